@@ -1,0 +1,1 @@
+"""From outcomes and risks to measures, intervals and curves."""

@@ -1,0 +1,1 @@
+"""Cleaning, scaling, PCA, the classifiers and their tuning."""

@@ -1,0 +1,81 @@
+"""The account of a study that its model carries: what was tried, found and chosen."""
+
+from dataclasses import dataclass
+
+from hfsdr_core.tables.cohort import Flow
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A set of inputs and a classifier."""
+
+    route: str  # components, measurements or all
+    selector: str
+    size: int | None  # features kept; None where the selector settles it
+    classifier: str
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A candidate's cross-validated figures on the training rows."""
+
+    candidate: Candidate
+    parameters: dict[str, float]
+    features: int
+    measurements: tuple[str, ...]  # what a patient must give
+    auc: float
+    accuracy: float
+    precision: float
+    recall: float
+    f1: float
+    training_seconds: float  # for one fold
+    testing_seconds: float
+    complete: bool  # False if it was dropped early, so judged on fewer rows
+
+
+@dataclass(frozen=True)
+class RankedFeature:
+    name: str
+    information: float  # mutual information with the outcome, in nats
+    filter_score: float  # FR
+    rank: int | None  # in the selector's order, from 1; None if the filter dropped it
+    chosen_share: float  # of the folds that kept it, at the size that the route chose
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    features: int
+    measurements: int
+    reduction: float  # DR, as a fraction
+    quality: float  # FQ
+
+
+@dataclass(frozen=True)
+class RouteRecord:
+    route: str
+    ranking: tuple[RankedFeature, ...]
+    stages: tuple[Stage, ...]
+    notes: tuple[str, ...] = ()  # what the selector has to say, such as that it took a sample
+    front: tuple[tuple[float, float], ...] = ()  # a two-criterion selector's Pareto front
+    front_axes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class StudyRecord:
+    settings: dict[str, bool | int | float | str | list[str] | None]
+    flow: Flow
+    measurements: tuple[str, ...]  # every one that was offered
+    parameters: int  # columns after encoding, for the sample size criteria
+    events: int
+    training_rows: int
+    held_out_rows: int  # 0 where the estimate comes from cross-validation
+    outliers_removed: int
+    variance: tuple[float, ...]  # share of each principal component; empty without PCA
+    routes: tuple[RouteRecord, ...]
+    leaderboard: tuple[Standing, ...]
+    chosen: Standing
+    chosen_by_hand: bool
+    costs: dict[str, float]  # of the measurements that the analyst gave one
+    cautions: tuple[str, ...]  # such as an input that runs against clinical knowledge
+    libraries: dict[str, str]  # versions, to repeat the run

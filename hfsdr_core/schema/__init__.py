@@ -1,0 +1,1 @@
+"""Measurements, units, ranges, the clinical vocabulary and the outcome."""

@@ -1,0 +1,1 @@
+"""Patients through a model: risks, explanations and validation."""

@@ -1,0 +1,1 @@
+"""Feature selectors, each a scikit-learn estimator."""

@@ -1,0 +1,1 @@
+"""Runs candidates over folds, picks one, estimates it and builds the model."""

@@ -1,0 +1,1 @@
+"""Files in and out, the kinds of their columns, and the audit."""
