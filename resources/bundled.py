@@ -1,0 +1,13 @@
+"""Where the bundled files are."""
+
+from pathlib import Path
+
+# Wheels and the frozen bundle both keep this package as a plain folder.
+FOLDER = Path(__file__).parent
+
+SAMPLE = FOLDER / "cleveland.csv"
+SAMPLE_TARGET = "disease"
+SAMPLE_CREDIT = (
+    "The sample is the Cleveland table (303 patients) of the UCI Heart Disease data, "
+    "by Janosi, Steinbrunn, Pfisterer and Detrano (CC BY 4.0)."
+)
