@@ -1,0 +1,62 @@
+"""Whether a table is large enough to develop a model on (Riley and others, 2019 and 2020)."""
+
+import math
+from dataclasses import dataclass
+
+_SHRINKAGE = 0.9
+_OPTIMISM = 0.05  # in Nagelkerke's R²
+_MARGIN = 0.05  # of the overall risk
+# What Riley advises assuming when nothing is known of the model to come.
+ASSUMED_NAGELKERKE = 0.15
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """The patients that each criterion asks for."""
+
+    for_shrinkage: int
+    for_optimism: int
+    for_overall_risk: int
+
+    @property
+    def needed(self) -> int:
+        return max(self.for_shrinkage, self.for_optimism, self.for_overall_risk)
+
+
+def riley(parameters: int, prevalence: float, r_squared: float | None = None) -> SampleSize:
+    """`r_squared` is the Cox-Snell R² that the model is expected to reach."""
+    most = 1 - (prevalence**prevalence * (1 - prevalence) ** (1 - prevalence)) ** 2
+    expected = ASSUMED_NAGELKERKE * most if r_squared is None else r_squared
+
+    def rows_for(shrinkage: float) -> int:
+        return math.ceil(parameters / ((shrinkage - 1) * math.log(1 - expected / shrinkage)))
+
+    return SampleSize(
+        rows_for(_SHRINKAGE),
+        rows_for(expected / (expected + _OPTIMISM * most)),
+        math.ceil((1.96 / _MARGIN) ** 2 * prevalence * (1 - prevalence)),
+    )
+
+
+@dataclass(frozen=True)
+class SizeVerdict:
+    enough: bool
+    needed: int
+    sentence: str
+
+
+def judge_size(rows: int, events: int, parameters: int) -> SizeVerdict:
+    """`parameters` counts a number as one, and a category as its levels less one.
+
+    Both classes must be present.
+    """
+    needed = riley(parameters, events / rows).needed
+    asked = (
+        f"Riley's criteria ask for about {needed:,} patients for {parameters:,} "
+        f"parameter{'s' * (parameters != 1)} when {100 * events / rows:.2g}% have the outcome, "
+        f"and it has {rows:,}"
+    )
+    if rows >= needed:
+        return SizeVerdict(True, needed, f"The table is large enough: {asked}.")
+    advice = "so offer fewer measurements or validate the model on other patients before use"
+    return SizeVerdict(False, needed, f"The table is small for this model: {asked}, {advice}.")

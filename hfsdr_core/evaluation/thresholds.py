@@ -1,0 +1,177 @@
+"""Who is flagged at each threshold, and the measures and curves that follow from it."""
+
+import bisect
+from dataclasses import dataclass
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
+from hfsdr_core.evaluation.intervals import Measure, design_effect, wilson
+from hfsdr_core.evaluation.predictions import Predictions
+
+_MOST_BINS = 400
+# Thousandths, the roundest first: where patients are too few for all, those that people ask for.
+_BY_ROUNDNESS = sorted(
+    range(1, 1000), key=lambda k: [k % step > 0 for step in (100, 50, 25, 10, 5)]
+)
+
+# Each measure as a ratio of sums over the cells (found, missed, false alarms, cleared).
+# F1 is no share of anything, but it is a rising function of the overlap, which is.
+_RATIOS = {
+    "accuracy": ((1, 0, 0, 1), (1, 1, 1, 1)),
+    "precision": ((1, 0, 0, 0), (1, 0, 1, 0)),
+    "recall": ((1, 0, 0, 0), (1, 1, 0, 0)),
+    "specificity": ((0, 0, 0, 1), (0, 0, 1, 1)),
+    "npv": ((0, 0, 0, 1), (0, 1, 0, 1)),
+    "overlap": ((1, 0, 0, 0), (1, 1, 1, 0)),
+}
+
+
+def default_threshold(prevalence: float) -> float:
+    """Flag whoever is at more than average risk, or more likely than not to have the outcome."""
+    return min(max(round(float(prevalence), 3), 0.001), 0.5)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The confusion matrix. With several draws its cells are means, so not whole."""
+
+    found: float
+    missed: float
+    false_alarms: float
+    cleared: float
+
+    @property
+    def cells(self) -> tuple[float, float, float, float]:
+        return self.found, self.missed, self.false_alarms, self.cleared
+
+    def whole(self, total: int | None = None) -> "Counts":
+        """Whole patients out of `total` (by default as many as there are), adding up to it."""
+        rows = sum(self.cells)
+        total = round(rows) if total is None else total
+        scale = total / rows
+        cases = round((self.found + self.missed) * scale)
+        found = cases - min(round(self.missed * scale), cases)
+        false_alarms = min(round(self.false_alarms * scale), total - cases)
+        return Counts(found, cases - found, false_alarms, total - cases - false_alarms)
+
+
+@dataclass(frozen=True)
+class Classification:
+    threshold: float
+    counts: Counts
+    accuracy: Measure
+    precision: Measure  # positive predictive value; 0, between 0 and 1, if nobody is flagged
+    recall: Measure  # sensitivity
+    specificity: Measure
+    npv: Measure
+    f1: Measure
+
+
+@dataclass(frozen=True)
+class ThresholdTable:
+    """Exact counts at rising thresholds, which are several patients apart."""
+
+    thresholds: tuple[float, ...]
+    found: tuple[float, ...]
+    false_alarms: tuple[float, ...]
+    cases: int
+    others: int
+    design_effects: dict[str, float]  # of each ratio, as measured at the model's threshold
+
+    def nearest(self, threshold: float) -> int:
+        return int(np.abs(np.array(self.thresholds) - threshold).argmin())
+
+    def at(self, threshold: float) -> Classification:
+        """The figures at the nearest threshold in the table, which the result names."""
+        index = self.nearest(threshold)
+        found, false_alarms = self.found[index], self.false_alarms[index]
+        counts = Counts(found, self.cases - found, false_alarms, self.others - false_alarms)
+        shares = {name: _share(name, counts, self.design_effects[name]) for name in _RATIOS}
+        overlap = shares.pop("overlap")
+        f1 = Measure(*(2 * x / (1 + x) for x in (overlap.value, overlap.low, overlap.high)))
+        return Classification(self.thresholds[index], counts, f1=f1, **shares)
+
+    def for_sensitivity(self, wanted: float) -> float:
+        """The highest threshold that finds this share of the cases, or else the lowest."""
+        enough = np.flatnonzero(np.array(self.found) >= wanted * self.cases - 1e-9)
+        return self.thresholds[enough[-1] if len(enough) else 0]
+
+    def roc(self) -> tuple[Floats, Floats]:
+        """(1 - specificity, sensitivity), from (0, 0) to (1, 1)."""
+        return (
+            np.array([0, *self.false_alarms[::-1], self.others]) / self.others,
+            np.array([0, *self.found[::-1], self.cases]) / self.cases,
+        )
+
+    def precision_recall(self) -> tuple[Floats, Floats]:
+        """(recall, precision), wherever anybody is flagged."""
+        false_rate, recall = self.roc()
+        flagged = recall * self.cases + false_rate * self.others
+        some = flagged > 0
+        return recall[some], recall[some] * self.cases / flagged[some]
+
+    def net_benefit(self) -> Floats:
+        """Of acting on the model, at each threshold."""
+        return self._net(np.array(self.found), np.array(self.false_alarms), self.thresholds)
+
+    def net_benefit_of_all(self, thresholds: Floats | tuple[float, ...]) -> Floats:
+        """Of treating everyone. That of treating nobody is 0."""
+        return self._net(self.cases, self.others, thresholds)
+
+    def _net(
+        self, found: Floats | int, false_alarms: Floats | int, at: Floats | tuple[float, ...]
+    ) -> Floats:
+        thresholds = np.asarray(at)
+        return (found - false_alarms * thresholds / (1 - thresholds)) / (self.cases + self.others)
+
+
+def threshold_table(predictions: Predictions, threshold: float) -> ThresholdTable:
+    """The table for these predictions. It always holds `threshold` itself."""
+    risks, events = predictions.risks, predictions.events
+    cases, others = np.sort(risks[:, events], axis=None), np.sort(risks[:, ~events], axis=None)
+    candidates = np.array([threshold, *(k / 1000 for k in _BY_ROUNDNESS)])
+    found, false_alarms = (
+        (len(group) - np.searchsorted(group, candidates)) / len(risks) for group in (cases, others)
+    )
+    kept = _spaced((found + false_alarms).tolist(), len(events))
+    kept.sort(key=candidates.__getitem__)
+    cells = _cells(predictions, threshold)
+    return ThresholdTable(
+        tuple(candidates[kept].tolist()),
+        tuple(found[kept].tolist()),
+        tuple(false_alarms[kept].tolist()),
+        int(events.sum()),
+        int((~events).sum()),
+        {name: _design_effect(name, predictions, cells) for name in _RATIOS},
+    )
+
+
+def _spaced(flagged: list[float], rows: int) -> list[int]:
+    """The first candidate, and each later one that leaves enough patients on both its sides."""
+    gap = max(SMALLEST_GROUP, rows / _MOST_BINS)
+    kept, edges = [0], [0.0, flagged[0], float(rows)]
+    for index, count in enumerate(flagged):
+        place = bisect.bisect(edges, count, 1, len(edges) - 1)
+        if min(count - edges[place - 1], edges[place] - count) >= gap:
+            edges.insert(place, count)
+            kept.append(index)
+    return kept
+
+
+def _cells(predictions: Predictions, threshold: float) -> np.ndarray:
+    """Each prediction's place in `Counts.cells`."""
+    return 2 * ~predictions.events + (predictions.risks < threshold)
+
+
+def _design_effect(name: str, predictions: Predictions, cells: np.ndarray) -> float:
+    above, below = np.array(_RATIOS[name])
+    counts = np.bincount(cells.ravel(), minlength=4)
+    share = above @ counts / max(below @ counts, 1)
+    return design_effect(predictions, (above - share * below)[cells])
+
+
+def _share(name: str, counts: Counts, effect: float) -> Measure:
+    above, below = np.array(_RATIOS[name]) @ counts.cells
+    return wilson(above / below if below > 0 else 0.0, below / effect)
