@@ -66,7 +66,7 @@ def calibration_curve(predictions: Predictions) -> tuple[CalibrationPoint, ...]:
     low, high, *knots = np.quantile(logits, [tail, 1 - tail, *places])
     if high - low < 1e-6:
         return ()
-    predicted = np.linspace(*sigmoid(np.array([low, high])), _CURVE_POINTS)
+    predicted = np.linspace(sigmoid(low), sigmoid(high), _CURVE_POINTS)
     basis = _spline(logits, knots)
     coefficients, covariance = _fit(predictions, basis, np.zeros(len(logits)), penalty=1e-4)
     grid = np.column_stack([np.ones(_CURVE_POINTS), _spline(logit(predicted), knots)])

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from hfsdr_core.evaluation.summary import percent
+
 _SHRINKAGE = 0.9
 _OPTIMISM = 0.05  # in Nagelkerke's R²
 _MARGIN = 0.05  # of the overall risk
@@ -53,7 +55,7 @@ def judge_size(rows: int, events: int, parameters: int) -> SizeVerdict:
     needed = riley(parameters, events / rows).needed
     asked = (
         f"Riley's criteria ask for about {needed:,} patients for {parameters:,} "
-        f"parameter{'s' * (parameters != 1)} when {100 * events / rows:.2g}% have the outcome, "
+        f"parameter{'s' * (parameters != 1)} when {percent(events / rows)} have the outcome, "
         f"and it has {rows:,}"
     )
     if rows >= needed:

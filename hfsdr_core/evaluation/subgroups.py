@@ -52,7 +52,8 @@ def subgroups(
     """By level, by age band, or by thirds of any other number. `values` is (rows,)."""
     known = ~np.isnan(values)
     if measurement.kind is Kind.CATEGORY:
-        labels, places = [level.shown for level in measurement.levels], values[known]
+        labels = [level.shown for level in measurement.levels]
+        places = values[known].astype(np.intp)
     else:
         readings, unit = in_everyday_unit(measurement, values[known])
         cuts = _AGE_BANDS if (measurement.quantity, unit) == ("age", "years") else _thirds(readings)

@@ -1,0 +1,90 @@
+"""With the truth known, intervals must hold it about 95 times in 100."""
+
+from dataclasses import astuple, replace
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from hfsdr_core.evaluation.assessment import assess
+from hfsdr_core.evaluation.predictions import Predictions
+from hfsdr_core.logistic import sigmoid
+
+THRESHOLD = 0.3
+RUNS = 400
+
+
+def measures(predictions):
+    evidence = assess(predictions, THRESHOLD, (), np.empty((len(predictions.events), 0)))
+    fields = {**vars(evidence), **vars(evidence.at(THRESHOLD))}
+    return {name: value for name, value in fields.items() if hasattr(value, "low")}
+
+
+@pytest.fixture(scope="module")
+def truth():
+    """For a true logit of x - 1 and a predicted one of 1.2 x - 0.8, by quadrature."""
+    x = np.tile(np.linspace(-6, 6, 20_001), 2)
+    events = np.arange(len(x)) < len(x) / 2
+    weights = np.exp(-x * x / 2) * np.where(events, sigmoid(x - 1), sigmoid(1 - x))
+    risks = sigmoid(1.2 * x - 0.8)
+    flagged, rate = risks >= THRESHOLD, np.average(events, weights=weights)
+    shifts = np.linspace(-0.5, 0.5, 21)
+    means = [np.average(sigmoid(1.2 * x - 0.8 + shift), weights=weights) for shift in shifts]
+    weighted = {"sample_weight": weights}
+    return {
+        "auc": metrics.roc_auc_score(events, risks, **weighted),
+        "average_precision": metrics.average_precision_score(events, risks, **weighted),
+        "brier": metrics.brier_score_loss(events, risks, **weighted),
+        "calibration_slope": 1 / 1.2,
+        "calibration_intercept": np.interp(rate, means, shifts),
+        "observed": rate,
+        "accuracy": metrics.accuracy_score(events, flagged, **weighted),
+        "precision": metrics.precision_score(events, flagged, **weighted),
+        "recall": metrics.recall_score(events, flagged, **weighted),
+        "specificity": metrics.recall_score(~events, ~flagged, **weighted),
+        "npv": metrics.precision_score(~events, ~flagged, **weighted),
+        "f1": metrics.f1_score(events, flagged, **weighted),
+    }
+
+
+def with_visits(rng):
+    """Patients with one to five rows, which are alike but not the same."""
+    patients = np.repeat(np.arange(200), rng.integers(1, 6, 200))
+    x = 0.96 * rng.normal(size=200)[patients] + 0.28 * rng.normal(size=len(patients))
+    events = rng.random(200)[patients] < sigmoid(x - 1)
+    return Predictions(events, sigmoid(1.2 * x - 0.8)[None], "", patients=patients)
+
+
+@pytest.mark.parametrize("design", ["one row each", "visits"])
+def test_intervals_cover_the_truth(predict, truth, design):
+    covered = dict.fromkeys(truth, 0)
+    for seed in range(RUNS):
+        visits = design == "visits"
+        made = with_visits(np.random.default_rng(seed)) if visits else predict(250, seed)
+        for name, measure in measures(made).items():
+            covered[name] += measure.low <= truth[name] <= measure.high
+    shares = {name: count / RUNS for name, count in covered.items()}
+    # Three standard errors of 400 runs.
+    assert shares == pytest.approx(dict.fromkeys(truth, 0.95), abs=0.033)
+
+
+def test_repeating_draws_or_a_patients_rows_adds_no_certainty(predict):
+    made = predict()
+    once = measures(made)
+    draws = replace(made, risks=np.tile(made.risks, (7, 1)))
+    visits = Predictions(
+        np.tile(made.events, 3), np.tile(made.risks, 3), "", patients=np.tile(np.arange(600) * 9, 3)
+    )
+    for repeated in draws, visits:
+        for name, measure in measures(repeated).items():
+            assert astuple(measure) == pytest.approx(astuple(once[name]), abs=2e-4), name
+
+
+def test_inflation_multiplies_every_variance(predict):
+    made = predict(5000)
+    once = measures(made)
+    for name, measure in measures(replace(made, inflation=4.0)).items():
+        assert measure.value == once[name].value
+        assert measure.high - measure.low == pytest.approx(
+            2 * (once[name].high - once[name].low), rel=0.01
+        )
