@@ -1,0 +1,162 @@
+"""Fitted classifiers as plain data, which is how a model file holds them.
+
+Each turns (rows, features) into scores that rise with risk, roughly on the log-odds scale.
+Nothing here imports scikit-learn, so scoring starts quickly.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.logistic import logit
+
+if TYPE_CHECKING:
+    from xgboost import Booster
+
+_DISTANCES_AT_ONCE = 500_000
+
+
+class Scorer(ABC):
+    holds_rows = False  # whether its arrays are patients' records
+
+    @abstractmethod
+    def scores(self, features: Floats) -> Floats: ...
+
+    @property
+    def cost(self) -> float:
+        """Rough seconds for one row."""
+        return 2e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Scorer):
+    weights: Floats
+    intercept: Floats
+
+    def scores(self, features: Floats) -> Floats:
+        return features @ self.weights + self.intercept
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic(Scorer):
+    """Gaussian naive Bayes."""
+
+    squares: Floats
+    weights: Floats
+    intercept: Floats
+
+    def scores(self, features: Floats) -> Floats:
+        # Its log-odds run into the hundreds; drawn in like this, a straight line calibrates them.
+        return np.arcsinh(features**2 @ self.squares + features @ self.weights + self.intercept)
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Scorer):
+    """A perceptron with one hidden layer of rectified units."""
+
+    hidden_weights: Floats
+    hidden_intercepts: Floats
+    weights: Floats
+    intercept: Floats
+
+    def scores(self, features: Floats) -> Floats:
+        hidden = np.maximum(features @ self.hidden_weights + self.hidden_intercepts, 0)
+        return hidden @ self.weights + self.intercept
+
+
+@dataclass(frozen=True, eq=False)
+class _ByDistance(Scorer):
+    centres: Floats
+
+    @abstractmethod
+    def _from_distances(self, squared: Floats) -> Floats: ...
+
+    def scores(self, features: Floats) -> Floats:
+        blocks = 1 + len(features) * len(self.centres) // _DISTANCES_AT_ONCE
+        return np.concatenate(
+            [
+                self._from_distances(squared_distances(block, self.centres))
+                for block in np.array_split(features, blocks)
+            ]
+        )
+
+    @property
+    def cost(self) -> float:
+        return 8e-9 * len(self.centres)
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel(_ByDistance):
+    """A sum of Gaussian bumps around random centres."""
+
+    gamma: Floats
+    weights: Floats
+    intercept: Floats
+
+    def _from_distances(self, squared: Floats) -> Floats:
+        return np.exp(-self.gamma * squared) @ self.weights + self.intercept
+
+
+class SupportVectors(Kernel):
+    """The same around patients."""
+
+    holds_rows = True
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours(_ByDistance):
+    events: Floats
+    count: Floats
+
+    holds_rows = True
+
+    def _from_distances(self, squared: Floats) -> Floats:
+        last = int(self.count) - 1
+        # All who tie with the last neighbour vote, so rounding and row order decide nothing.
+        near = squared <= np.partition(squared, last)[:, last, None] + 1e-9
+        return logit((near @ self.events + 0.5) / (near.sum(axis=1) + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(Scorer):
+    """Boosted trees, whose leaves add up to log-odds."""
+
+    booster: "Booster"
+
+    def scores(self, features: Floats) -> Floats:
+        rows = np.ascontiguousarray(features, dtype=np.float32)
+        return self.booster.inplace_predict(rows, predict_type="margin").astype(float)
+
+    @property
+    def cost(self) -> float:
+        return 6e-7
+
+
+class Forest(Trees):
+    """One tree or a forest, whose leaves add up to a share of patients."""
+
+    def scores(self, features: Floats) -> Floats:
+        return logit(0.005 + 0.99 * super().scores(features).clip(0, 1))
+
+
+def squared_distances(rows: Floats, centres: Floats) -> Floats:
+    squared = rows @ (-2 * centres.T)
+    squared += np.einsum("ij,ij->i", rows, rows)[:, None]
+    squared += np.einsum("ij,ij->i", centres, centres)
+    return squared
+
+
+# The names are part of the model file's format.
+SCORERS: dict[str, type[Scorer]] = {
+    "linear": Linear,
+    "quadratic": Quadratic,
+    "network": Network,
+    "kernel": Kernel,
+    "support-vectors": SupportVectors,
+    "neighbours": Neighbours,
+    "trees": Trees,
+    "forest": Forest,
+}

@@ -1,0 +1,91 @@
+"""The tree, the forest and both kinds of boosting, as configurations of XGBoost's engine."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hfsdr_core.learning.scorers import Forest, Scorer, Trees
+from hfsdr_core.learning.task import Parameters, Task
+
+if TYPE_CHECKING:
+    from xgboost import Booster, QuantileDMatrix
+
+_BINS = 64
+_ROWS_FOR_BINS = 4_000
+_ROWS_FOR_FOREST = 60_000  # a forest grows in one step that cannot be cancelled
+_ROWS_FOR_TREE_IN_FOREST = 15_000
+_AVERAGING = {"objective": "reg:squarederror", "eta": 1, "lambda": 0}
+
+
+def fit_tree(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
+    matrix = _binned(task)
+    return [Forest(_grow(task, matrix, _AVERAGING | _shape(each), 1)) for each in grid]
+
+
+def fit_forest(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
+    task = task.sample(_ROWS_FOR_FOREST)
+    matrix = _binned(task)
+    columns = task.features.shape[1]
+    bagging = _AVERAGING | {
+        "subsample": min(0.632, _ROWS_FOR_TREE_IN_FOREST / len(task.events)),
+        "colsample_bynode": min(1.0, 1.5 / columns**0.5),
+    }
+    return [
+        Forest(
+            _grow(task, matrix, bagging | _shape(each) | {"num_parallel_tree": int(each["trees"])}, 1)
+        )
+        for each in grid
+    ]
+
+
+def fit_gradient_boosting(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
+    """Friedman's boosting: every row and column, and no penalty on the leaves."""
+    return _boost(task, grid, {"lambda": 0, "min_child_weight": 2})
+
+
+def fit_xgboost(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
+    return _boost(task, grid, {"lambda": 8, "min_child_weight": 2, "colsample_bynode": 0.6})
+
+
+def _boost(task: Task, grid: Sequence[Parameters], options: dict[str, object]) -> list[Scorer]:
+    """Settings that differ only in rounds are cut from one run."""
+    matrix = _binned(task)
+    runs: dict[tuple[float, float], Booster] = {}
+    for each in sorted(grid, key=lambda each: -each["rounds"]):
+        depth, rate = each["depth"], each["rate"]
+        if (depth, rate) not in runs:
+            shape = {"objective": "binary:logistic", "max_depth": int(depth), "eta": rate}
+            runs[depth, rate] = _grow(task, matrix, options | shape, int(each["rounds"]))
+    return [Trees(runs[each["depth"], each["rate"]][: int(each["rounds"])]) for each in grid]
+
+
+def _shape(parameters: Parameters) -> dict[str, object]:
+    return {"max_depth": int(parameters["depth"]), "min_child_weight": parameters["leaf"]}
+
+
+def _binned(task: Task) -> "QuantileDMatrix":
+    from xgboost import QuantileDMatrix
+
+    features = np.ascontiguousarray(task.features, dtype=np.float32)
+    edges = None
+    if len(features) > 2 * _ROWS_FOR_BINS:
+        # Finding the bins' edges is most of the cost. The extremes bring in any rare category.
+        spaced = features[:: len(features) // _ROWS_FOR_BINS]
+        sample = np.vstack([spaced, task.features.min(axis=0), task.features.max(axis=0)])
+        edges = QuantileDMatrix(sample.astype(np.float32), max_bin=_BINS, nthread=1)
+    return QuantileDMatrix(features, task.events, ref=edges, max_bin=_BINS, nthread=1)
+
+
+def _grow(
+    task: Task, matrix: "QuantileDMatrix", options: dict[str, object], rounds: int
+) -> "Booster":
+    from xgboost import Booster
+
+    # One thread: folds run side by side, and the trees must not depend on the number of cores.
+    fixed = {"nthread": 1, "max_bin": _BINS, "seed": task.seed, "base_score": task.events.mean()}
+    booster = Booster(options | fixed, [matrix])
+    for number in range(rounds):
+        task.progress.check()
+        booster.update(matrix, number)
+    return booster
