@@ -1,0 +1,108 @@
+"""The user's models: a plain folder of model files.
+
+There is no index to fall out of step, and every write is atomic, so any number of windows can
+share one library.
+"""
+
+import filecmp
+import re
+import secrets
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.files import atomic_write
+from hfsdr_core.folders import data_folder
+from hfsdr_core.model.file import SUFFIX, load_model, save_model
+from hfsdr_core.model.model import Model
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file in the library. One that cannot be opened has a `problem` in place of a model."""
+
+    path: Path
+    model: Model | None
+    problem: str = ""
+
+
+class Library:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or data_folder() / "models"
+        self._in_use = self.folder / "in-use.txt"
+
+    def paths(self) -> list[Path]:
+        return sorted(self.folder.glob(f"*{SUFFIX}"))
+
+    def entries(self) -> list[Entry]:
+        """Every model, the newest first."""
+        entries = [_entry(path) for path in self.paths()]
+        return sorted(entries, key=lambda e: e.model.card.created if e.model else "", reverse=True)
+
+    def add(self, model: Model, *, allow_rows: bool = False) -> Path:
+        path = self._new_path(model)
+        save_model(model, path, allow_rows=allow_rows)
+        return path
+
+    def import_file(self, source: Path) -> Path:
+        """Check a model file and copy it in, unless the library has that very file already."""
+        model = load_model(source)
+        for path in self.paths():
+            with suppress(OSError):  # another window may just have deleted it
+                if filecmp.cmp(source, path, shallow=False):
+                    return path
+        path = self._new_path(model)
+        _copy(source, path)
+        return path
+
+    def export(self, path: Path, destination: Path) -> None:
+        load_model(path)  # a damaged file is not passed on
+        _copy(path, destination)
+
+    def rename(self, path: Path, name: str) -> Model:
+        """Change the name inside the file. Its path, version and risks stay as they were."""
+        name = " ".join(name.split())
+        if not name:
+            raise InputError("A model needs a name.", "Type one.")
+        model = load_model(path)
+        card = replace(model.card, purpose=replace(model.card.purpose, name=name))
+        renamed = replace(model, card=card)
+        # Consent to any rows in it was given when the file was first saved.
+        save_model(renamed, path, allow_rows=True)
+        return renamed
+
+    def remembered(self) -> Path | None:
+        """The model last put in use, if it is still here."""
+        with suppress(OSError, UnicodeError):
+            name = self._in_use.read_text(encoding="utf-8")
+            return next((path for path in self.paths() if path.name == name), None)
+        return None
+
+    def remember(self, path: Path | None) -> None:
+        self._make_folder()
+        with atomic_write(self._in_use) as temporary:
+            temporary.write_text(path.name if path else "", encoding="utf-8")
+
+    def _new_path(self, model: Model) -> Path:
+        """A name that can be recognised in the bin, and that no other window will pick."""
+        self._make_folder()
+        words = "-".join(re.findall(r"\w+", model.name))[:40]
+        return self.folder / f"{words or 'model'}-{secrets.token_hex(4)}{SUFFIX}"
+
+    def _make_folder(self) -> None:
+        with suppress(OSError):  # the write that follows says what is wrong
+            self.folder.mkdir(parents=True, exist_ok=True)
+
+
+def _entry(path: Path) -> Entry:
+    try:
+        return Entry(path, load_model(path))
+    except InputError as error:
+        return Entry(path, None, str(error))
+
+
+def _copy(source: Path, destination: Path) -> None:
+    with atomic_write(destination, inputs=[source]) as temporary:
+        shutil.copyfile(source, temporary)
