@@ -1,0 +1,81 @@
+"""How much each measurement tells about the outcome, from counts in bins."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+
+_FEW_VALUES = 10  # a column with no more than these is not binned
+
+
+@dataclass(frozen=True, eq=False)
+class Information:
+    """One figure per measurement, in nats."""
+
+    gain: Floats  # the mutual information of the counts as they stand
+    chance: Floats  # the gain expected of noise with as many bins (Miller and Madow)
+    uncertainty: Floats  # twice the gain over the two entropies: 0 to 1, without a unit
+
+    @property
+    def beyond_chance(self) -> Floats:
+        return self.gain - self.chance
+
+
+def mutual_information(X: Floats, y: Flags, groups: Integers | None = None) -> Floats:
+    """Each measurement's mutual information with the outcome, in nats, less what chance gives.
+
+    `X` is (rows, columns), and `groups` gives the measurement of each column.
+    """
+    return np.maximum(measure_information(X, y, groups).beyond_chance, 0.0)
+
+
+def measure_information(X: Floats, y: Flags, groups: Integers | None = None) -> Information:
+    rows, columns = X.shape
+    groups = np.arange(columns) if groups is None else np.asarray(groups)
+    events = np.asarray(y, dtype=bool)
+    tables = [_counts(X.T[groups == group], events) for group in range(groups.max() + 1)]
+    shares = np.zeros((len(tables), max(map(len, tables)), 2))
+    for share, table in zip(shares, tables, strict=True):
+        share[: len(table)] = table / rows
+    of_bins = shares.sum(axis=2)
+    apart = _entropy(of_bins) + _entropy(shares.sum(axis=1))
+    gain = np.maximum(apart - _entropy(shares.reshape(len(tables), -1)), 0.0)
+    return Information(
+        gain=gain,
+        chance=(np.count_nonzero(of_bins, axis=1) - 1) / (2 * rows),
+        uncertainty=2 * gain / np.maximum(apart, 1e-12),
+    )
+
+
+def bin_numbers(column: Floats) -> Integers:
+    """Bins of about equal counts; their number grows as the cube root of the rows, up to 16."""
+    ordered = np.sort(column)
+    rows = len(ordered)
+    bins = min(max(round(rows ** (1 / 3)), 3), 16)
+    steps = ordered[1:] != ordered[:-1]
+    if np.count_nonzero(steps) < max(bins, _FEW_VALUES):
+        return ordered[:-1][steps].searchsorted(column)
+    edges = ordered[np.arange(1, bins) * rows // bins]
+    # A value that fills a whole bin gets one to itself, lest it swallow its neighbours.
+    crowded = edges[1:][edges[1:] == edges[:-1]]
+    if len(crowded):
+        edges = np.union1d(edges, np.nextafter(crowded, -np.inf))
+    return edges.searchsorted(column)
+
+
+def _counts(columns: Floats, events: Flags) -> Integers:
+    """(bins, 2): rows without and with the event in each joint bin of a measurement's columns."""
+    joint = np.zeros(len(events), dtype=np.intp)
+    for index, column in enumerate(columns):
+        bins = bin_numbers(column)
+        if index:
+            bins = bins + joint * (bins.max() + 1)
+            # Number the occupied bins afresh, or each column would multiply them.
+            bins = (np.cumsum(np.bincount(bins) > 0) - 1)[bins]
+        joint = bins
+    return np.bincount(2 * joint + events, minlength=2 * joint.max() + 2).reshape(-1, 2)
+
+
+def _entropy(shares: Floats) -> Floats:
+    return -(shares * np.log(np.where(shares > 0, shares, 1.0))).sum(axis=1)
