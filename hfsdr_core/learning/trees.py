@@ -33,7 +33,9 @@ def fit_forest(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
     }
     return [
         Forest(
-            _grow(task, matrix, bagging | _shape(each) | {"num_parallel_tree": int(each["trees"])}, 1)
+            _grow(
+                task, matrix, bagging | _shape(each) | {"num_parallel_tree": int(each["trees"])}, 1
+            )
         )
         for each in grid
     ]

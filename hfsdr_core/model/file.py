@@ -145,7 +145,9 @@ def _manifest(path: Path, archive: zipfile.ZipFile) -> _Manifest:
             "Use a model that HFSDR saved.",
         )
     # Only these two methods stop unpacking at the size that the archive declares.
-    if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+    if any(
+        entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries
+    ):
         raise ValueError("an unknown compression")
     text = archive.read(_MANIFEST)
     version = msgspec.json.decode(text, type=_Version).format_version

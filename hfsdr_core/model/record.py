@@ -37,7 +37,7 @@ class Standing:
 class RankedFeature:
     name: str
     information: float  # mutual information with the outcome, in nats
-    filter_score: float  # FR
+    filter_score: float | None  # FR, which only the hybrid selector has
     rank: int | None  # in the selector's order, from 1; None if the filter dropped it
     chosen_share: float  # of the folds that kept it, at the size that the route chose
 
@@ -48,7 +48,7 @@ class Stage:
     features: int
     measurements: int
     reduction: float  # DR, as a fraction
-    quality: float  # FQ
+    quality: float | None  # FQ
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,270 @@
+"""The bench: runs any candidates over one set of folds, and does shared work once."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.evaluation.ranking import placements
+from hfsdr_core.evaluation.thresholds import default_threshold
+from hfsdr_core.learning.classifiers import CLASSIFIERS
+from hfsdr_core.learning.estimators import encoded_columns
+from hfsdr_core.learning.task import Parameters, Task
+from hfsdr_core.learning.tuning import swarm_seconds, tune_by_swarm
+from hfsdr_core.model.record import Candidate, Standing
+from hfsdr_core.progress import Cancelled, Progress
+from hfsdr_core.study.fold import Fold, configured_selector
+from hfsdr_core.study.rule import FewestNearBest
+from hfsdr_core.study.settings import Settings
+from hfsdr_core.study.splits import split_rows
+from hfsdr_core.study.trial import Trial, figures
+from hfsdr_core.study.workers import Piece, run_pieces
+from hfsdr_core.tables.cohort import Cohort
+
+FINAL = -1  # the fold of all the training rows, on which the chosen candidate is fitted
+_SCORED_AT_ONCE = 5_000
+
+
+class Bench:
+    """Run the pieces of `preparing`, `selecting` and `tuning`, then `evaluate` as often as wanted.
+
+    With `keep_going`, a selector or candidate that fails is noted in `failures` and skipped.
+    """
+
+    def __init__(self, cohort: Cohort, settings: Settings, *, keep_going: bool = False) -> None:
+        self.cohort, self.settings = cohort, settings
+        self.split = split_rows(cohort, settings)
+        searched = self.split.searched
+        self.events = cohort.events[searched]
+        self.patients = None if cohort.patients is None else cohort.patients[searched]
+        self.prevalence = float(cohort.events[self.split.training].mean())
+        self.threshold = settings.threshold or default_threshold(self.prevalence)
+        self.width = len(encoded_columns(cohort.measurements))
+        # (repeat, positions among the searched rows) that each fold tests
+        self.tests = [
+            (repeat, np.flatnonzero(numbers == number))
+            for repeat, numbers in enumerate(self.split.folds)
+            for number in np.unique(numbers)
+        ]
+        self.fold_rows = len(searched) - len(self.tests[0][1])
+        self.folds: dict[int, Fold] = {}
+        self.trials: dict[Candidate, Trial] = {}
+        self.failures: dict[Candidate | tuple[str, str], Exception] = {}
+        self._keep_going = keep_going
+        self._grids = {name: each.grid(self.fold_rows) for name, each in CLASSIFIERS.items()}
+        self._swarm_choices: dict[tuple[int, str], Parameters] = {}
+        self._errors: dict[tuple[Candidate, Candidate, int], float] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def numbers(self) -> range:
+        """Of the cross-validation's folds."""
+        return range(len(self.tests))
+
+    def preparing(self, progress: Progress) -> list[Piece]:
+        def prepare(number: int) -> None:
+            searched = self.split.searched
+            training, testing = self.split.training, searched[:0]
+            if number != FINAL:
+                tested = self.tests[number][1]
+                training, testing = np.delete(searched, tested), searched[tested]
+            self.folds[number] = Fold(self.cohort, self.settings, training, testing, progress)
+
+        return [
+            Piece(
+                0.003 + self._rows(number) * self.width * (6e-8 + 2e-10 * self.width),
+                partial(prepare, number),
+            )
+            for number in (FINAL, *self.numbers)
+        ]
+
+    def selecting(self, route: str, name: str, progress: Progress) -> list[Piece]:
+        def select(number: int) -> None:
+            self.folds[number].select(route, name, progress.quiet())
+
+        selector = configured_selector(name, self.settings)
+        count = self.width if route == "components" else len(self.cohort.measurements)
+        return [
+            Piece(
+                selector.estimate_seconds(self._rows(number), count),
+                partial(self._attempt, (route, name), partial(select, number)),
+            )
+            for number in (FINAL, *self.numbers)
+        ]
+
+    def tuning(self, progress: Progress) -> list[Piece]:
+        """A swarm for each classifier inside each fold, so that none sees the rows that judge it."""
+        settings = self.settings
+        budget = {"particles": settings.particles, "iterations": settings.iterations}
+
+        def tune(number: int, name: str) -> None:
+            fold = self.folds[number]
+            task = Task(fold.scaled.training, fold.events, settings.seed, progress.quiet())
+            self._swarm_choices[number, name] = tune_by_swarm(CLASSIFIERS[name], task, **budget)
+
+        return [
+            Piece(
+                swarm_seconds(CLASSIFIERS[name], self.fold_rows, self.width, **budget),
+                partial(tune, number, name),
+            )
+            for name, number in product(settings.classifiers, (FINAL, *self.numbers))
+            if settings.tuner == "pso"
+        ]
+
+    def evaluate(
+        self,
+        stage: str,
+        candidates: Iterable[Candidate],
+        progress: Progress,
+        numbers: Sequence[int] | None = None,
+    ) -> None:
+        """Run each candidate on those of the folds, by default all, that it has not yet had."""
+        pieces = []
+        for candidate in dict.fromkeys(candidates):
+            if failure := self.failures.get((candidate.route, candidate.selector)):
+                self.failures[candidate] = failure
+                continue
+            if candidate not in self.trials:
+                grid = self.grid(FINAL, candidate.classifier)
+                shape = len(grid), *self.split.folds.shape
+                self.trials[candidate] = Trial(grid, np.full(shape, np.nan, dtype=np.float32))
+            wanted = {*(numbers or self.numbers), *self.trials[candidate].seconds}
+            seconds = self.fit_seconds(candidate.classifier, len(self.final.columns(candidate)))
+            for number in sorted(wanted - self.trials[candidate].seconds.keys()):
+                work = partial(self._fit, candidate, number, len(wanted), progress)
+                pieces.append(Piece(seconds, partial(self._attempt, candidate, work)))
+        run_pieces(stage, pieces, progress, self.leaderboard)
+
+    def settle_tuning(self, candidates: Iterable[Candidate]) -> None:
+        """From here on, each of these candidates' classifiers tries only its best setting."""
+        for candidate in candidates:
+            self.trials[candidate].keep_best()
+            self._grids[candidate.classifier] = self.trials[candidate].grid
+
+    @property
+    def final(self) -> Fold:
+        return self.folds[FINAL]
+
+    def grid(self, number: int, classifier: str) -> Sequence[Parameters]:
+        chosen = self._swarm_choices.get((number, classifier))
+        return [chosen] if chosen else self._grids[classifier]
+
+    def fit_seconds(self, classifier: str, columns: int) -> float:
+        return CLASSIFIERS[classifier].estimate_seconds(self.fold_rows, columns)
+
+    def is_complete(self, candidate: Candidate) -> bool:
+        return len(self.trials[candidate].seconds) == len(self.tests)
+
+    def leaderboard(self) -> tuple[Standing, ...]:
+        """Every candidate that has figures, best AUC first.
+
+        One that was dropped early is placed by its lead or lag against the best finisher on
+        the rows that both were tested on, since some rows are easier than others.
+        """
+        with self._lock:
+            known = {
+                each: trial.figures
+                for each, trial in self.trials.items()
+                if trial.figures is not None and each not in self.failures
+            }
+            finished = [each for each in known if self.trials[each].judged_on == len(self.tests)]
+            yardstick = max(finished, key=lambda each: known[each][0], default=None)
+            shifts: dict[int, Floats] = {}
+            standings = []
+            for each, own in known.items():
+                folds = self.trials[each].judged_on
+                if yardstick is not None and folds < len(self.tests):
+                    if folds not in shifts:
+                        shifts[folds] = known[yardstick] - self._figures_on(yardstick, folds)
+                    own = (own + shifts[folds]).clip(0, 1)
+                standings.append(self._standing(each, own))
+        return tuple(sorted(standings, key=lambda each: -each.auc))
+
+    def rule(self, standings: Iterable[Standing]) -> FewestNearBest:
+        counts = {each.candidate: len(each.measurements) for each in standings}
+        return FewestNearBest(counts, self.paired_error, self.settings.tolerance)
+
+    def paired_error(self, one: Candidate, other: Candidate) -> float:
+        """DeLong's standard error of the difference in AUC, on the rows that tested both."""
+        trials = self.trials[one], self.trials[other]
+        key = one, other, min(trial.judged_on for trial in trials)
+        if key not in self._errors:
+            rows = trials[0].tested & trials[1].tested
+            events = self.events[rows]
+            first, second = (
+                np.mean([placements(events, repeat[rows]) for repeat in trial.best_scores], axis=0)
+                for trial in trials
+            )
+            lead = first - second
+            pull = (lead - lead.mean()) / np.where(events, events.sum(), (~events).sum())
+            if self.patients is not None:
+                pull = np.bincount(self.patients[rows], pull)
+            self._errors[key] = float(np.linalg.norm(pull))
+        return self._errors[key]
+
+    def _rows(self, number: int) -> int:
+        return len(self.split.training) if number == FINAL else self.fold_rows
+
+    def _attempt(self, what: Candidate | tuple[str, str], work: Callable[[], None]) -> None:
+        if what in self.failures:
+            return
+        try:
+            work()
+        except Exception as error:
+            if isinstance(error, Cancelled) or not self._keep_going:
+                raise
+            self.failures[what] = error
+
+    def _fit(self, candidate: Candidate, number: int, wanted: int, progress: Progress) -> None:
+        fold, trial = self.folds[number], self.trials[candidate]
+        features, columns = fold.features(candidate.route), fold.columns(candidate)
+        task = Task(features.training[:, columns], fold.events, self.settings.seed, progress)
+        grid = self.grid(number, candidate.classifier) if self._swarm_choices else trial.grid
+        started = time.perf_counter()
+        scorers = CLASSIFIERS[candidate.classifier].fit(task, grid)
+        fitted = time.perf_counter()
+        repeat, tested = self.tests[number]
+        scores = np.empty((len(scorers), len(tested)))
+        for start in range(0, len(tested), _SCORED_AT_ONCE):
+            progress.check()
+            block = slice(start, start + _SCORED_AT_ONCE)
+            scores[:, block] = [each.scores(features.testing[block, columns]) for each in scorers]
+        with self._lock:
+            trial.scores[:, repeat, tested] = scores
+            trial.seconds[number] = fitted - started, (time.perf_counter() - fitted) / len(grid)
+            last = len(trial.seconds) == wanted
+        if last:
+            trial.summarise(self.events, self.threshold)
+
+    def _figures_on(self, candidate: Candidate, folds: int) -> Floats:
+        """On the rows of the first so many folds."""
+        trial = self.trials[candidate]
+        if folds not in trial.early_figures:
+            rows = np.concatenate([tested for _, tested in self.tests[:folds]])
+            scores = trial.best_scores[:, rows]
+            trial.early_figures[folds] = figures(self.events[rows], scores, self.threshold)
+        return trial.early_figures[folds]
+
+    def _standing(self, candidate: Candidate, own: Floats) -> Standing:
+        trial, kept = self.trials[candidate], self.final.kept(candidate)
+        names = [each.name for each in self.cohort.measurements]
+        auc, accuracy, precision, recall, f1 = own.tolist()
+        training, testing = np.mean(list(trial.seconds.values()), axis=0).tolist()
+        return Standing(
+            candidate,
+            {name: float(value) for name, value in trial.grid[trial.best].items()},
+            len(kept),
+            tuple(names if candidate.route == "components" else (names[at] for at in kept)),
+            auc,
+            accuracy,
+            precision,
+            recall,
+            f1,
+            training,
+            testing,
+            complete=trial.judged_on == len(self.tests),
+        )

@@ -1,0 +1,74 @@
+"""Which rows train, which are held out, and the folds. A patient's rows always stay together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.errors import InputError
+from hfsdr_core.study.settings import Settings
+from hfsdr_core.tables.cohort import Cohort
+
+FEWEST_OF_A_CLASS = 10
+_FEWEST_HELD_OUT = 200  # of each class; a smaller hold-out means little
+_MOST_REPEATED_ROWS = 20_000
+# Candidates are compared on a sample of a huge table. The winner is fitted on all of it.
+_SEARCH_ROWS = (10_000, 100_000)
+_SEARCH_CELLS = 5_000_000
+_SEARCH_EVENTS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    training: Integers  # rows of the cohort
+    held_out: Integers  # none where the estimate comes from cross-validation
+    searched: Integers  # the training rows on which candidates are compared
+    folds: Integers  # (repeats, searched): the fold in which each of those rows is tested
+
+
+def split_rows(cohort: Cohort, settings: Settings) -> Split:
+    events = cohort.events
+    patients = np.arange(len(events)) if cohort.patients is None else cohort.patients
+    rarer = _rarer_class(events, patients)
+    generator = np.random.default_rng(settings.seed)
+
+    def take(rows: Integers, share: float) -> Flags:
+        """Every so-manyth patient in a stratified order, which makes up `share` of them."""
+        place = _stratified_order(events[rows], patients[rows], generator)
+        return np.floor((place + 1) * share + 0.5) > np.floor(place * share + 0.5)
+
+    training, held_out = np.arange(len(events)), np.arange(0)
+    searched, repeats = training, settings.repeats if len(events) <= _MOST_REPEATED_ROWS else 1
+    if settings.always_hold_out or rarer * settings.hold_out >= _FEWEST_HELD_OUT:
+        aside = take(training, settings.hold_out)
+        training, held_out = training[~aside], training[aside]
+        enough = np.clip(_SEARCH_CELLS / len(cohort.measurements), *_SEARCH_ROWS)
+        share = max(enough / len(training), _SEARCH_EVENTS / rarer)
+        searched, repeats = training if share >= 1 else training[take(training, share)], 1
+    orders = [
+        _stratified_order(events[searched], patients[searched], generator) for _ in range(repeats)
+    ]
+    return Split(training, held_out, searched, np.array(orders) % settings.folds)
+
+
+def _rarer_class(events: Flags, patients: Integers) -> int:
+    ill, well = (np.count_nonzero(np.bincount(patients[side])) for side in (events, ~events))
+    if min(ill, well) < FEWEST_OF_A_CLASS:
+        raise InputError(
+            f"The table has too few patients to learn from: {ill:,} with the outcome and "
+            f"{well:,} without, where at least {FEWEST_OF_A_CLASS} of each are needed.",
+            "Add patients, or check which values of the outcome mean disease.",
+        )
+    return int(min(ill, well))
+
+
+def _stratified_order(
+    events: Flags, patients: Integers, generator: np.random.Generator
+) -> Integers:
+    """For each row, its patient's place in a shuffled queue with the ill at the back."""
+    number = (np.cumsum(np.bincount(patients) > 0) - 1)[patients]
+    rate: Floats = np.bincount(number, events) / np.bincount(number)
+    shuffled = generator.permutation(len(rate))
+    place = np.empty_like(shuffled)
+    place[shuffled[np.argsort(rate[shuffled], kind="stable")]] = np.arange(len(rate))
+    return place[number]

@@ -1,0 +1,81 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from app import cli
+from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.outcome import Outcome
+from hfsdr_core.tables.cohort import Cohort, Flow, Source
+from resources.bundled import SAMPLE, SAMPLE_TARGET
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("HFSDR_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    if not os.environ.get("HFSDR_DATA"):
+        pytest.skip("HFSDR_DATA does not name a folder with the public tables")
+    return Path(os.environ["HFSDR_DATA"])
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def hfsdr(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        code = cli.run([str(each) for each in arguments])
+        return Result(code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def sample_model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "sample.hfsdr"
+    assert cli.run(["train", str(SAMPLE), "--target", SAMPLE_TARGET, "--out", str(path)]) == 0
+    return path
+
+
+@pytest.fixture(scope="session")
+def make_cohort():
+    """Standard normal columns x0, x1, ... whose log-odds are `weights`, or `truth(values)`."""
+
+    def make(rows=300, columns=6, weights=(1.5, 1.0), intercept=0.0, seed=0, truth=None, **rest):
+        generator = np.random.default_rng(seed)
+        values = generator.normal(size=(rows, columns))
+        logits = truth(values) if truth else values[:, : len(weights)] @ np.array(weights)
+        events = generator.random(rows) < 1 / (1 + np.exp(-intercept - logits))
+        return Cohort(
+            Source("made-up.csv", "0" * 64),
+            Flow(rows),
+            Outcome("outcome", ("1",), ("0",)),
+            tuple(Measurement(f"x{at}", Kind.NUMBER) for at in range(columns)),
+            values,
+            events,
+            **rest,
+        )
+
+    return make
