@@ -1,0 +1,74 @@
+"""`hfsdr inspect`: what the audit makes of a table."""
+
+from argparse import ArgumentParser, Namespace
+
+from app.commands.table_options import add_table_options, audit_from, finding_line
+from app.console import print_json
+from hfsdr_core.schema.spelling import counted, tidy
+from hfsdr_core.tables.audit import Audit
+from hfsdr_core.tables.column_audit import ColumnReport
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_table_options(parser, needs_target=False)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: Namespace) -> None:
+    audit = audit_from(args)
+    if args.json:
+        print_json(_as_json(audit))
+    else:
+        print(_as_text(audit))
+
+
+def _as_json(audit: Audit) -> dict[str, object]:
+    return {
+        "rows": audit.table.rows,
+        "rows_used": audit.flow.rows_used,
+        "duplicates_removed": audit.flow.duplicates_removed,
+        "columns": [_column_json(report, audit.table.rows) for report in audit.columns],
+        "findings": [
+            {"column": finding.column, "message": finding.message, "weight": finding.weight}
+            for finding in audit.findings
+        ],
+    }
+
+
+def _column_json(report: ColumnReport, rows: int) -> dict[str, object]:
+    measurement = report.measurement
+    return {
+        "name": report.name,
+        "kind": report.kind,
+        "missing": report.missing,
+        "missing_share": report.missing / rows,
+        "used": report.used,
+        "role": report.role,
+        "treatment": report.treatment,
+        "label": measurement.label if measurement else "",
+        "unit": measurement.unit if measurement else None,
+        "range": report.span,
+        "categories": [level.value for level in measurement.levels] if measurement else [],
+        "histogram": report.histogram(),
+    }
+
+
+def _as_text(audit: Audit) -> str:
+    rows = audit.table.rows
+    lines = [("Column", "Kind", "Unit", "Missing", "Spread", "Treatment")]
+    for report in audit.columns:
+        unit = report.measurement.unit if report.measurement else None
+        share = report.missing / rows
+        missing = "" if not share else "<1%" if share < 0.01 else f"{share:.0%}"
+        bars = _bars(report.histogram())
+        lines.append((tidy(report.name), report.kind, unit or "", missing, bars, report.treatment))
+    widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+    table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+    size = f"{counted(rows, 'row')}, {counted(len(audit.columns), 'column')}"
+    findings = [finding_line(finding) for finding in audit.findings]
+    return "\n".join([f"{audit.table.path.name}: {size}", "", *table, "", *findings]).rstrip()
+
+
+def _bars(counts: tuple[int, ...]) -> str:
+    """In ASCII, as a Windows console may have no block characters."""
+    return "".join("_.:=#"[-(-4 * count // max(counts))] for count in counts[:14])

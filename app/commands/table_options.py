@@ -1,0 +1,138 @@
+"""The options that say how to read a table, shared by the commands that take one."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.progress import Progress
+from hfsdr_core.schema.columns import Kind
+from hfsdr_core.schema.spelling import listed, quoted
+from hfsdr_core.tables.audit import Audit, audit_table
+from hfsdr_core.tables.cohort import Cohort
+from hfsdr_core.tables.findings import Finding, Weight
+from hfsdr_core.tables.plan import Plan, Repeats, Use
+from hfsdr_core.tables.reader import Table, read_table
+
+_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+_MOST_NOTES = 25
+
+
+def add_table_options(parser: ArgumentParser, *, needs_target: bool = True) -> None:
+    parser.add_argument("table", type=Path, metavar="TABLE", help="CSV, text, workbook or ARFF")
+    parser.add_argument("--target", required=needs_target, metavar="COL", help="the outcome")
+    sides = parser.add_mutually_exclusive_group()
+    sides.add_argument("--positive", metavar="V,..", help="the outcome's values that mean disease")
+    sides.add_argument("--negative", metavar="V,..", help="or those that mean no disease")
+    group = parser.add_argument_group("overriding what the audit decides")
+    for option, metavar, explanation in (
+        ("--exclude", "COL,..", "keep these columns out"),
+        ("--include", "COL,..", "keep these in every model, whatever the audit says"),
+        ("--allow", "COL,..", "let the study choose these, whatever the audit says"),
+        ("--kind", "COL=KIND", f"one of {', '.join(Kind)}"),
+        ("--unit", "COL=UNIT", "the unit that a column is in; leave UNIT empty for none"),
+        ("--decimal", "COL=MARK", "a column's decimal mark: point or comma"),
+        ("--words", "COL=CODE:WORD,..", "what a category's codes mean"),
+    ):
+        group.add_argument(option, action="append", default=[], metavar=metavar, help=explanation)
+    group.add_argument("--patient", metavar="COL", help="the column that says who each row is")
+    group.add_argument(
+        "--repeats", choices=[str(rule) for rule in Repeats], help="what to do with equal rows"
+    )
+    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
+    group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, such as cp1250")
+
+
+def audit_from(
+    args: Namespace, *, remove_all_repeats: bool = False, progress: Progress | None = None
+) -> Audit:
+    progress = progress or Progress()
+    table = read_table(
+        args.table, sheet=args.sheet, encoding=args.encoding, progress=progress.part(0, 0.5)
+    )
+    repeats = Repeats(args.repeats or (Repeats.REMOVE if remove_all_repeats else Repeats.AUTO))
+    plan = Plan(args.target, _values(args.positive), _values(args.negative), repeats)
+    return audit_table(table, _with_choices(plan, table, args), progress.part(0.5, 1))
+
+
+def cohort_from(
+    args: Namespace, *, remove_all_repeats: bool = False, progress: Progress | None = None
+) -> Cohort:
+    """The findings go to stderr, unless one of them stops the command."""
+    audit = audit_from(args, remove_all_repeats=remove_all_repeats, progress=progress)
+    for stop in (finding for finding in audit.findings if finding.weight is Weight.STOP):
+        raise InputError(stop.cause, _remedy(stop))
+    for place, finding in enumerate(audit.findings):
+        if place >= _MOST_NOTES and finding.weight is Weight.NOTE:
+            rest = len(audit.findings) - place
+            print(f"Note: hfsdr inspect lists {rest:,} more.", file=sys.stderr)
+            break
+        print(finding_line(finding), file=sys.stderr)
+    return audit.cohort()
+
+
+def finding_line(finding: Finding) -> str:
+    return f"{finding.weight.capitalize()}: {finding.cause} {_remedy(finding)}".rstrip()
+
+
+def _remedy(finding: Finding) -> str:
+    if not finding.option:
+        return finding.remedy
+    if finding.remedy:
+        return f"{finding.remedy.removesuffix('.')} ({finding.option})."
+    return f"To change this, use {finding.option}."
+
+
+def _values(text: str | None) -> tuple[str, ...] | None:
+    return None if text is None else tuple(text.split(","))
+
+
+def _with_choices(plan: Plan, table: Table, args: Namespace) -> Plan:
+    uses = {
+        Use.OUT: args.exclude,
+        Use.FORCE: args.include,
+        Use.OFFER: args.allow,
+        Use.PATIENT: [args.patient] if args.patient else [],
+    }
+    target = None if plan.target is None else table.column(plan.target).name
+    for use, lists in uses.items():
+        for name in (name for text in lists for name in _columns(table, text)):
+            if name == target or plan.choice(name).use not in (None, use):
+                raise InputError(
+                    f"{quoted(name)} is given two different roles.",
+                    "Name it in only one of --target, --exclude, --include, --allow and --patient.",
+                )
+            plan = plan.choosing(name, use=use)
+    for name, kind in _settings(table, "--kind", args.kind, tuple(Kind)):
+        plan = plan.choosing(name, kind=Kind(kind))
+    for name, mark in _settings(table, "--decimal", args.decimal, tuple(_MARKS)):
+        plan = plan.choosing(name, decimal=_MARKS[mark])
+    for name, unit in _settings(table, "--unit", args.unit):
+        plan = plan.choosing(name, unit=unit)
+    for name, words in _settings(table, "--words", args.words):
+        pairs = (pair.partition(":") for pair in words.split(","))
+        plan = plan.choosing(name, words={code.strip(): word.strip() for code, _, word in pairs})
+    return plan
+
+
+def _columns(table: Table, text: str) -> Iterator[str]:
+    """The columns in a list with commas, though a header may hold commas too."""
+    parts = text.split(",")
+    while parts:
+        spans = range(len(parts), 0, -1)
+        end = next((n for n in spans if ",".join(parts[:n]).strip() in table.names), 1)
+        name, parts = ",".join(parts[:end]).strip(), parts[end:]
+        if name:
+            yield table.column(name).name
+
+
+def _settings(
+    table: Table, option: str, texts: list[str], allowed: tuple[str, ...] = ()
+) -> Iterator[tuple[str, str]]:
+    for text in texts:
+        name, equals, value = text.rpartition("=")
+        if not equals or (allowed and value not in allowed):
+            values = f", where the value is one of {listed(allowed)}" if allowed else ""
+            raise InputError(f"{option} {text} is not understood.", f"Write COLUMN=value{values}.")
+        yield table.column(name).name, value

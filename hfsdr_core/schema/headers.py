@@ -1,0 +1,78 @@
+"""What a header says about a column that is no measurement, or that comes too late to be one."""
+
+import re
+
+from hfsdr_core.schema.spelling import header_words
+
+_PERSON = "(patient|pat|pt|subject|subj|participant|person|paciente|client|member|patienten)"
+_NUMBER = "(id|no|nr|nbr|num|number|nummer|code|key|ref|#)"
+_PATIENT = (
+    rf"^{_PERSON}$|\b{_PERSON} ?{_NUMBER}\b|\b{_NUMBER} (of |de |del )?{_PERSON}\b"
+    rf"|\b(mrn|ssn|nhs|pid|randid|usubjid|seqn)\b|\b(hospital|medical record|chart) ?{_NUMBER}\b"
+)
+_IDENTIFIER = (
+    rf"{_PATIENT}|\b(id|uid|uuid|guid|identifier|dni|cpf)\b"
+    r"|^(#|no|nr|index|idx|row|obs|serial|s no|sl no|case|record|unnamed \d+)$"
+    rf"|\b(row|record|case|serial|file|study|sample|visit|encounter|admission|fall) ?{_NUMBER}$"
+    r"|\b((sur|first|last|full|nach|vor)?name|nom|nombre|initials|e ?mail|(tele)?phone|mobile"
+    r"|address|zip( ?code)?|post ?code|postal code)\b"
+)
+_NOT_A_PATIENT = r"\b(doctor|physician|provider|gp|nurse|site|cent(re|er)|ward|zip|post|postal)"
+_DATE = r"\b(date|datum|fecha|dob|born|birthday|birthdate|timestamp|year|yob)\b"
+_COUNT = r"\b(count|number|num|no of|n|nr of|children|pregnancies|parity|score|visits|days|years)\b"
+_CODED = (
+    r"\b(race|ethnic\w*|region|site|cent(re|er)|hospital|clinic|country|type|code|occupation)\b"
+)
+_EVENT = "(event|death|dth|outcome|mace|chd|cvd|mi|mifc|ap|stroke|strk|hyp|censor\\w*)"
+_AFTERWARDS = (
+    rf"^(time|days|months|time (in )?(days|months|years)|time ?{_EVENT})$"
+    rf"|\b(time|days|weeks|months|years) (to|until|till) ({_EVENT}|first|last|re\w+|discharge)"
+    rf"|\b{_EVENT} (time|days|months|years)\b|\bage at {_EVENT}\b"
+    r"|\b(follow ?up|fu ?(time|days|months|years)|surv(ival)? ?(time|days|months|years)?|survived"
+    r"|censor\w*|length of stay|los|discharge\w*|died|dead|death|deceased|alive|autopsy"
+    r"|mortality|vital status|outcome|readmi\w+)\b|^(prediction|risk)$"
+)
+_BEFOREHAND = (
+    r"\b(family|fam|fh|father|mother|parent\w*|sibling|history|prior|previous|prev|past)\b"
+)
+_GOOD_NEWS = r"\b(healthy|alive|survived?|survival|survivor|normal|control|free|censored|no)\b"
+
+
+def _says(pattern: str, name: str) -> bool:
+    return bool(re.search(pattern, header_words(name)))
+
+
+def names_patient(name: str) -> bool:
+    return _says(_PATIENT, name)
+
+
+def names_identifier(name: str) -> bool:
+    return _says(_IDENTIFIER, name)
+
+
+def names_someone_else(name: str) -> bool:
+    """An identifier of a doctor or a place."""
+    return _says(_NOT_A_PATIENT, name)
+
+
+def names_date(name: str) -> bool:
+    return _says(_DATE, name)
+
+
+def names_count(name: str) -> bool:
+    return _says(_COUNT, name)
+
+
+def names_codes(name: str) -> bool:
+    """A category whose numeric codes have no order."""
+    return _says(_CODED, name)
+
+
+def names_the_future(name: str) -> bool:
+    """Follow-up time, death, length of stay: what is known only once the outcome is."""
+    return _says(_AFTERWARDS, name) and not _says(_BEFOREHAND, name)
+
+
+def names_good_news(name: str) -> bool:
+    """An outcome whose "yes" would mean health."""
+    return _says(_GOOD_NEWS, name)

@@ -1,0 +1,62 @@
+"""Readings that cannot be true, and the words for why."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.schema.columns import Measurement
+from hfsdr_core.schema.units import from_model_unit, units_of
+
+
+def outside_range(measurement: Measurement, values: Floats) -> Flags:
+    low, high = measurement.possible or (-np.inf, np.inf)
+    return (values < low) | (values > high)
+
+
+def impossible_cells(measurements: Sequence[Measurement], values: Floats) -> Flags:
+    """Flags for (rows, measurements) values: out of range, or diastolic above systolic.
+
+    Nothing tells which of two crossed pressures is wrong, so both are flagged.
+    """
+    flags = np.zeros_like(values, dtype=bool)
+    for place, measurement in enumerate(measurements):
+        if measurement.possible:
+            flags[:, place] = outside_range(measurement, values[:, place])
+    pair, crossed = crossed_pressures(measurements, values)
+    for place in pair:
+        flags[:, place] |= crossed
+    return flags
+
+
+def crossed_pressures(
+    measurements: Sequence[Measurement], values: Floats
+) -> tuple[list[int], Flags]:
+    """The two pressures' places, and the rows where each is possible but diastolic is higher."""
+    uppers, lowers = (
+        [i for i, m in enumerate(measurements) if m.quantity == key and "mmHg" in units_of(m)]
+        for key in ("systolic", "diastolic")
+    )
+    if len(uppers) != 1 or len(lowers) != 1:
+        return [], np.zeros(len(values), bool)
+    pair = uppers + lowers
+    upper, lower = (from_model_unit(measurements[i], values[:, i], "mmHg") for i in pair)
+    crossed = lower > upper
+    for place in pair:
+        crossed &= ~outside_range(measurements[place], values[:, place])
+    return pair, crossed
+
+
+def why_impossible(measurement: Measurement, value: float, unit: str | None = None) -> str:
+    """A clause for a flagged cell, with the range in `unit`: `must be from 50 to 300 mmHg`."""
+    if measurement.possible is None or measurement.possible[0] <= value <= measurement.possible[1]:
+        other = (
+            "below the diastolic" if measurement.quantity == "systolic" else "above the systolic"
+        )
+        return f"cannot be {other} pressure"
+    unit = unit or measurement.unit
+    low, high = (
+        f"{float(f'{from_model_unit(measurement, limit, unit):.3g}'):g}"
+        for limit in measurement.possible
+    )
+    return f"must be from {low} to {high} {unit or ''}".rstrip()

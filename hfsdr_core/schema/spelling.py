@@ -1,0 +1,142 @@
+"""When two pieces of text mean the same: headers, categories, numbers and blanks."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+
+# "None" and "unknown" are absent on purpose: both can be real categories.
+_SIGNS = ("", "?", "??", ".", "-", "--", "---", "–", "—")
+_SHORT = ("na", "n/a", "n.a.", "n.a", "#n/a", "<na>", "nan", "null", "#null!", "\\n")
+BLANKS = frozenset((*_SIGNS, *_SHORT, "missing", "not measured", "not recorded", "not available"))
+YES = ("yes", "y", "true", "t", "ja", "oui", "si", "sí", "sim", "wahr", "vrai")
+NO = ("no", "n", "false", "f", "nein", "nee", "non", "não", "falsch", "faux")
+MALE = ("male", "m", "man", "men")
+FEMALE = ("female", "f", "woman", "women", "w")
+# Synonyms count only where both sides of a pair are present: alone, "F" or "N" could be anything.
+_OPPOSITES = ((YES, NO), (MALE, FEMALE), (("positive", "pos"), ("negative", "neg")))
+
+EITHER_MARK = ".,"
+# Such as 1,234: a little over one, or over a thousand.
+TWO_WAY_NUMBER = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
+_NUMBER = re.compile(
+    r"(?:[<>]=?|[≤≥])? ?(?P<sign>[+-]?)(?P<digits>[0-9][0-9.,' ]*?|[.,][0-9]+)"
+    r"(?P<exponent>[eE][+-]?[0-9]{1,3})? ?(?P<unit>(?:[^\W\d_]|[%°/])[^ ]{0,14}(?: Hg)?)?"
+)
+_GROUPED = re.compile(
+    r"(?P<whole>[1-9][0-9]{0,2}(?P<gap>[.,' ])(?:[0-9]{2,3}(?P=gap))*[0-9]{3})"
+    r"(?:(?!(?P=gap))[.,](?P<fraction>[0-9]*))?"
+)
+_LONGEST_NUMBER = 60
+# Beyond this the squares that scaling takes, or the trees' 32-bit floats, overflow.
+LARGEST_NUMBER = 1e30
+
+
+def tidy(text: str) -> str:
+    """One Unicode form and single spaces, with no invisible characters."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
+        text = "".join(char for char in text if unicodedata.category(char) != "Cf")
+    return " ".join(text.split())
+
+
+def is_blank(text: str) -> bool:
+    return tidy(text).lower() in BLANKS
+
+
+def split_number(text: str, decimal: str = EITHER_MARK) -> tuple[float, str] | None:
+    """The number in a cell and the unit typed after it, or None if it holds no number.
+
+    `decimal` lists the marks that are decimal in this column. It matters only for a number that
+    can be read two ways, which is refused if it is empty. A result beyond a laboratory's limit,
+    such as <5, is read as the limit.
+    """
+    found = _NUMBER.fullmatch(tidy(text)) if len(text.strip()) <= _LONGEST_NUMBER else None
+    if found is None:
+        return None
+    digits = found["digits"]
+    if not found["exponent"] and re.fullmatch(TWO_WAY_NUMBER, digits):
+        if not decimal:
+            return None
+        if digits[-4] not in decimal:
+            digits = digits[:-4] + digits[-3:]
+    elif not found["exponent"] and (grouped := _GROUPED.fullmatch(digits)):
+        digits = f"{grouped['whole'].replace(grouped['gap'], '')}.{grouped['fraction'] or ''}"
+    try:
+        value = float(found["sign"] + digits.replace(",", ".") + (found["exponent"] or ""))
+    except ValueError:
+        return None
+    return (value, found["unit"] or "") if abs(value) <= LARGEST_NUMBER else None
+
+
+def parse_number(text: str, decimal: str = EITHER_MARK) -> float:
+    """The number that is the whole of a cell, or NaN."""
+    found = split_number(text, decimal)
+    return found[0] if found and not found[1] else math.nan
+
+
+def number_text(value: float) -> str:
+    """The shortest spelling that reads back as the same number: 1, not 1.0."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def category_key(text: str) -> str:
+    """Equal for spellings of one category: `Male`, `male ` and `MALE`; `1` and `1.0`."""
+    text = tidy(text).casefold()
+    # As categories, <50 and >50 are not the same number.
+    if text[:1] not in "<>≤≥" and not math.isnan(number := parse_number(text)):
+        return number_text(number)
+    text = re.sub(r"(?<=[^\W\d])[-_ ]+(?=\w)", " ", text.removesuffix("."))
+    return re.sub(r" ?([^\w ]) ?", r"\1", text.replace("–", "-"))
+
+
+def synonyms(keys: Collection[str]) -> dict[str, str]:
+    """For a column with these category keys, each plain synonym and the word that it stands for."""
+    return {
+        word: side[0]
+        for pair in _OPPOSITES
+        if all(any(word in keys for word in side) for side in pair)
+        for side in pair
+        for word in side
+    }
+
+
+def header_words(name: str) -> str:
+    """A header as lower-case words without accents: `sysBP_mmHg` gives `sys bp mm hg`."""
+    letters = unicodedata.normalize("NFKD", name)
+    letters = "".join(char for char in letters if not unicodedata.combining(char))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", letters)
+    return " ".join(re.findall(r"[^\W_]+|[%#]", spaced.casefold()))
+
+
+def find_name(wanted: str, names: Sequence[str]) -> int | None:
+    """Where `wanted` is among the headers: as written, or else in any case and spacing."""
+    for key in (str, lambda name: tidy(name).casefold(), _run_together):
+        sought = key(wanted)
+        places = [place for place, name in enumerate(names) if key(name) == sought]
+        if places:
+            return places[0] if len(places) == 1 else None
+    return None
+
+
+def _run_together(name: str) -> str:
+    # Signs stay, as CD4+ is not CD4-.
+    return re.sub(r"[\s_.]|(?<=\w)-(?=\w)", "", tidy(name).casefold())
+
+
+def listed(items: Iterable[str], most: int = 6) -> str:
+    """Items for a sentence: `a, b and c`, or `a, b and 7 more`."""
+    items = list(items)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message: on one line, and not too long."""
+    text = "".join(char for char in tidy(text[:200]) if char.isprintable())
+    return f"“{text if len(text) <= 60 else text[:57] + '…'}”"

@@ -1,0 +1,40 @@
+"""Weka's ARFF: declarations of the columns, then comma-separated rows."""
+
+import re
+from itertools import chain
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.tables import limits
+from hfsdr_core.tables.batches import Contents
+from hfsdr_core.tables.delimited import Syntax, read_rows
+from hfsdr_core.tables.layout import Layout
+from hfsdr_core.tables.text_file import TextFile, lines_of
+
+_ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:(['"])(.*?)(?<!\\)\1|([^\s{]+))""", re.IGNORECASE)
+
+
+def is_arff(head: str) -> bool:
+    lines = (line.strip() for line in lines_of(head[:200_000]))
+    first = next((line for line in lines if line and not line.startswith("%")), "")
+    return first.lower().startswith("@relation")
+
+
+def read_arff(file: TextFile, head: str) -> Contents:
+    lines = iter(lines_of(head))
+    names: list[str] = []
+    for line in chain(lines, iter(file.read, "")):
+        if line.strip().lower().startswith("@data"):
+            break
+        if found := _ATTRIBUTE.match(line):
+            names.append(found[3] or re.sub(r"\\(.)", r"\1", found[2]))
+            limits.check_columns(file.path, len(names))
+    data = "".join(lines)
+    if not names or re.match(r"(\s*%.*\n)*\s*\{", data):
+        raise InputError(
+            f"{file.path.name} is a sparse ARFF file, or declares no attributes.",
+            "Save it from Weka as an ordinary ARFF or CSV file.",
+        )
+    quote = '"' if re.search(r'(^|,)\s*"', data, re.MULTILINE) else "'"
+    layout = Layout(tuple(names), 0, (len(names), len(names)))
+    syntax = Syntax(",", padded=True, quote=quote, escape="\\")
+    return Contents(layout, read_rows(file, data, syntax, layout))

@@ -1,0 +1,242 @@
+"""The audit: a table and the analyst's plan give findings and, once nothing stops it, a cohort."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.errors import InputError
+from hfsdr_core.progress import Progress
+from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.ranges import crossed_pressures
+from hfsdr_core.schema.spelling import counted, listed, quoted
+from hfsdr_core.tables.cohort import Cohort, Flow
+from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.column_audit import ColumnReport, Role, audit_column
+from hfsdr_core.tables.findings import Finding, Weight
+from hfsdr_core.tables.kinds import guess_kind, usable_kind
+from hfsdr_core.tables.leaks import backward_factors
+from hfsdr_core.tables.meaning import suggest_words
+from hfsdr_core.tables.outcomes import OutcomeMap, map_outcome
+from hfsdr_core.tables.plan import Choice, Plan, Repeats, Use
+from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.repeats import (
+    Patients,
+    patient_column,
+    sort_out_patients,
+    without_any_repeats,
+)
+
+FEWEST_OF_A_CLASS = 10
+_STAGE = "Checking the table"
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    table: Table
+    plan: Plan
+    columns: tuple[ColumnReport, ...]
+    findings: tuple[Finding, ...]  # the weightiest first
+    outcome: OutcomeMap | None  # None until a target is chosen
+    flow: Flow
+    ready: Cohort | None  # None while a finding stops training
+
+    def cohort(self) -> Cohort:
+        if self.ready is not None:
+            return self.ready
+        if self.outcome is None:
+            raise InputError(
+                "No outcome is chosen.", "Choose the column that a model should predict."
+            )
+        raise InputError(self.findings[0].cause, self.findings[0].remedy)
+
+
+def audit_table(table: Table, plan: Plan | None = None, progress: Progress | None = None) -> Audit:
+    plan, progress = plan or Plan(), progress or Progress()
+    target = table.column(plan.target).name if plan.target is not None else None
+    choices = {table.column(name).name: choice for name, choice in plan.choices.items()}
+    plan = replace(plan, target=target, choices=choices)
+    columns = [_in_chosen_format(column, plan.choice(column.name)) for column in table.columns]
+    kinds = {}
+    for place, column in enumerate(columns):
+        progress.report(_STAGE, 0.4 * place / len(columns))
+        kinds[column.name] = _kind(column, plan.choice(column.name))
+
+    outcome = None if target is None else map_outcome(table.column(target), plan)
+    events = outcome.events if outcome else None
+    labelled = np.arange(table.rows) if events is None else np.flatnonzero(~np.isnan(events))
+    patients = _patients(columns, kinds, plan, labelled, progress)
+    ill = None if events is None else events[patients.rows] == 1
+    reports = []
+    for place, column in enumerate(columns):
+        progress.report(_STAGE, 0.5 + 0.4 * place / len(columns))
+        kind = kinds[column.name]
+        if column.name == target:
+            kind = Kind.CATEGORY if events is not None else kind
+            reports.append(ColumnReport(column, kind, Role.OUTCOME, table.rows - len(labelled)))
+        else:
+            choice = plan.choice(column.name)
+            reports.append(audit_column(column, kind, choice, patients, ill, table.uci))
+    reports = _with_suggestions(reports)
+    if plan.repeats is Repeats.REMOVE:
+        compared = [report.column for report in reports if report.role is not Role.LEFT_OUT]
+        patients = without_any_repeats(compared, patients, progress)
+        ill = None if events is None else events[patients.rows] == 1
+
+    measurements, values, impossible, crossed = _inputs(reports, patients.rows, progress)
+    flow = Flow(
+        table.rows,
+        table.rows - len(labelled),
+        len(labelled) - len(patients.rows),
+        int(np.isnan(values).sum()) - impossible,
+        impossible,
+        tuple((report.name, report.why_out) for report in reports if report.why_out),
+    )
+    findings = [Finding(None, note) for note in table.notes]
+    if outcome:
+        findings += _outcome_findings(outcome, plan, reports, flow, patients, ill)
+    findings += [*patients.findings, *crossed]
+    findings += [finding for report in reports for finding in report.findings]
+    findings.sort(key=lambda finding: list(Weight).index(finding.weight))
+
+    ready = None
+    if outcome and outcome.outcome and ill is not None and findings[0].weight is not Weight.STOP:
+        forced = tuple(report.name for report in reports if report.role is Role.FORCED)
+        ready = Cohort(
+            table.source,
+            flow,
+            outcome.outcome,
+            measurements,
+            values,
+            ill,
+            patients.numbers,
+            forced,
+            table.path,
+        )
+    return Audit(table, plan, tuple(reports), tuple(findings), outcome, flow, ready)
+
+
+def _in_chosen_format(column: Column, choice: Choice) -> Column:
+    return replace(column, decimal=choice.decimal, two_way=None) if choice.decimal else column
+
+
+def _kind(column: Column, choice: Choice) -> Kind:
+    if choice.use is Use.PATIENT:
+        return Kind.IDENTIFIER
+    if choice.kind:
+        return choice.kind
+    kind = guess_kind(column)
+    wanted = choice.use in (Use.OFFER, Use.FORCE)
+    return usable_kind(column) if wanted and kind in (Kind.IDENTIFIER, Kind.TEXT) else kind
+
+
+def _patients(
+    columns: list[Column], kinds: dict[str, Kind], plan: Plan, rows: Integers, progress: Progress
+) -> Patients:
+    identifiers = [c for c in columns if kinds[c.name] is Kind.IDENTIFIER and c.name != plan.target]
+    chosen = [column for column in identifiers if plan.choice(column.name).use is Use.PATIENT]
+    key = chosen[0] if chosen else patient_column(identifiers)
+    compared = [column for column in columns if key is None or column not in identifiers]
+    return sort_out_patients(compared, key, rows, plan.repeats is not Repeats.KEEP, progress)
+
+
+def _inputs(
+    reports: list[ColumnReport], rows: Integers, progress: Progress
+) -> tuple[tuple[Measurement, ...], Floats, int, list[Finding]]:
+    """The used measurements, their values, how many were impossible, and any crossed pressures."""
+    used = [report for report in reports if report.used]
+    measurements = tuple(report.measurement for report in used if report.measurement)
+    values = np.empty((len(rows), len(used)), order="F")
+    impossible = 0
+    for place, report in enumerate(used):
+        progress.check()
+        assert report.values is not None and report.impossible is not None
+        codes = report.column.codes[rows]
+        values[:, place] = report.values[codes]
+        impossible += int(report.impossible[codes].sum())
+    pair, crossed = crossed_pressures(measurements, values)
+    if not crossed.any():
+        return measurements, values, impossible, []
+    values[np.ix_(crossed, pair)] = np.nan
+    upper, lower = (measurements[place].name for place in pair)
+    cause = (
+        f"{quoted(lower)} is above {quoted(upper)} in {counted(int(crossed.sum()), 'row')}, which "
+        "cannot be. Both pressures are taken as missing there."
+    )
+    return measurements, values, impossible + 2 * int(crossed.sum()), [Finding(lower, cause)]
+
+
+def _outcome_findings(
+    outcome: OutcomeMap,
+    plan: Plan,
+    reports: list[ColumnReport],
+    flow: Flow,
+    patients: Patients,
+    ill: Flags | None,
+) -> list[Finding]:
+    findings, target = list(outcome.findings), plan.target
+    if flow.without_outcome:
+        cause = f"Left out {counted(flow.without_outcome, 'row')} without an outcome."
+        weight = Weight.CAUTION if flow.without_outcome > 0.05 * flow.rows_read else Weight.NOTE
+        findings.append(Finding(target, cause, weight))
+    if outcome.outcome is None or ill is None:
+        return findings
+    who = patients.numbers
+    with_it, without = (
+        int(side.sum()) if who is None else len(np.unique(who[side])) for side in (ill, ~ill)
+    )
+    if min(with_it, without) < FEWEST_OF_A_CLASS:
+        cause = (
+            f"Too few patients: {with_it:,} with the outcome and {without:,} without. A model "
+            f"needs at least {FEWEST_OF_A_CLASS} of each."
+        )
+        findings.append(Finding(target, cause, Weight.STOP, "Collect more patients."))
+    if not any(report.used for report in reports):
+        cause = "No column is left to predict the outcome from."
+        findings.append(Finding(None, cause, Weight.STOP, "Include at least one measurement."))
+    factors = backward_factors((r.measurement, r.seen) for r in reports if r.measurement and r.seen)
+    if factors:
+        positive, negative = (
+            listed(map(quoted, side))
+            for side in (outcome.outcome.positive, outcome.outcome.negative)
+        )
+        cause = (
+            f"The outcome {quoted(outcome.outcome.column)} looks inverted: with {positive} as "
+            f"disease, known risk factors run backwards ({listed(factors)}), so {negative} may be "
+            "the value that means disease."
+        )
+        remedy = "Check the table's source, and state which value means disease."
+        stop = Finding(target, cause, Weight.STOP, remedy, "--positive")
+        findings.append(stop if outcome.proposed else Finding(target, cause, Weight.CAUTION))
+    return findings
+
+
+def _with_suggestions(reports: list[ColumnReport]) -> list[ColumnReport]:
+    heights = next(
+        (
+            report.values[report.column.sample_codes]
+            for report in reports
+            if report.values is not None
+            and report.measurement
+            and report.measurement.quantity == "height"
+        ),
+        None,
+    )
+    return [
+        replace(report, suggested=suggest_words(report.measurement, _taller(report, heights)))
+        if report.measurement and not any(level.label for level in report.measurement.levels)
+        else report
+        for report in reports
+    ]
+
+
+def _taller(report: ColumnReport, heights: Floats | None) -> str | None:
+    """Of two codes for sex, that of the taller patients."""
+    measurement = report.measurement
+    if heights is None or report.values is None or not measurement or measurement.quantity != "sex":
+        return None
+    places = report.values[report.column.sample_codes]
+    groups = [heights[(places == place) & ~np.isnan(heights)] for place in (0, 1)]
+    if not all(len(group) for group in groups):
+        return None
+    return measurement.levels[int(groups[1].mean() > groups[0].mean())].value

@@ -1,0 +1,109 @@
+"""Whole columns of text cells as values, by the rule of `schema.reading`.
+
+The rule runs once for each different cell, and plain numbers are left to Arrow.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.reading import read_cell
+from hfsdr_core.schema.spelling import TWO_WAY_NUMBER
+from hfsdr_core.schema.units import to_model_unit
+
+_ONE_WAY = {
+    mark: rf"^\D{{0,3}}(\d*\{mark}(\d{{1,2}}|\d{{4,}})|(0?|\d{{4,}})\{mark}\d+"
+    rf"|\d{{1,3}}(\{other}\d{{3}}){{2,}}"
+    rf"|\d{{1,3}}([{other}' \x{{a0}}\x{{202f}}]\d{{3}})+\{mark}\d+)"
+    r"([^\d.,]\S*| \S+)?$"
+    for mark, other in (".,", ",.")
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    values: Floats  # NaN unless the state is FINE
+    states: Integers  # of State
+
+
+def read_cells(
+    cells: pa.Array, measurement: Measurement, decimal: str = ".", unit: str | None = None
+) -> Cells:
+    """Numbers given in `unit` come back in the measurement's own, and categories as indices."""
+    encoded = pc.dictionary_encode(cells)
+    distinct = read_distinct(encoded.dictionary, measurement, decimal, unit)
+    codes = encoded.indices.to_numpy()
+    states = distinct.states.take(codes) if distinct.states.any() else np.zeros(len(codes), np.int8)
+    return Cells(distinct.values.take(codes), states)
+
+
+def read_distinct(
+    texts: pa.Array, measurement: Measurement, decimal: str, unit: str | None = None
+) -> Cells:
+    """As `read_cells`, for texts that do not repeat."""
+    values = np.full(len(texts), np.nan)
+    if measurement.kind is Kind.NUMBER:
+        values = plain_numbers(texts, decimal)
+        for code in measurement.missing_codes:
+            values[values == code] = np.nan
+        values = to_model_unit(measurement, values, unit)
+    states = np.zeros(len(texts), np.int8)
+    rest = np.flatnonzero(np.isnan(values))
+    for place, text in zip(rest, texts.take(rest).to_pylist(), strict=True):
+        values[place], states[place] = read_cell(text, measurement, decimal, unit)
+    return Cells(values, states)
+
+
+def plain_numbers(texts: pa.Array, decimal: str) -> Floats:
+    """The value of each text that is only digits, a sign and the decimal mark; NaN for others."""
+    fraction = rf"([{decimal}]\d*)?" if decimal else ""
+    plain = matches(texts, rf"^ *-?\d{{1,20}}{fraction}([eE](-\d\d?|\+?0?\d))? *$")
+    numbers = pc.ascii_trim(texts if plain.all() else texts.filter(plain), " ")
+    if "," in decimal:
+        numbers = pc.replace_substring(numbers, ",", ".")
+    values = np.full(len(texts), np.nan)
+    values[plain] = pc.cast(numbers, pa.float64()).to_numpy()
+    return values
+
+
+def decimal_marks(texts: pa.Array) -> str:
+    """The marks that these cells show to be decimal: 0,435 and 1.234,5 both show the comma."""
+    if not holds_any(texts, ".,"):
+        return ""
+    return "".join(mark for mark in ".," if matches(texts, _ONE_WAY[mark]).any())
+
+
+def two_way_number(texts: pa.Array) -> str | None:
+    """The first cell such as 1,234, whose value depends on the decimal mark."""
+    if not holds_any(texts, ".,"):
+        return None
+    found = texts.filter(matches(texts, rf"^\D{{0,3}}{TWO_WAY_NUMBER}([^\d.,eE]\S*| \S+)?$"))
+    return found[0].as_py() if len(found) else None
+
+
+def mark_in(number: str) -> str:
+    return re.findall(r"\d([.,])\d", number)[0]
+
+
+def matches(texts: pa.Array, pattern: str) -> Flags:
+    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+
+
+def holds_any(texts: pa.Array, characters: str) -> bool:
+    """A quick look through all the cells at once, to spare most columns a search of each."""
+    data = bytes(text_bytes(texts))
+    return any(character.encode() in data for character in characters)
+
+
+def text_bytes(texts: pa.Array) -> memoryview:
+    """The cells' bytes, one after another."""
+    _, offsets, data = texts.buffers()
+    if data is None or not len(texts):
+        return memoryview(b"")
+    ends = np.frombuffer(offsets, np.int32, texts.offset + len(texts) + 1)
+    return memoryview(data)[ends[texts.offset] : ends[-1]]

@@ -1,0 +1,119 @@
+"""A column summed up by its different cells, so that each is examined once however long it is."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.schema.spelling import BLANKS, category_key, split_number, synonyms
+from hfsdr_core.tables.cells import holds_any, matches, plain_numbers
+
+# Past this many different words a column is no category, and its spellings are not compared.
+_MOST_SPELLINGS = 2000
+_SAMPLE_ROWS = 10_000
+# What might be a number in an unusual form. It spares names and dates the slow look.
+_NUMBER_LIKE = (
+    r"^[^\pL\pN]{0,5}\pN[\pN.,'’\pZ]*([eE][+-]?\d+)?[\pZ\s]*([\pL%°/]\S{0,14}( Hg)?)?\s*$"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    texts: pa.StringArray  # the different cells
+    codes: Integers  # (rows,) each row's place in `texts`
+    decimal: str  # the marks that are decimal; empty if that cannot be told
+    two_way: str | None = None  # a cell such as 1,234, if nothing in the column says how to read it
+    stated_unit: str = ""  # from a row of units under the header
+
+    @cached_property
+    def counts(self) -> Integers:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @cached_property
+    def blank(self) -> Flags:
+        words = pc.utf8_lower(pc.utf8_trim_whitespace(self.texts))
+        return pc.is_in(words, _BLANKS).to_numpy(zero_copy_only=False)
+
+    @property
+    def numbers(self) -> Floats:
+        """The number in each text, or NaN."""
+        return self._parsed[0]
+
+    @property
+    def typed_units(self) -> Counter[str]:
+        """What follows the number in cells such as `70 kg`, with how many rows have it."""
+        return self._parsed[1]
+
+    @property
+    def sample_codes(self) -> Integers:
+        """The codes of rows spread evenly through the table; of all, unless it is large."""
+        return self.codes[:: len(self.codes) // _SAMPLE_ROWS + 1]
+
+    @property
+    def sample(self) -> Floats:
+        return self.numbers[self.sample_codes]
+
+    @cached_property
+    def filled(self) -> int:
+        return int(self.counts[~self.blank].sum())
+
+    def text(self, place: int) -> str:
+        return self.texts[place].as_py()
+
+    def key(self, place: int) -> str:
+        """What a text means as a category, the same for its other spellings and synonyms."""
+        key = category_key(self.text(place))
+        return self._synonyms.get(key, key)
+
+    @cached_property
+    def _synonyms(self) -> dict[str, str]:
+        return synonyms({category_key(text) for text in self.texts[:_MOST_SPELLINGS].to_pylist()})
+
+    @cached_property
+    def identities(self) -> Integers:
+        """For each text, a number from 1 that its other spellings share; 0 for a blank."""
+        if len(self.texts) <= _MOST_SPELLINGS and not self._all_plain:
+            keys = np.array([self.key(place) for place in range(len(self.texts))], object)
+            places = np.unique(keys, return_inverse=True)[1]
+        else:
+            words = pc.utf8_lower(pc.utf8_trim_whitespace(self.texts))
+            # Long numbers lose digits as floats, and then only their text tells them apart.
+            exact = (np.abs(self.numbers) < 1e15) & (not self.typed_units)
+            places = np.zeros(len(words), int)
+            places[exact] = np.unique(self.numbers[exact], return_inverse=True)[1]
+            others = pc.dictionary_encode(words.filter(~exact)).indices.to_numpy()
+            places[~exact] = others + len(words)
+        return np.where(self.blank, 0, places + 1)
+
+    @cached_property
+    def different(self) -> int:
+        """How many different values it has, blanks aside."""
+        return int(np.count_nonzero(np.bincount(self.identities)[1:]))
+
+    @property
+    def _all_plain(self) -> bool:
+        """Whether the numbers say all there is to say: <5 is not 5, nor 2a 2b."""
+        words = np.isnan(self.numbers[~self.blank]).any()
+        return not (words or self.typed_units or holds_any(self.texts, "<>≤≥"))
+
+    @cached_property
+    def _parsed(self) -> tuple[Floats, Counter[str]]:
+        decimal = self.decimal or ".,"
+        numbers, units = plain_numbers(self.texts, decimal), Counter[str]()
+        rest = np.flatnonzero(np.isnan(numbers))
+        if len(rest):
+            rest = rest[matches(self.texts.take(rest), _NUMBER_LIKE)]
+        for place, text in zip(rest, self.texts.take(rest).to_pylist(), strict=True):
+            if found := split_number(text, decimal):
+                numbers[place] = found[0]
+                if found[1]:
+                    units[found[1]] += int(self.counts[place])
+        return numbers, units
+
+
+_BLANKS = pa.array(sorted(BLANKS))

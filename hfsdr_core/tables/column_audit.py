@@ -1,0 +1,259 @@
+"""The audit of one column: what it is, whether it is used, and what is done to its cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.headers import names_the_future
+from hfsdr_core.schema.ranges import outside_range, why_impossible
+from hfsdr_core.schema.reading import State
+from hfsdr_core.schema.spelling import counted, listed, number_text, quoted
+from hfsdr_core.schema.units import likely_unit
+from hfsdr_core.tables.cells import Cells, holds_any, mark_in, matches, read_distinct
+from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.findings import Finding, Weight
+from hfsdr_core.tables.kinds import holds_two_pressures
+from hfsdr_core.tables.leaks import Tally, leak, tally
+from hfsdr_core.tables.meaning import as_category, as_number
+from hfsdr_core.tables.plan import Choice, Use
+from hfsdr_core.tables.repeats import Patients
+
+_NEARLY_EMPTY = 0.8
+_BARS = 14
+_NO_INPUT = {
+    Kind.IDENTIFIER: "it is an identifier",
+    Kind.DATE: "it holds dates or times",
+    Kind.TEXT: "it is free text, or has too many different values",
+}
+_CHOSEN_OUT = {
+    Use.OUT: "you kept it out",
+    Use.TOO_LATE: "it is not known at the time of prediction",
+    Use.PATIENT: "it identifies the patient",
+}
+
+
+class Role(StrEnum):
+    INPUT = "input"
+    FORCED = "forced"
+    OUTCOME = "outcome"
+    LEFT_OUT = "left out"
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnReport:
+    column: Column
+    kind: Kind
+    role: Role
+    missing: int  # of the table's rows: blank, a code for missing, or unreadable
+    why_out: str = ""
+    findings: tuple[Finding, ...] = ()
+    measurement: Measurement | None = None
+    values: Floats | None = None  # for each of the column's texts; NaN if missing or impossible
+    impossible: Flags | None = None  # likewise
+    seen: Tally | None = None
+    suggested: Mapping[str, str] = field(default_factory=dict)  # words for codes, unconfirmed
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def used(self) -> bool:
+        return self.role in (Role.INPUT, Role.FORCED)
+
+    @property
+    def treatment(self) -> str:
+        """What will be done to it, in a few words."""
+        if self.role is Role.OUTCOME:
+            return "The outcome"
+        if self.measurement is None or not self.used:
+            return f"Left out: {self.why_out}"
+        levels = len(self.measurement.levels)
+        steps = [f"{levels} categories" if levels else "Scaled"]
+        if self.impossible is not None and (count := self.column.counts[self.impossible].sum()):
+            steps.append(f"{count:,} impossible values taken as missing")
+        elif self.missing:
+            steps.append(f"{self.missing:,} missing filled in")
+        return "; ".join(steps)
+
+    @property
+    def span(self) -> tuple[float, float] | None:
+        """A number's lowest and highest reading."""
+        if self.kind is not Kind.NUMBER or self.values is None or np.isnan(self.values).all():
+            return None
+        return float(np.nanmin(self.values)), float(np.nanmax(self.values))
+
+    def histogram(self) -> tuple[int, ...]:
+        """Bar heights: a category's levels, or a number's range without its extremes."""
+        if self.values is None:
+            counts = np.bincount(self.column.identities, self.column.counts)[1:]
+            return tuple(map(int, counts[counts > 0])) if self.role is Role.OUTCOME else ()
+        values = self.values[self.column.sample_codes]
+        values = values[~np.isnan(values)]
+        if not len(values):
+            return ()
+        different, counts = np.unique(values, return_counts=True)
+        if len(different) > _BARS and self.kind is Kind.NUMBER:
+            counts = np.histogram(values, _BARS, tuple(np.quantile(values, [0.005, 0.995])))[0]
+        return tuple(map(int, counts[: 2 * _BARS]))
+
+
+def audit_column(
+    column: Column, kind: Kind, choice: Choice, patients: Patients, events: Flags | None, uci: bool
+) -> ColumnReport:
+    """`events` are those of the kept rows."""
+    blanks = len(column.codes) - column.filled
+    wanted = choice.use in (Use.OFFER, Use.FORCE)
+    if kind in _NO_INPUT:
+        report = ColumnReport(column, kind, Role.LEFT_OUT, blanks)
+        why, remedy = _NO_INPUT[kind], ""
+        if kind is Kind.TEXT and holds_two_pressures(column):
+            why, remedy = "each cell holds two numbers", "Split it into systolic and diastolic."
+        return _left_out(report, choice, why, Weight.STOP if wanted else Weight.NOTE, remedy)
+
+    codes = column.codes[patients.rows]
+    if kind is Kind.NUMBER:
+        measurement = as_number(column, choice)
+    else:
+        measurement = as_category(column, choice, _patients_by_text(column, codes, patients), uci)
+    cells = read_distinct(column.texts, measurement, column.decimal or ".,")
+    impossible = outside_range(measurement, cells.values)
+    values = np.where(impossible, np.nan, cells.values)
+    report = ColumnReport(
+        column,
+        kind,
+        Role.FORCED if choice.use is Use.FORCE else Role.INPUT,
+        int(column.counts[cells.states != State.FINE].sum()),
+        measurement=measurement,
+        values=values,
+        impossible=impossible,
+        seen=None if events is None else tally(values, codes, events),
+    )
+    if choice.use in _CHOSEN_OUT:
+        return _left_out(report, choice, "")
+
+    name, known = quoted(column.name), values[codes]
+    known = known[~np.isnan(known)]
+    leaks = leak(measurement, report.seen) if report.seen else None
+    ask = "Include it only if it is known at the time of prediction."
+    if leaks and not wanted:
+        why = f"it gives the outcome away, as {leaks}"
+        return _left_out(report, choice, why, Weight.CAUTION, ask, "--include")
+    if not len(known) or known.min() == known.max():
+        why, remedy = "it is empty" if not len(known) else "it has only one value", ""
+        if len(known) and blanks > 0.1 * len(column.codes):
+            remedy = "If its blanks mean “no”, write that in them."
+        return _left_out(report, choice, why, Weight.STOP if wanted else Weight.NOTE, remedy)
+    if not wanted and names_the_future(column.name):
+        why = "by its name it is known only afterwards, and would give the outcome away"
+        return _left_out(report, choice, why, Weight.CAUTION, ask, "--include")
+    if not wanted and len(known) < (1 - _NEARLY_EMPTY) * len(codes):
+        why = f"it is missing in {len(codes) - len(known):,} of {len(codes):,} rows"
+        return _left_out(report, choice, why, option="--include")
+
+    findings = _format_findings(column, measurement) + _cell_findings(column, measurement, cells)
+    if leaks:
+        cause = f"{name} is included at your word, though it may give the outcome away: {leaks}."
+        findings.append(Finding(column.name, cause, Weight.CAUTION))
+    return replace(report, findings=tuple(findings))
+
+
+def _left_out(
+    report: ColumnReport,
+    choice: Choice,
+    why: str,
+    weight: Weight = Weight.NOTE,
+    remedy: str = "",
+    option: str = "",
+) -> ColumnReport:
+    if choice.use in _CHOSEN_OUT:
+        return replace(report, role=Role.LEFT_OUT, why_out=_CHOSEN_OUT[choice.use])
+    verdict = "is left out"
+    if weight is Weight.STOP:
+        verdict, remedy = "cannot be an input", remedy or "Leave it out, or change its kind."
+    finding = Finding(
+        report.name, f"{quoted(report.name)} {verdict}: {why}.", weight, remedy, option
+    )
+    # The reason goes into the model's file, so without the value that a leak's account quotes.
+    return replace(report, role=Role.LEFT_OUT, why_out=why.split(", as ")[0], findings=(finding,))
+
+
+def _patients_by_text(column: Column, codes: Integers, patients: Patients) -> Integers:
+    if patients.numbers is not None:
+        # Several visits of one patient, however each is spelled, are still one patient.
+        pairs = patients.numbers * (column.identities.max() + 1) + column.identities[codes]
+        codes = codes[np.unique(pairs, return_index=True)[1]]
+    return np.bincount(codes, minlength=len(column.texts))
+
+
+def _format_findings(column: Column, measurement: Measurement) -> list[Finding]:
+    if measurement.kind is not Kind.NUMBER:
+        return []
+    name, findings = quoted(column.name), []
+    if column.two_way and not column.decimal:
+        cause = (
+            f"{name} can be read two ways: {quoted(column.two_way)} may have a decimal mark or a "
+            "thousands separator."
+        )
+        remedy = "Say which mark is the decimal one."
+        findings.append(Finding(column.name, cause, Weight.STOP, remedy, "--decimal"))
+    elif column.two_way and (mark := mark_in(column.two_way)) + column.decimal != "..":
+        role = "the decimal mark" if mark in column.decimal else "separating thousands"
+        cause = (
+            f"In {name}, {quoted(column.two_way)} could be read two ways. Going by the other "
+            f"columns, the {'comma' if mark == ',' else 'point'} is taken as {role}."
+        )
+        findings.append(Finding(column.name, cause, Weight.CAUTION, option="--decimal"))
+    if holds_any(column.texts, "<>≤≥"):
+        limits = matches(column.texts, r"^\s*[<>≤≥]") & ~np.isnan(column.numbers)
+        if limits.any():
+            cause = (
+                f"{name} has {_examples(column, limits, 'result')} beyond a laboratory's limit. "
+                "Each is read as the limit itself."
+            )
+            findings.append(Finding(column.name, cause))
+    return findings
+
+
+def _cell_findings(column: Column, measurement: Measurement, cells: Cells) -> list[Finding]:
+    name, findings = quoted(column.name), []
+
+    def add(chosen: Flags, what: str, weight: Weight = Weight.NOTE, remedy: str = "") -> None:
+        if column.counts[chosen].sum() > 0.05 * len(column.codes) and weight is not Weight.NOTE:
+            findings.append(Finding(column.name, f"{name} has {what}.", weight, remedy))
+        elif chosen.any():
+            findings.append(Finding(column.name, f"{name} has {what}.", remedy=remedy))
+
+    coded = (cells.states == State.MISSING) & ~np.isnan(column.numbers)
+    if coded.any():
+        codes = listed(map(number_text, np.unique(column.numbers[coded])))
+        rows = counted(column.counts[coded].sum(), "row")
+        add(coded, f"{codes} in {rows}, which cannot be a reading and is taken as missing")
+    if (strays := cells.states == State.UNREADABLE).any():
+        what = f"{_examples(column, strays, 'cell')} with no readable number, taken as missing"
+        add(strays, what, Weight.CAUTION)
+    if (rare := cells.states == State.UNKNOWN).any():
+        what = f"{_examples(column, rare, 'cell')} too rare to be a category, taken as missing"
+        add(rare, what, Weight.CAUTION)
+    if (impossible := outside_range(measurement, cells.values)).any():
+        why = why_impossible(measurement, cells.values[impossible][0])
+        what = f"{_examples(column, impossible, 'impossible value')}, taken as missing: it {why}"
+        other = likely_unit(measurement, np.repeat(cells.values, column.counts * impossible))
+        many = column.counts[impossible].sum() > 0.01 * len(column.codes)
+        remedy = (
+            f"They look like {other}: if so, convert them to one unit." if other and many else ""
+        )
+        add(impossible, what, Weight.CAUTION, remedy)
+    return findings
+
+
+def _examples(column: Column, chosen: Flags, noun: str) -> str:
+    places = np.flatnonzero(chosen)
+    commonest = places[np.argsort(-column.counts[places], kind="stable")[:2]]
+    examples = ", ".join(quoted(column.text(place)) for place in commonest)
+    more = "…" if len(places) > 2 else ""
+    return f"{counted(column.counts[chosen].sum(), noun)} ({examples}{more})"

@@ -1,0 +1,23 @@
+"""What the audit has to say."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Weight(StrEnum):
+    STOP = "stop"  # no model can be trained until it is settled
+    CAUTION = "caution"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Finding:
+    column: str | None  # None if it concerns the whole table
+    cause: str
+    weight: Weight = Weight.NOTE
+    remedy: str = ""
+    option: str = ""  # what settles or overrides it on the command line
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause} {self.remedy}".strip()

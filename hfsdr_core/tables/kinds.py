@@ -1,0 +1,152 @@
+"""Guessing a column's kind from its header and its cells."""
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.schema import headers
+from hfsdr_core.schema.columns import Kind
+from hfsdr_core.schema.units import fitting_unit
+from hfsdr_core.schema.vocabulary import find_unit, recognise
+from hfsdr_core.tables.cells import matches
+from hfsdr_core.tables.codes import missing_codes
+from hfsdr_core.tables.column import Column
+
+MOST_LEVELS = 100
+_MOST_GRADES = 5  # whole numbers with more values than this are a scale, not a set of codes
+_FEW = 12
+_SAMPLE = 2000
+
+_MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])\pL*\.?"
+_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
+_DATE = (
+    r"(?i)^\s*((\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d\d(\d\d)?"
+    r"|(19|20)\d\d[-/](0\d|1[012])|(0?\d|1[012])[-/](19|20)\d\d"
+    rf"|(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /]?(\d\d?,? )?\d\d(\d\d)?)"
+    rf"(,?[ T:]{_CLOCK})?|{_CLOCK})\s*$"
+)
+_CODE = r"^\s*[\pL#]*[-\w/.]*\d[-\w/.]*\s*$|^\S+@\S+$"
+_NAME = r"^\s*\p{Lu}[\pL'’.-]*(,? \pL[\pL'’.-]*)?,? \p{Lu}[\pL'’.-]*\s*$"
+_TWO_PRESSURES = r"^\s*\d{2,3} ?/ ?\d{2,3}\s*(mmHg)?\s*$"
+
+
+def guess_kind(column: Column) -> Kind:
+    if not column.filled:
+        return Kind.NUMBER
+    many = column.different > min(_FEW, max(column.filled / 2, 2))
+    numeric = _is_numeric(column)
+    if not numeric and _share(column, _DATE) > 0.7:
+        return Kind.DATE
+    if many and headers.names_identifier(column.name):
+        return Kind.IDENTIFIER
+    if numeric:
+        return _numeric_kind(column, many)
+    sparse = column.different > 30 and column.filled < 10 * column.different
+    scattered = column.different > max(column.filled / 2, 5)
+    if not (sparse or scattered or column.different > MOST_LEVELS):
+        return Kind.CATEGORY
+    if holds_two_pressures(column):
+        return Kind.TEXT
+    return Kind.IDENTIFIER if _share(column, f"{_CODE}|{_NAME}") > 0.9 else Kind.TEXT
+
+
+def usable_kind(column: Column) -> Kind:
+    """How to read a column that the analyst wants as an input, though it looks like none."""
+    return Kind.NUMBER if _is_numeric(column) else Kind.CATEGORY
+
+
+def holds_two_pressures(column: Column) -> bool:
+    return _share(column, _TWO_PRESSURES) > 0.7
+
+
+def typed_unit(column: Column) -> str:
+    """The unit that most of the column's numbers are followed by, if any."""
+    for unit, rows in column.typed_units.most_common(1):
+        if 2 * rows > column.counts[~np.isnan(column.numbers)].sum():
+            return unit
+    return ""
+
+
+def _is_numeric(column: Column) -> bool:
+    numbers = ~np.isnan(column.numbers)
+    # 2a and 3rd are not numbers with units.
+    quantities, usual = [quantity for quantity, _ in recognise(column.name)], typed_unit(column)
+    odd = sum(
+        rows
+        for unit, rows in column.typed_units.items()
+        if unit != usual and not any(find_unit(quantity, unit) for quantity in quantities)
+    )
+    rows = column.counts[numbers].sum() - odd
+    if rows and column.different <= _FEW and _share(column, r"^\s*[<>≤≥]") > 0.3:
+        return False  # bands, such as <50 and >50
+    if rows >= 0.9 * column.filled:
+        return True
+    # Many rows may say "not done", but in few different words.
+    words = np.count_nonzero(~numbers & ~column.blank)
+    return bool(numbers.sum() > max(_FEW, 2 * words) and rows > 4 * odd)
+
+
+def _numeric_kind(column: Column, many: bool) -> Kind:
+    values = np.unique(column.numbers[~np.isnan(column.numbers)])
+    if (values != np.round(values)).any():
+        dated = headers.names_date(column.name) and _are_dates(values)
+        return Kind.DATE if dated else Kind.NUMBER
+    if headers.names_date(column.name) and _are_dates(values):
+        return Kind.DATE
+    known = [quantity for quantity, _ in recognise(column.name)]
+    if many and not known and _is_numbering(column, values):
+        return Kind.IDENTIFIER
+    values = values[~np.isin(values, missing_codes(column))]
+    if not len(values):
+        return Kind.NUMBER
+    small = values[0] >= -1 and values[-1] <= 9
+    if any(q.key == "vessels" and fitting_unit(q, column.sample) for q in known):
+        return Kind.NUMBER
+    if small and len(values) <= 2:
+        return Kind.CATEGORY
+    if (
+        headers.names_codes(column.name)
+        and len(values) <= 30
+        and not headers.names_count(column.name)
+    ):
+        return Kind.CATEGORY
+    if small and any(not quantity.units for quantity in known):
+        return Kind.CATEGORY
+    graded = small and len(values) <= _MOST_GRADES and not headers.names_count(column.name)
+    return Kind.CATEGORY if graded else Kind.NUMBER
+
+
+def _are_dates(values: Floats) -> bool:
+    """Years, a spreadsheet's day numbers, 20240131, or seconds since 1970."""
+    middle = values[len(values) // 2]
+    spans = (1880, 2100), (7000, 60_000), (18_800_101, 21_000_101), (5e8, 5e12)
+    return any(low <= middle <= high for low, high in spans)
+
+
+def _is_numbering(column: Column, values: Floats) -> bool:
+    """Whether whole numbers under an unknown header number the rows or the patients."""
+    if _share(column, r"^\s*0\d+\s*$") > 0.2:
+        return True
+    if values[0] < 0 or column.filled < 0.9 * len(column.codes):
+        return False
+    dense = values[-1] - values[0] < 1.5 * len(values)
+    long = values[0] >= 1e6 and np.mean(values % 10 == 0) < 0.5
+    if long:
+        return True
+    in_order = column.numbers[column.codes]
+    steps = np.diff(in_order[~np.isnan(in_order)])
+    if len(values) >= 0.98 * column.filled:
+        return bool(dense or (len(values) >= 50 and np.mean(steps > 0) > 0.98))
+    # A patient's visits lie together, or every patient has as many. A score's values do neither.
+    if len(values) < max(20, column.filled / 30):
+        return False
+    together = np.count_nonzero(steps) < 1.02 * len(values)
+    even = np.bincount(column.counts).max() > 0.9 * len(values) and column.counts.min() > 1
+    return bool((together and (dense or values[0] >= 1000)) or (even and dense))
+
+
+def _share(column: Column, pattern: str) -> float:
+    """Of the filled cells, the share that match. A sample of the different ones tells."""
+    places = np.flatnonzero(~column.blank)
+    places = places[:: len(places) // _SAMPLE + 1]
+    counts = column.counts[places]
+    return counts[matches(column.texts.take(places), pattern)].sum() / max(counts.sum(), 1)

@@ -1,0 +1,112 @@
+"""A column against the outcome: does it give it away, and does risk run the way it should?"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.direction import known_direction
+from hfsdr_core.schema.spelling import number_text, quoted
+
+_PERFECT_AUC = {Kind.NUMBER: 0.975, Kind.CATEGORY: 0.95}
+_FEWEST = 10  # of either class, to say anything
+# After an infarct these do run backwards, so they prove nothing.
+_UNRELIABLE = ("systolic", "diastolic", "weight", "bmi", "waist")
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Patients of each class by value."""
+
+    values: Floats  # (values,) ascending
+    counts: Integers  # (values, 2): without the outcome, and with it
+    missing: Integers  # (2,)
+
+
+def tally(values: Floats, codes: Integers, events: Flags) -> Tally:
+    """`values` has one entry for each different cell, and `codes` points each row to its own."""
+    by_text = np.bincount(2 * codes + events, minlength=2 * len(values)).reshape(-1, 2)
+    known = ~np.isnan(values)
+    different, places = np.unique(values[known], return_inverse=True)
+    counts = [np.bincount(places, by_text[known, side], len(different)) for side in (0, 1)]
+    return Tally(different, np.column_stack(counts).astype(int), by_text[~known].sum(axis=0))
+
+
+def leak(measurement: Measurement, seen: Tally) -> str | None:
+    """How the column gives the outcome away, if it does."""
+    filled = seen.counts.sum(axis=0)
+    classes = filled + seen.missing
+    if classes.min() < _FEWEST or not len(seen.values):
+        return None
+    counts, sizes = seen.counts, seen.counts.sum(axis=1)
+    if measurement.kind is Kind.CATEGORY:
+        counts = counts[np.argsort(counts[:, 1] / np.maximum(sizes, 1))]
+    # Ordering many small levels by their own rates would make any column look perfect.
+    honest_order = measurement.kind is Kind.NUMBER or filled.min() >= 5 * len(counts)
+    if filled.min() >= _FEWEST and honest_order:
+        auc = _auc(counts)
+        if (auc := max(auc, 1 - auc)) >= _PERFECT_AUC[measurement.kind]:
+            return f"alone it separates the two groups almost perfectly (AUC {auc:.2f})"
+
+    def shown(place: int) -> str:
+        value = seen.values[place]
+        category = measurement.kind is Kind.CATEGORY
+        return quoted(measurement.levels[int(value)].shown) if category else number_text(value)
+
+    commonest = int(sizes.argmax())
+    groups = [
+        (f"is {shown(i)}", seen.counts[i]) for i in np.flatnonzero(4 * sizes >= classes.min())
+    ]
+    if 4 * sizes[commonest] >= sizes.sum():
+        groups.append((f"is not {shown(commonest)}", filled - seen.counts[commonest]))
+    for words, group in [("is filled in", filled), ("is empty", seen.missing), *groups]:
+        if _too_pure(group, classes):
+            return f"{group.max():,} of the {group.sum():,} rows where it {words} have one outcome"
+    return None
+
+
+def _too_pure(group: Integers, classes: Integers) -> bool:
+    """At least 99% one class, a quarter of that class, and far purer than prevalence explains."""
+    side, size = int(group.argmax()), group.sum()
+    others, expected = group[1 - side], size * classes[1 - side] / classes.sum()
+    return bool(
+        others <= 0.01 * size
+        and 4 * group[side] >= classes[side]
+        and expected >= max(15, 25 * others)
+    )
+
+
+def backward_factors(columns: Iterable[tuple[Measurement, Tally]]) -> list[str]:
+    """The known risk factors that run backwards, if they show the outcome to be upside down."""
+    age, others = None, {}
+    for measurement, seen in columns:
+        direction = known_direction(measurement)
+        if direction and measurement.quantity == "age":
+            age = (measurement.name, _trend(seen.counts))
+        elif direction and measurement.quantity not in _UNRELIABLE:
+            others[measurement.name] = direction * _trend(seen.counts)
+    against = [name for name, trend in others.items() if trend < -1.5]
+    along = [name for name, trend in others.items() if trend > 1.5]
+    if age is None:
+        clear = sum(trend < -3 for trend in others.values())
+        return against if clear >= 3 and not along else []
+    if age[1] < -2.5 and (len(against) > len(along) or (age[1] < -4 and not along)):
+        return [age[0], *against]
+    return []
+
+
+def _auc(counts: Integers) -> float:
+    healthy, ill = counts.T.astype(float)
+    return float(ill @ (np.cumsum(healthy) - healthy / 2) / (ill.sum() * healthy.sum()))
+
+
+def _trend(counts: Integers) -> float:
+    """The Mann-Whitney z score of the ill against the healthy, corrected for ties."""
+    healthy, ill = counts.sum(axis=0).astype(float)
+    rows = healthy + ill
+    spread = 1 - ((counts.sum(axis=1) / max(rows, 1)) ** 3).sum()
+    if min(healthy, ill) < _FEWEST or spread <= 0:
+        return 0.0
+    return float((_auc(counts) - 0.5) / np.sqrt(spread * rows / (12 * healthy * ill)))

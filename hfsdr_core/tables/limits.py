@@ -1,0 +1,30 @@
+"""How large a table may be. Past a limit it is refused before it can exhaust the computer."""
+
+from pathlib import Path
+
+from hfsdr_core.errors import InputError
+
+# A table that is streamed, as for scoring, may have any number of rows.
+MOST_ROWS = 5_000_000
+MOST_CELLS = 100_000_000
+MOST_FILE_BYTES = 1_500_000_000
+MOST_COLUMNS = 5_000
+LONGEST_CELL = 100_000
+LONGEST_LINE = 2_000_000
+# A sheet is held whole, at 32 bytes a cell, from its first cell to its farthest.
+MOST_SHEET_CELLS = 30_000_000
+MOST_UNPACKED_BYTES = 1_000_000_000
+
+
+def too_large(path: Path, limit: int, what: str, remedy: str) -> InputError:
+    return InputError(f"{path.name} is past the limit of {limit:,} {what}.", remedy)
+
+
+def check_columns(path: Path, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise too_large(path, MOST_COLUMNS, "columns", "Save a copy with the columns you need.")
+
+
+def cell_too_long(path: Path) -> InputError:
+    remedy = "Shorten the cell, or look for a quotation mark that is never closed."
+    return too_large(path, LONGEST_CELL, "characters in a cell", remedy)

@@ -1,0 +1,134 @@
+"""From a column of numbers or categories to its Measurement: label, unit, range and levels."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from hfsdr_core.arrays import Integers
+from hfsdr_core.schema.columns import Kind, Level, Measurement
+from hfsdr_core.schema.spelling import FEMALE, MALE, NO, YES, parse_number, tidy
+from hfsdr_core.schema.uci import UCI_LABELS
+from hfsdr_core.schema.units import fitting_unit, possible_range
+from hfsdr_core.schema.vocabulary import QUANTITIES, Quantity, Unit, find_unit, recognise
+from hfsdr_core.tables.codes import known_codes, missing_codes
+from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.kinds import MOST_LEVELS, typed_unit
+from hfsdr_core.tables.plan import Choice
+
+_GRADES = ("normal", "above normal", "well above normal")
+
+
+def as_number(column: Column, choice: Choice) -> Measurement:
+    """A unit is assumed only where the values fit it, and only a unit brings a label and range."""
+    typed = typed_unit(column) or column.stated_unit
+    plain = Measurement(
+        column.name,
+        Kind.NUMBER,
+        choice.label or "",
+        unit=(typed if choice.unit is None else choice.unit) or None,
+        missing_codes=missing_codes(column),
+    )
+    known = [(quantity, unit) for quantity, unit in recognise(column.name) if quantity.units]
+    for quantity, in_header in known:
+        if choice.unit is not None:
+            unit = find_unit(quantity, choice.unit)
+        else:
+            unit = _assumed_unit(column, quantity, in_header or find_unit(quantity, typed))
+        if unit and (possible := possible_range(quantity, unit)):
+            return replace(
+                plain,
+                label=quantity.label if choice.label is None else choice.label,
+                quantity=quantity.key,
+                unit=unit.name,
+                possible=possible,
+                missing_codes=known_codes(column, quantity, possible),
+            )
+    # A short name such as CA or HR needs its values to bear it out.
+    return replace(plain, quantity=known[0][0].key) if known and len(column.name) > 2 else plain
+
+
+def _assumed_unit(column: Column, quantity: Quantity, stated: Unit | None) -> Unit | None:
+    values = column.sample[~np.isin(column.sample, missing_codes(column))]
+    fitting = fitting_unit(quantity, values)
+    if stated is None or fitting is stated:
+        return fitting
+    low, high = possible_range(quantity, stated) or (-np.inf, np.inf)
+    values = values[values > 0]
+    return stated if 2 * np.sum((values >= low) & (values <= high)) > len(values) else fitting
+
+
+def as_category(column: Column, choice: Choice, patients: Integers, uci: bool) -> Measurement:
+    """`patients` counts, for each of the column's texts, the patients who have it.
+
+    Words that only one patient has are no level: they teach a model nothing, and its file must
+    not carry them.
+    """
+    codes = missing_codes(column)
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for place in np.argsort(-patients, kind="stable")[: 5 * MOST_LEVELS]:
+        if patients[place] and not column.blank[place] and column.numbers[place] not in codes:
+            spellings[column.key(place)][tidy(column.text(place))] += int(patients[place])
+    numbers = {key: value for key in spellings if not math.isnan(value := _code(key))}
+    strays = sum(seen.total() for key, seen in spellings.items() if key not in numbers)
+    coded = strays <= 0.05 * patients[~column.blank].sum()
+
+    def is_level(key: str) -> bool:
+        if key in numbers:
+            return abs(numbers[key]) < 100 or spellings[key].total() > 1
+        if coded and key.replace(" ", "").isalpha():
+            return False
+        return spellings[key].total() > 1 or key in (*YES, *NO, *MALE, *FEMALE)
+
+    keys = sorted(filter(is_level, spellings), key=lambda key: -spellings[key].total())
+    keys = sorted(keys[:MOST_LEVELS], key=lambda key: (numbers.get(key, math.inf), key))
+    words = UCI_LABELS.get(column.name, {}) if uci and choice.words is None else choice.words or {}
+    values = [
+        key
+        if key in numbers
+        else min(spellings[key], key=lambda text: (-spellings[key][text], text))
+        for key in keys
+    ]
+    quantity, label = _category_meaning(column.name, len(keys))
+    if numbers and min(numbers.values()) >= 0:
+        codes = tuple(sorted({-9.0, *codes}))
+    return Measurement(
+        column.name,
+        Kind.CATEGORY,
+        label if choice.label is None else choice.label,
+        quantity,
+        levels=tuple(Level(value, words.get(value, "")) for value in values),
+        missing_codes=codes,
+    )
+
+
+def _code(key: str) -> float:
+    return math.nan if key[:1] in "<>≤≥" else parse_number(key)
+
+
+def _category_meaning(name: str, levels: int) -> tuple[str | None, str]:
+    known = sorted((quantity for quantity, _ in recognise(name)), key=lambda q: bool(q.units))
+    if not known or (known[0].units and (levels <= 2 or len(name) <= 2)):
+        return None, ""
+    quantity = known[0]
+    return quantity.key, f"{quantity.label} (grade)" if quantity.units else quantity.label
+
+
+def suggest_words(measurement: Measurement, taller: str | None = None) -> Mapping[str, str]:
+    """Words that a category's codes often stand for. They count only once confirmed.
+
+    `taller` is the code whose patients are the taller, where the table has heights.
+    """
+    codes = tuple(level.value for level in measurement.levels)
+    quantity = QUANTITIES.get(measurement.quantity or "")
+    if measurement.quantity == "sex":
+        if codes not in (("0", "1"), ("1", "2")):
+            return {}
+        return {code: "male" if code == (taller or "1") else "female" for code in codes}
+    if codes == ("0", "1"):
+        return {"0": "no", "1": "yes"}
+    if quantity and quantity.zero_is_missing and codes == ("1", "2", "3"):
+        return dict(zip(codes, _GRADES, strict=True))
+    return {}

@@ -1,0 +1,170 @@
+"""A whole table in memory, for training and validation."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.progress import Progress
+from hfsdr_core.schema.spelling import counted, find_name, listed, quoted
+from hfsdr_core.tables import limits
+from hfsdr_core.tables.batches import Batch, Dialect, Fault
+from hfsdr_core.tables.cells import decimal_marks, two_way_number
+from hfsdr_core.tables.cohort import Source
+from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.stream import TableStream, open_table
+
+_SMALLER = "Train on a random sample of the patients, or with fewer columns."
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Every cell as text, as typed. Rows that are no patient's are left out and noted."""
+
+    path: Path
+    columns: tuple[Column, ...]
+    dialect: Dialect
+    sha256: str
+    notes: tuple[str, ...] = ()  # what the reader did that the analyst should know
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    uci: bool = False
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].codes)
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.path.name, self.sha256, _fingerprint(self.columns))
+
+    def cell(self, row: int, place: int) -> str:
+        column = self.columns[place]
+        return column.text(column.codes[row])
+
+    def column(self, name: str) -> Column:
+        """The column of that name, in any case and spacing."""
+        place = find_name(name, self.names)
+        if place is not None:
+            return self.columns[place]
+        near = get_close_matches(name, self.names, 1)
+        raise InputError(
+            f"{self.path.name} has no column {quoted(name)}.",
+            (f"Did you mean {quoted(near[0])}? " if near else "")
+            + f"Its columns are {listed(self.names, 30)}.",
+        )
+
+
+def read_table(
+    path: Path,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    progress = progress or Progress()
+    with open_table(path, sheet=sheet, encoding=encoding) as stream:
+        if path.stat().st_size > limits.MOST_FILE_BYTES:
+            raise limits.too_large(path, limits.MOST_FILE_BYTES, "bytes", _SMALLER)
+        chunks, notes = _sound_rows(stream, progress.part(0, 0.6))
+    columns = []
+    for place, written in enumerate(stream.header):
+        progress.report("Reading the table", 0.6 + 0.4 * place / len(chunks))
+        column = _column(stream, place, chunks[place])
+        chunks[place] = []
+        if written.strip() or column.filled:
+            columns.append(column)
+    if not columns or not len(columns[0].codes):
+        raise InputError(
+            f"{path.name} has no row that can be read. {' '.join(notes)}".strip(),
+            "Give each row one cell for each name in the header.",
+        )
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    notes = [*stream.notes, *notes]
+    return Table(
+        path,
+        tuple(columns),
+        stream.dialect,
+        sha256,
+        tuple(notes),
+        stream.sheets,
+        stream.sheet,
+        stream.layout.uci,
+    )
+
+
+def _sound_rows(stream: TableStream, progress: Progress) -> tuple[list[list[pa.Array]], list[str]]:
+    """Each column's chunks without the faulty rows, and a note on each kind of fault."""
+    chunks: list[list[pa.Array]] = [[] for _ in stream.names]
+    faults, firsts = Counter[Fault](), dict[Fault, int]()
+    rows = 0
+    for batch in stream:
+        progress.report("Reading the table", batch.fraction)
+        for row, fault in sorted(batch.faults.items()):
+            faults[fault] += 1
+            firsts.setdefault(fault, rows + row + 1)
+        rows += batch.rows
+        _check_size(stream, batch, rows)
+        kept = np.ones(batch.rows, bool)
+        kept[list(batch.faults)] = False
+        for column, cells in zip(chunks, batch.columns, strict=True):
+            column.append(cells.filter(kept) if batch.faults else cells)
+    uneven = faults[Fault.TOO_LONG] + faults[Fault.TOO_SHORT]
+    if uneven > max(0.2 * rows, 5):
+        raise InputError(
+            f"In {stream.path.name}, {uneven:,} of {rows:,} rows do not have one cell for each of "
+            f"the {len(chunks)} columns, starting at row {min(firsts.values())} under the header.",
+            "Look for a separator inside a value, such as a decimal comma, and save it again.",
+        )
+    return chunks, [
+        f"Left out {counted(count, 'row')}: row {firsts[fault]:,} under the header"
+        f"{'' if count == 1 else ', the first of them,'} {fault}."
+        for fault, count in faults.items()
+    ]
+
+
+def _check_size(stream: TableStream, batch: Batch, rows: int) -> None:
+    # Going by the part read so far, a table far past a limit is refused without reading it all.
+    least = max(rows, rows / batch.fraction / 2 if rows > 100_000 else 0)
+    if least > limits.MOST_ROWS:
+        raise limits.too_large(stream.path, limits.MOST_ROWS, "rows", _SMALLER)
+    if least * len(batch.columns) > limits.MOST_CELLS:
+        raise limits.too_large(stream.path, limits.MOST_CELLS, "cells", _SMALLER)
+
+
+def _column(stream: TableStream, place: int, chunks: list[pa.Array]) -> Column:
+    encoded = pc.dictionary_encode(pa.concat_arrays(chunks))
+    texts = encoded.dictionary
+    shown, two_way = decimal_marks(texts), two_way_number(texts)
+    units = stream.layout.units
+    return Column(
+        stream.names[place],
+        texts,
+        encoded.indices.to_numpy(),
+        stream.decimal_for(shown, two_way),
+        None if shown else two_way,
+        units[place] if place < len(units) else "",
+    )
+
+
+def _fingerprint(columns: tuple[Column, ...]) -> str:
+    """From totals that no format, spelling or order of rows and columns changes."""
+    totals = []
+    for column in columns:
+        numeric = ~np.isnan(column.numbers)
+        total = (column.numbers[numeric] * column.counts[numeric]).sum()
+        if column.filled:
+            totals.append(f"{column.filled} {column.different} {total:.9g}")
+    return hashlib.sha256("\n".join(sorted(totals)).encode()).hexdigest()

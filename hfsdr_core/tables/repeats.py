@@ -1,0 +1,181 @@
+"""Rows that are the same patient: copies, which go, and further visits, which share a fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Integers
+from hfsdr_core.progress import Progress
+from hfsdr_core.schema import headers
+from hfsdr_core.schema.spelling import counted, quoted
+from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.findings import Finding, Weight
+
+# Correlated columns alone give a small excess of equal rows over shuffled ones.
+_EXCESS = 10
+_FEWEST_PATIENTS, _MOST_VISITS = 10, 200
+_KEEP, _REMOVE = "--repeats keep", "--repeats remove"
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    rows: Integers  # the table's rows that are kept
+    numbers: Integers | None  # each kept row's patient, if some have several
+    findings: tuple[Finding, ...]
+
+
+def patient_column(identifiers: Sequence[Column]) -> Column | None:
+    """The identifier that says who each row is. One that repeats outranks a row number."""
+    fit = [
+        column
+        for column in identifiers
+        if not headers.names_someone_else(column.name)
+        and column.different >= max(_FEWEST_PATIENTS, column.filled / _MOST_VISITS)
+        and 2 * column.filled >= len(column.codes)
+    ]
+    return max(
+        fit,
+        key=lambda column: (
+            headers.names_patient(column.name),
+            column.different < column.filled,
+            column.different,
+        ),
+        default=None,
+    )
+
+
+def sort_out_patients(
+    columns: Sequence[Column],
+    key: Column | None,
+    rows: Integers,
+    remove: bool,
+    progress: Progress,
+) -> Patients:
+    """`columns` are all but the identifiers, and `rows` those that have an outcome."""
+    findings = []
+    content = _row_hashes(columns, rows, progress)
+    copies = _repeated(content)
+    suspect = bool(copies.any()) and copies.sum() > _EXCESS * _by_chance(columns, rows, progress)
+    if key is None:
+        if copies.any():
+            findings.append(_copies_finding(int(copies.sum()), suspect, remove))
+        if suspect and remove:
+            return Patients(rows[~copies], None, tuple(findings))
+        return Patients(rows, _numbered(content) if suspect else None, tuple(findings))
+
+    who = key.identities[key.codes[rows]]
+    if remove and copies.any():
+        same = _repeated(content + _row_hashes([key], rows, progress, salt=1)) & (who > 0)
+        if same.any():
+            removed = counted(int(same.sum()), "duplicate row")
+            cause = f"Removed {removed}, equal to an earlier row of the same {quoted(key.name)}."
+            findings.append(Finding(None, cause, Weight.CAUTION, option=_KEEP))
+            rows, who, content = rows[~same], who[~same], content[~same]
+            copies = _repeated(content)
+    # A row without a number is taken for a patient of its own.
+    who = np.where(who > 0, who, -1 - np.arange(len(rows)))
+    people = len(rows) - int(_repeated(who).sum())
+    if people < len(rows):
+        cause = (
+            f"By {quoted(key.name)}, the {len(rows):,} rows belong to {people:,} patients. A "
+            "patient's rows stay in one fold, so that no model is tested on someone it has seen."
+        )
+        return Patients(rows, _numbered(who), (*findings, Finding(key.name, cause)))
+    # Numbering the rows of a table full of copies does not make them different patients.
+    if suspect and copies.mean() > 0.02:
+        cause = (
+            f"{copies.sum():,} rows equal an earlier row in all but their identifiers: far more "
+            "than chance explains. They are kept, and equal rows stay in one fold."
+        )
+        remedy = "Remove the repeated rows if they are copies."
+        findings.append(Finding(None, cause, Weight.CAUTION, remedy, _REMOVE))
+        return Patients(rows, _numbered(content), tuple(findings))
+    if copies.any():
+        cause = (
+            f"Kept {counted(int(copies.sum()), 'row')} equal to an earlier one in all but "
+            f"{quoted(key.name)}: different identifiers are different patients."
+        )
+        findings.append(Finding(None, cause, option=_REMOVE))
+    return Patients(rows, None, tuple(findings))
+
+
+def without_any_repeats(
+    columns: Sequence[Column], patients: Patients, progress: Progress
+) -> Patients:
+    """The paper's rule: of rows that are equal in these columns only the first stays."""
+    copies = _repeated(_row_hashes(columns, patients.rows, progress))
+    if not copies.any():
+        return patients
+    numbers = None if patients.numbers is None else _numbered(patients.numbers[~copies])
+    if numbers is not None and numbers.max() + 1 == len(numbers):
+        numbers = None
+    removed = counted(int(copies.sum()), "duplicate row")
+    cause = f"Removed {removed} whose inputs and outcome equal an earlier row's."
+    still_true = [finding for finding in patients.findings if finding.option != _REMOVE]
+    return Patients(patients.rows[~copies], numbers, (*still_true, Finding(None, cause)))
+
+
+def _row_hashes(
+    columns: Sequence[Column], rows: Integers, progress: Progress, salt: int = 0
+) -> Integers:
+    """Equal for rows that mean the same in these columns, and otherwise all but surely not."""
+    total = np.zeros(len(rows), np.uint64)
+    for place, column in enumerate(columns):
+        progress.check()
+        total += _tokens(column, (salt, place))[column.codes[rows]]
+    return total
+
+
+def _repeated(keys: Integers) -> Flags:
+    """Whether each key equals an earlier one."""
+    flags = np.zeros(len(keys), bool)
+    ordered = np.sort(keys)
+    shared = np.flatnonzero(np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]]))
+    flags[shared] = True
+    flags[shared[np.unique(keys[shared], return_index=True)[1]]] = False
+    return flags
+
+
+def _tokens(column: Column, seed: tuple[int, int]) -> Integers:
+    count = column.identities.max() + 1
+    return np.random.default_rng(seed).integers(2**64, size=count, dtype=np.uint64)[
+        column.identities
+    ]
+
+
+def _by_chance(columns: Sequence[Column], rows: Integers, progress: Progress) -> float:
+    """How many rows repeat once each column is shuffled on its own."""
+    random = np.random.default_rng(0)
+    shuffles = max(1, min(20, 200_000 // (len(rows) * len(columns))))
+    repeats = 0
+    for _ in range(shuffles):
+        total = np.zeros(len(rows), np.uint64)
+        for place, column in enumerate(columns):
+            progress.check()
+            total += _tokens(column, (0, place))[random.permutation(column.codes[rows])]
+        repeats += int(np.count_nonzero(np.diff(np.sort(total)) == 0))
+    return repeats / shuffles
+
+
+def _numbered(keys: Integers) -> Integers:
+    """Patient numbers in order of first appearance, so that their spelling does not matter."""
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[places]
+
+
+def _copies_finding(count: int, suspect: bool, remove: bool) -> Finding:
+    rows = counted(count, "duplicate row" if suspect else "row")
+    if not suspect:
+        cause = (
+            f"Kept {rows} equal to an earlier one: with these columns, that many different "
+            "patients look alike by chance."
+        )
+        return Finding(None, cause, option=_REMOVE)
+    if not remove:
+        return Finding(None, f"Kept {rows}, as you chose. Equal rows stay in one fold.")
+    cause = (
+        f"Removed {rows}: far more than chance explains. Left in, copies would make a model seem "
+        "better than it is."
+    )
+    return Finding(None, cause, Weight.CAUTION, option=_KEEP)

@@ -1,0 +1,201 @@
+"""The one reader: any supported file as a stream of batches of text, in flat memory."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pyarrow.compute as pc
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.schema.spelling import tidy
+from hfsdr_core.tables import limits
+from hfsdr_core.tables.arff import is_arff, read_arff
+from hfsdr_core.tables.batches import Batch, Contents, Dialect, Fault
+from hfsdr_core.tables.cells import decimal_marks, mark_in, text_bytes, two_way_number
+from hfsdr_core.tables.delimited import BLOCK, read_delimited
+from hfsdr_core.tables.layout import unique_names
+from hfsdr_core.tables.text_file import open_text
+
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".data",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    ".arff",
+)
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = re.compile(r"\s*(<(\?xml|!doctype|html|table)|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.I)
+_TOTAL = re.compile(
+    r"(grand |sub)?(totals?|totale|sum|summe|gesamt|mean|mittelwert|average|avg|median|sd|std"
+    r"|min|max|count)( \(?n ?=.*| patients| rows)?:?",
+    re.IGNORECASE,
+)
+_FOOT_ROWS = 8
+
+
+class TableStream:
+    """An open table. Iterate over it once for its batches; wholly empty rows are skipped."""
+
+    def __init__(self, path: Path, contents: Contents) -> None:
+        self.path = path
+        self.layout = contents.layout
+        self.header = contents.layout.header
+        self.names = unique_names(self.header)
+        self.notes = (*contents.notes, *contents.layout.notes)
+        self.sheets, self.sheet = contents.sheets, contents.sheet
+        self._written = contents.dialect
+        self._batches = self._checked(contents.batches)
+        first = next(self._batches, None)
+        if first is None:
+            raise InputError(
+                f"{path.name} has a header but no rows under it.",
+                "Choose a table with one patient a row.",
+            )
+        self.first = first  # to judge the columns by, before the work begins
+
+    def __iter__(self) -> Iterator[Batch]:
+        return chain([self.first], self._batches)
+
+    @cached_property
+    def dialect(self) -> Dialect:
+        return replace(self._written, decimal=self._usual_mark or ".")
+
+    def decimal(self, column: int) -> str:
+        """The column's decimal marks, for `read_cells`. Empty if it can be read two ways."""
+        cells = pc.unique(self.first.columns[column])
+        return self.decimal_for(decimal_marks(cells), two_way_number(cells))
+
+    def decimal_for(self, shown: str, two_way: str | None) -> str:
+        """A column goes by the marks that it shows, and failing that by the rest of the table."""
+        if self.sheet is not None:
+            # A sheet's numbers have no format: any comma is in a cell that was typed as text.
+            if two_way and mark_in(two_way) == "," and not shown:
+                return ""
+            return ".," if "," in shown else "."
+        if shown or self._usual_mark:
+            return shown or self._usual_mark
+        semicolons = self._written.separator == ";"
+        return "" if two_way and (mark_in(two_way) == "," or semicolons) else "."
+
+    @cached_property
+    def _usual_mark(self) -> str:
+        if self.sheet is not None:
+            return "."
+        shown = "".join(decimal_marks(column[:1000]) for column in self.first.columns[:200])
+        points, commas = shown.count("."), shown.count(",")
+        return "" if points == commas else "." if points > commas else ","
+
+    def _checked(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        """Each batch is held until the next is read, as totals are only looked for at the foot."""
+        held = None
+        for batch in batches:
+            self._check_lengths(batch)
+            batch = _without_empty_rows(batch)
+            if not batch.rows:
+                continue
+            batch.faults.update(dict.fromkeys(self._header_rows(batch), Fault.HEADER))
+            if held is not None:
+                yield held
+            held = batch
+        if held is not None:
+            held.faults.update(dict.fromkeys(_total_rows(held), Fault.TOTAL))
+            yield held
+
+    def _check_lengths(self, batch: Batch) -> None:
+        for column in batch.columns:
+            # Cells of no bytes to spare cannot include a long one.
+            spare = len(text_bytes(column)) > limits.LONGEST_CELL
+            if spare and pc.max(pc.binary_length(column)).as_py() > limits.LONGEST_CELL:
+                raise limits.cell_too_long(self.path)
+
+    def _header_rows(self, batch: Batch) -> list[int]:
+        named = [place for place, name in enumerate(self.header) if not name.strip().isdigit()]
+        named = [place for place in named if self.header[place].strip()]
+        if len(named) < 2:
+            return []
+        first = named[0]
+        rows = pc.indices_nonzero(pc.equal(batch.columns[first], self.header[first]))
+        for place in named[1:] if len(rows) else ():
+            rows = rows.filter(pc.equal(batch.columns[place].take(rows), self.header[place]))
+        return rows.to_pylist()
+
+
+@contextmanager
+def open_table(
+    path: Path, *, sheet: str | None = None, encoding: str | None = None
+) -> Iterator[TableStream]:
+    """The format is known by the content: exports called .xls are often text."""
+    with ExitStack() as stack:
+        try:
+            stream = TableStream(path, _contents(stack, path, sheet, encoding))
+        except OSError as error:
+            raise _unopened(path, error) from error
+        yield stream
+
+
+def _contents(stack: ExitStack, path: Path, sheet: str | None, encoding: str | None) -> Contents:
+    if path.exists() and not path.is_file():
+        what = "a folder" if path.is_dir() else "not an ordinary file"
+        raise InputError(f"{path} is {what}.", "Choose the file that holds the table.")
+    with path.open("rb") as raw:
+        is_workbook = raw.read(4) in _WORKBOOK_STARTS
+    if is_workbook:
+        from hfsdr_core.tables.workbook import read_workbook
+
+        return read_workbook(path, sheet)
+    file = stack.enter_context(open_text(path, encoding))
+    head = file.read(BLOCK)
+    if _OTHER_FORMATS.match(head[:200]):
+        raise InputError(
+            f"{path.name} is a web page, a document or JSON rather than a table.",
+            "Open it in a spreadsheet and save it as xlsx or CSV.",
+        )
+    return read_arff(file, head) if is_arff(head) else read_delimited(file, head)
+
+
+def _unopened(path: Path, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError(f"There is no file {path}.", "Check its name and folder.")
+    return InputError(
+        f"{path} could not be read: {(error.strerror or str(error)).lower()}.",
+        "Close it in any other program, and check that you may read it.",
+    )
+
+
+def _without_empty_rows(batch: Batch) -> Batch:
+    empty = np.arange(batch.rows)
+    for place, column in enumerate(batch.columns):
+        cells = column.take(empty) if place else column
+        lengths = pc.binary_length(pc.ascii_trim_whitespace(cells)).to_numpy()
+        empty = empty[lengths == 0]
+        if not len(empty):
+            return batch
+    kept = np.ones(batch.rows, bool)
+    kept[empty] = False
+    places = np.cumsum(kept) - 1
+    faults = {int(places[row]): fault for row, fault in batch.faults.items() if kept[row]}
+    return Batch(tuple(column.filter(kept) for column in batch.columns), batch.fraction, faults)
+
+
+def _total_rows(batch: Batch) -> list[int]:
+    """Last rows that begin with a word such as Total, which no row above has in that column."""
+    rows = []
+    for row in range(batch.rows - 1, max(batch.rows - 1 - _FOOT_ROWS, 0), -1):
+        column = next(column for column in batch.columns if column[row].as_py().strip())
+        label = column[row].as_py()
+        if _TOTAL.fullmatch(tidy(label)) and pc.sum(pc.equal(column, label)).as_py() == 1:
+            rows.append(row)
+        elif rows:
+            break
+    return rows

@@ -1,0 +1,109 @@
+"""Writing batches of rows to CSV or xlsx, in flat memory, with text that stays text."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.errors import InputError
+from hfsdr_core.files import atomic_write
+from hfsdr_core.tables.batches import Dialect
+from hfsdr_core.tables.cells import holds_any, text_bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A column of numbers. NaN is written as an empty cell."""
+
+    values: Floats
+    decimals: int
+
+
+Cells = pa.StringArray | Sequence[str] | Numbers
+WriteRows = Callable[[Sequence[Cells]], None]
+
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_SIGNED_NUMBER = r"^ *(-+|[+-][.,]?\d[\d.,]*([eE][+-]?\d+)?%?) *$"
+
+
+@contextmanager
+def write_table(
+    path: Path, header: Sequence[str], dialect: Dialect | None = None, inputs: Iterable[Path] = ()
+) -> Iterator[WriteRows]:
+    """Yield a function that writes a batch, given as one `Cells` for each column.
+
+    The file is a workbook if its name ends in .xlsx. It appears only if the block ends well.
+    """
+    dialect = dialect or Dialect(byte_order_mark=True)
+    suffix = path.suffix.lower()
+    if suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".arff", ".pdf", ".hfsdr"):
+        raise InputError(f"A table cannot be saved as {suffix}.", "End the name in .csv or .xlsx.")
+    with atomic_write(path, inputs) as temporary:
+        if suffix == ".xlsx":
+            from hfsdr_core.tables.xlsx_writer import write_sheet
+
+            with write_sheet(temporary, header, dialect.decimal) as write_cells:
+                yield lambda columns: write_cells([_text(cells, dialect) for cells in columns])
+            return
+        if suffix == ".tsv":
+            dialect = Dialect("\t", dialect.decimal, dialect.byte_order_mark)
+        with temporary.open("wb") as file:
+            if dialect.byte_order_mark:
+                file.write("\ufeff".encode())
+
+            def write(columns: Sequence[Cells]) -> None:
+                file.write(_lines([_text(cells, dialect) for cells in columns], dialect.separator))
+
+            write([[name] for name in header])
+            yield write
+
+
+def _lines(columns: list[pa.Array], separator: str) -> memoryview:
+    cells = [_escaped(column, separator) for column in columns]
+    cells[-1] = pc.binary_join_element_wise(cells[-1], "", "\n")
+    return text_bytes(pc.binary_join_element_wise(*cells, separator))
+
+
+def _escaped(cells: pa.Array, separator: str) -> pa.Array:
+    if holds_any(cells, "=+-@\t\r"):
+        formulas = pc.match_substring_regex(cells, _FORMULA)
+        if formulas.true_count:
+            formulas = pc.and_not(formulas, pc.match_substring_regex(cells, _SIGNED_NUMBER))
+            cells = _wrapped(cells, formulas, "'", "")
+    if separator == " " or holds_any(cells, f'{separator}"\r\n'):
+        # Between spaces an empty cell would vanish.
+        pattern = f'[{separator}"\\r\\n]' + ("|^$" if separator == " " else "")
+        special = pc.match_substring_regex(cells, pattern)
+        cells = _wrapped(pc.replace_substring(cells, '"', '""'), special, '"', '"')
+    return cells
+
+
+def _wrapped(cells: pa.Array, chosen: pa.Array, before: str, after: str) -> pa.Array:
+    return pc.if_else(chosen, pc.binary_join_element_wise(before, cells, after, ""), cells)
+
+
+def _text(cells: Cells, dialect: Dialect) -> pa.Array:
+    if isinstance(cells, Numbers):
+        return _number_text(cells, dialect.decimal)
+    if isinstance(cells, pa.Array):
+        return pc.cast(cells, pa.string()).fill_null("")
+    return pa.array(cells, pa.string())
+
+
+def _number_text(numbers: Numbers, decimal: str) -> pa.Array:
+    """By way of whole numbers, which Arrow spells several times as fast as fractions."""
+    places, present = numbers.decimals, np.isfinite(numbers.values)
+    values = np.where(present, numbers.values, 0).astype(float, copy=False)
+    scaled = np.rint(values * 10.0**places).astype(np.int64)
+    text = pc.cast(pa.array(np.abs(scaled)), pa.string())
+    if places:
+        text = pc.ascii_lpad(text, places + 1, "0")
+        text = pc.binary_replace_slice(text, -places, -places, decimal)
+    if (scaled < 0).any():
+        text = _wrapped(text, pa.array(scaled < 0), "-", "")
+    return text if present.all() else pc.if_else(pa.array(present), text, "")
