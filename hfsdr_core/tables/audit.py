@@ -157,7 +157,8 @@ def _inputs(
     pair, crossed = crossed_pressures(measurements, values)
     if not crossed.any():
         return measurements, values, impossible, []
-    values[np.ix_(crossed, pair)] = np.nan
+    for place in pair:
+        values[crossed, place] = np.nan
     upper, lower = (measurements[place].name for place in pair)
     cause = (
         f"{quoted(lower)} is above {quoted(upper)} in {counted(int(crossed.sum()), 'row')}, which "

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+import numpy as np
 import pyarrow as pa
 
+from hfsdr_core.arrays import Flags
 from hfsdr_core.tables.layout import Layout
 
 
@@ -36,6 +38,19 @@ class Batch:
     @property
     def rows(self) -> int:
         return len(self.columns[0])
+
+    @property
+    def faulty(self) -> Flags:
+        flags = np.zeros(self.rows, bool)
+        flags[list(self.faults)] = True
+        return flags
+
+    def without(self, rows: Flags) -> "Batch":
+        if not rows.any():
+            return self
+        places = np.cumsum(~rows) - 1
+        faults = {int(places[row]): fault for row, fault in self.faults.items() if not rows[row]}
+        return Batch(tuple(column.filter(~rows) for column in self.columns), self.fraction, faults)
 
 
 @dataclass(frozen=True, eq=False)

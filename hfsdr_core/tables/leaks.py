@@ -57,7 +57,7 @@ def leak(measurement: Measurement, seen: Tally) -> str | None:
 
     commonest = int(sizes.argmax())
     groups = [
-        (f"is {shown(i)}", seen.counts[i]) for i in np.flatnonzero(4 * sizes >= classes.min())
+        (f"is {shown(int(i))}", seen.counts[i]) for i in np.flatnonzero(4 * sizes >= classes.min())
     ]
     if 4 * sizes[commonest] >= sizes.sum():
         groups.append((f"is not {shown(commonest)}", filled - seen.counts[commonest]))

@@ -82,6 +82,7 @@ def map_outcome(column: Column, plan: Plan) -> OutcomeMap:
         stop = Finding(column.name, cause, Weight.STOP, remedy, "--positive or --negative")
         return OutcomeMap(values, None, outcome_events(column, trial), (stop,))
 
+    positive: tuple[str, ...]
     proposed = plan.positive is None and plan.negative is None
     if proposed:
         plain = _plain_positive(column.name, decided)

@@ -117,10 +117,8 @@ def _sound_rows(stream: TableStream, progress: Progress) -> tuple[list[list[pa.A
             firsts.setdefault(fault, rows + row + 1)
         rows += batch.rows
         _check_size(stream, batch, rows)
-        kept = np.ones(batch.rows, bool)
-        kept[list(batch.faults)] = False
-        for column, cells in zip(chunks, batch.columns, strict=True):
-            column.append(cells.filter(kept) if batch.faults else cells)
+        for column, cells in zip(chunks, batch.without(batch.faulty).columns, strict=True):
+            column.append(cells)
     uneven = faults[Fault.TOO_LONG] + faults[Fault.TOO_SHORT]
     if uneven > max(0.2 * rows, 5):
         raise InputError(

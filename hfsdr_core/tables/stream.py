@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
+from hfsdr_core.arrays import Flags
 from hfsdr_core.errors import InputError
 from hfsdr_core.schema.spelling import tidy
 from hfsdr_core.tables import limits
@@ -45,9 +46,9 @@ _FOOT_ROWS = 8
 
 
 class TableStream:
-    """An open table. Iterate over it once for its batches; wholly empty rows are skipped."""
+    """An open table. Iterate over it once for its batches."""
 
-    def __init__(self, path: Path, contents: Contents) -> None:
+    def __init__(self, path: Path, contents: Contents, keep_empty: bool) -> None:
         self.path = path
         self.layout = contents.layout
         self.header = contents.layout.header
@@ -55,7 +56,7 @@ class TableStream:
         self.notes = (*contents.notes, *contents.layout.notes)
         self.sheets, self.sheet = contents.sheets, contents.sheet
         self._written = contents.dialect
-        self._batches = self._checked(contents.batches)
+        self._batches = self._checked(contents.batches, keep_empty)
         first = next(self._batches, None)
         if first is None:
             raise InputError(
@@ -96,19 +97,24 @@ class TableStream:
         points, commas = shown.count("."), shown.count(",")
         return "" if points == commas else "." if points > commas else ","
 
-    def _checked(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        """Each batch is held until the next is read, as totals are only looked for at the foot."""
+    def _checked(self, batches: Iterator[Batch], keep_empty: bool) -> Iterator[Batch]:
+        """Each batch is held until the next is read, as the foot of a table needs tidying."""
         held = None
         for batch in batches:
             self._check_lengths(batch)
-            batch = _without_empty_rows(batch)
-            if not batch.rows:
+            empty = _empty_rows(batch)
+            if empty.all():
                 continue
+            if keep_empty:
+                # A line of spaces is no row; one with a separator for each column is.
+                empty &= batch.faulty
+            batch = batch.without(empty)
             batch.faults.update(dict.fromkeys(self._header_rows(batch), Fault.HEADER))
             if held is not None:
                 yield held
             held = batch
         if held is not None:
+            held = held.without(np.logical_and.accumulate(_empty_rows(held)[::-1])[::-1])
             held.faults.update(dict.fromkeys(_total_rows(held), Fault.TOTAL))
             yield held
 
@@ -133,12 +139,15 @@ class TableStream:
 
 @contextmanager
 def open_table(
-    path: Path, *, sheet: str | None = None, encoding: str | None = None
+    path: Path, *, sheet: str | None = None, encoding: str | None = None, keep_empty: bool = False
 ) -> Iterator[TableStream]:
-    """The format is known by the content: exports called .xls are often text."""
+    """The format is known by the content: exports called .xls are often text.
+
+    `keep_empty` keeps rows of empty cells above the last filled one, so that results line up.
+    """
     with ExitStack() as stack:
         try:
-            stream = TableStream(path, _contents(stack, path, sheet, encoding))
+            stream = TableStream(path, _contents(stack, path, sheet, encoding), keep_empty)
         except OSError as error:
             raise _unopened(path, error) from error
         yield stream
@@ -173,29 +182,24 @@ def _unopened(path: Path, error: OSError) -> InputError:
     )
 
 
-def _without_empty_rows(batch: Batch) -> Batch:
-    empty = np.arange(batch.rows)
-    for place, column in enumerate(batch.columns):
-        cells = column.take(empty) if place else column
-        lengths = pc.binary_length(pc.ascii_trim_whitespace(cells)).to_numpy()
-        empty = empty[lengths == 0]
-        if not len(empty):
-            return batch
-    kept = np.ones(batch.rows, bool)
-    kept[empty] = False
-    places = np.cumsum(kept) - 1
-    faults = {int(places[row]): fault for row, fault in batch.faults.items() if kept[row]}
-    return Batch(tuple(column.filter(kept) for column in batch.columns), batch.fraction, faults)
+def _empty_rows(batch: Batch) -> Flags:
+    empty = np.ones(batch.rows, bool)
+    for column in batch.columns:
+        if not empty.any():
+            break
+        cells = column if empty.all() else column.filter(empty)
+        empty[empty] = pc.binary_length(pc.ascii_trim_whitespace(cells)).to_numpy() == 0
+    return empty
 
 
 def _total_rows(batch: Batch) -> list[int]:
     """Last rows that begin with a word such as Total, which no row above has in that column."""
     rows = []
     for row in range(batch.rows - 1, max(batch.rows - 1 - _FOOT_ROWS, 0), -1):
-        column = next(column for column in batch.columns if column[row].as_py().strip())
+        filled = (column for column in batch.columns if column[row].as_py().strip())
+        column = next(filled, batch.columns[0])
         label = column[row].as_py()
-        if _TOTAL.fullmatch(tidy(label)) and pc.sum(pc.equal(column, label)).as_py() == 1:
+        if _TOTAL.fullmatch(tidy(label)) and pc.equal(column, label).true_count == 1:
             rows.append(row)
-        elif rows:
-            break
-    return rows
+    # In a column of words, a lone "average" far from the foot is a patient's.
+    return rows if rows and rows[0] >= batch.rows - 3 else []

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 import python_calamine as calamine
@@ -36,7 +36,7 @@ def read_workbook(path: Path, sheet: str | None) -> Contents:
     limits.check_columns(path, cells.width)
     if cells.height * cells.width > limits.MOST_SHEET_CELLS:
         raise limits.too_large(path, limits.MOST_SHEET_CELLS, "cells in a sheet", _STRAY_CELL)
-    rows = _text_rows(cells)
+    rows = dropwhile(lambda row: not any(cell.strip() for cell in row), _text_rows(cells))
     head = list(islice(rows, HEAD_ROWS))
     if not head:
         raise InputError(
@@ -83,9 +83,7 @@ def _choose_sheet(
 
 def _text_rows(sheet: calamine.CalamineSheet) -> Iterator[list[str]]:
     for row in sheet.iter_rows(preserve_errors=True) if sheet.height else ():
-        cells = [cell if type(cell) is str else _text(cell) for cell in row[-sheet.width :]]
-        if any(cell.strip() for cell in cells):
-            yield cells
+        yield [cell if type(cell) is str else _text(cell) for cell in row[-sheet.width :]]
 
 
 def _text(cell: object) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +25,7 @@ class Numbers:
     decimals: int
 
 
-Cells = pa.StringArray | Sequence[str] | Numbers
+Cells: TypeAlias = pa.StringArray | Sequence[str] | Numbers
 WriteRows = Callable[[Sequence[Cells]], None]
 
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -39,25 +40,24 @@ def write_table(
 
     The file is a workbook if its name ends in .xlsx. It appears only if the block ends well.
     """
-    dialect = dialect or Dialect(byte_order_mark=True)
-    suffix = path.suffix.lower()
+    suffix, style = path.suffix.lower(), dialect or Dialect(byte_order_mark=True)
     if suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".arff", ".pdf", ".hfsdr"):
         raise InputError(f"A table cannot be saved as {suffix}.", "End the name in .csv or .xlsx.")
     with atomic_write(path, inputs) as temporary:
         if suffix == ".xlsx":
             from hfsdr_core.tables.xlsx_writer import write_sheet
 
-            with write_sheet(temporary, header, dialect.decimal) as write_cells:
-                yield lambda columns: write_cells([_text(cells, dialect) for cells in columns])
+            with write_sheet(temporary, header, style.decimal) as write_cells:
+                yield lambda columns: write_cells([_text(cells, style) for cells in columns])
             return
         if suffix == ".tsv":
-            dialect = Dialect("\t", dialect.decimal, dialect.byte_order_mark)
+            style = replace(style, separator="\t")
         with temporary.open("wb") as file:
-            if dialect.byte_order_mark:
+            if style.byte_order_mark:
                 file.write("\ufeff".encode())
 
             def write(columns: Sequence[Cells]) -> None:
-                file.write(_lines([_text(cells, dialect) for cells in columns], dialect.separator))
+                file.write(_lines([_text(cells, style) for cells in columns], style.separator))
 
             write([[name] for name in header])
             yield write
