@@ -1,0 +1,56 @@
+"""The menu bar and its shortcuts."""
+
+from functools import partial
+
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from ui import theme
+from ui.application import create_application
+from ui.pages.catalogue import PAGES
+from ui.widgets.controls import add_entry
+from ui.widgets.text import without_shortcut
+from ui.workspace import Workspace
+
+
+def add_menus(window: QMainWindow, workspace: Workspace) -> None:
+    bar = window.menuBar()
+    _fill_file(bar.addMenu("&File"), window, workspace)
+    _fill_view(bar.addMenu("&View"), workspace)
+
+
+def _fill_file(menu: QMenu, window: QMainWindow, workspace: Workspace) -> None:
+    add_entry(menu, "Open a &table…", workspace.choose_table, "Ctrl+O")
+    add_entry(menu, "Open a &model…", workspace.choose_model, "Ctrl+Shift+O")
+    recent = menu.addMenu("Open &recent")
+    recent.aboutToShow.connect(partial(_fill_recent, recent, workspace))
+    add_entry(menu, "Try the &sample", workspace.open_sample)
+    menu.addSeparator()
+    add_entry(menu, "&Quit", window.close, "Ctrl+Q")
+
+
+def _fill_recent(menu: QMenu, workspace: Workspace) -> None:
+    menu.clear()
+    paths = workspace.preferences.recent_files()
+    for path in paths:
+        add_entry(menu, without_shortcut(str(path)), partial(workspace.open_path, path))
+    menu.addSeparator()
+    forget = partial(workspace.preferences.remember, "recent", None)
+    add_entry(menu, "&Clear this list", forget).setEnabled(bool(paths))
+
+
+def _fill_view(menu: QMenu, workspace: Workspace) -> None:
+    for name, page in PAGES.items():
+        add_entry(menu, page.title, partial(workspace.go_to, name), page.shortcut)
+    menu.addSeparator()
+    appearance = menu.addMenu("&Appearance")
+    group = QActionGroup(appearance)
+
+    def choose(mode: str) -> None:
+        workspace.preferences.remember("theme", mode)
+        theme.apply_theme(create_application(), mode)
+
+    for mode, label in theme.MODES.items():
+        entry = group.addAction(add_entry(appearance, label, partial(choose, mode)))
+        entry.setCheckable(True)
+        entry.setChecked(mode == workspace.preferences.text("theme", "system"))

@@ -1,0 +1,80 @@
+"""The first page of someone who has no model yet."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QPushButton
+
+from resources.bundled import SAMPLE_CREDIT
+from ui.widgets.cards import Card, Symbol
+from ui.widgets.controls import button
+from ui.widgets.layout import STRETCH, clear, column, row
+from ui.widgets.page import Page
+from ui.widgets.text import Label, set_tooltip, without_shortcut
+from ui.workspace import Workspace, is_model_file
+
+_RECENT_SHOWN = 4
+
+
+class WelcomePage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(
+            workspace,
+            "Welcome to HFSDR",
+            "Turn your clinic's table of patients into a cardiovascular risk model, and use it. "
+            "Nothing leaves this computer.",
+        )
+        self.table_button = button("Open a table", workspace.choose_table, "primary")
+        self.model_button = button("Open a model", workspace.choose_model)
+        self.sample_button = button("Try the sample", workspace.open_sample)
+        ways_in = (
+            _way_in(
+                "data",
+                "Build a model",
+                "Start from a CSV or Excel file with a row for each patient and a column that "
+                "says who had the disease.",
+                self.table_button,
+            ),
+            _way_in(
+                "patient",
+                "Use a model",
+                "Open a model that a colleague saved, then type in one patient or drop in "
+                "today's list.",
+                self.model_button,
+            ),
+            _way_in(
+                "pulse",
+                "See how it works",
+                "Train a model on a public table of 303 heart patients. It takes a few seconds.",
+                self.sample_button,
+            ),
+        )
+        self._recent = Card("Recent files")
+        self.body.addSpacing(6)
+        self.body.addLayout(row(*((card, 1) for card in ways_in), spacing=14))
+        self.body.addWidget(Label("You can also drop a file anywhere on this window.", "muted"))
+        self.body.addWidget(self._recent)
+        self.body.addStretch()
+        self.body.addWidget(Label(f"Press F1 for the guide. {SAMPLE_CREDIT}", "small"))
+        self.refresh_on(workspace.data_changed, workspace.model_changed)
+
+    def refresh(self) -> None:
+        paths = self.workspace.preferences.recent_files()[:_RECENT_SHOWN]
+        clear(self._recent.body)
+        self._recent.body.setSpacing(2)
+        for path in paths:
+            opener = partial(self.workspace.open_path, path)
+            icon = "models" if is_model_file(path) else "data"
+            link = button(without_shortcut(path.name), opener, "quiet", icon)
+            set_tooltip(link, str(path))
+            self._recent.body.addLayout(row(link, STRETCH))
+        self._recent.setVisible(bool(paths))
+
+
+def _way_in(icon: str, title: str, text: str, action: QPushButton) -> Card:
+    card = Card()
+    words = column(Label(title, "heading"), Label(text, "muted"), STRETCH, spacing=6)
+    card.body.setContentsMargins(4, 6, 4, 6)
+    card.body.addLayout(
+        column(Symbol(icon, 48, framed=True), (words, 1), row(action, STRETCH), spacing=16)
+    )
+    return card

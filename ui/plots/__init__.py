@@ -1,0 +1,1 @@
+"""Plots, as functions that draw on a `Plot`, shared by pages and PDFs."""

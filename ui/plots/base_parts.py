@@ -1,0 +1,118 @@
+"""The quiet axes and the legend of a `Plot`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+
+from ui.theme import Colours
+
+_KEY_WIDTH, _GAP, _LINE_HEIGHT = 26, 16, 20
+
+
+class Axis(pg.AxisItem):
+    """One level of round ticks, each with a faint grid line."""
+
+    percent = False
+
+    def reset(self, colours: Colours, font: QFont, pen: Callable[[str, float], QPen]) -> None:
+        self.percent = False
+        self.enableAutoSIPrefix(False)
+        self.setTicks(None)
+        self.showLabel(False)
+        self.label.setFont(font)
+        self.setPen(pen(colours.outline if self.orientation == "bottom" else colours.surface, 1))
+        self.setTextPen(colours.muted)
+        self.setTickPen(pen(colours.grid, 1))
+        self.setGrid(255)
+        self.setZValue(-1000)
+        self.setStyle(
+            tickFont=font,
+            tickLength=0,
+            tickTextOffset=6,
+            maxTickLevel=0,
+        )
+        self.setTickDensity(1.5 if self.orientation == "left" else 1.2)
+        if self.orientation == "left":
+            self.setWidth(58)
+        self.show()
+
+    def boundingRect(self) -> QRectF:
+        """With room for the labels at either end, which would otherwise be left out."""
+        across, down = (20, 0) if self.orientation == "bottom" else (0, 10)
+        return super().boundingRect().adjusted(-across, -down, across, down)
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        factor, suffix = (100, "%") if self.percent else (1, "")
+        return [f"{round(value * factor, 9) + 0:,.9g}{suffix}" for value in values]
+
+
+@dataclass(frozen=True)
+class _Key:
+    name: str
+    pen: QPen | None
+    fill: str | None
+    symbol: str
+
+
+class Legend(pg.GraphicsWidget):
+    """Names in a row above the plot, where they hide no data. It wraps as needed."""
+
+    def __init__(self, plot: pg.PlotItem, font: QFont) -> None:
+        super().__init__()
+        self._font, self._ink = font, ""
+        self._keys: list[_Key] = []
+        plot.layout.removeItem(plot.titleLabel)
+        plot.layout.addItem(self, 0, 1)
+        self._layout = plot.layout
+
+    def reset(self, ink: str) -> None:
+        self._keys, self._ink = [], ink
+        self._fit()
+
+    def add(
+        self, name: str | None, pen: QPen | None = None, fill: str | None = None, symbol: str = "o"
+    ) -> None:
+        if name:
+            self._keys.append(_Key(name, pen, fill, symbol))
+            self._fit()
+
+    def resizeEvent(self, event: Any) -> None:
+        self._fit()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self._font)
+        for key, area in zip(self._keys, self._areas(), strict=True):
+            middle = QPointF(area.left() + 9, area.center().y())
+            if key.pen:
+                painter.setPen(key.pen)
+                painter.drawLine(middle - QPointF(9, 0), middle + QPointF(9, 0))
+            else:
+                painter.save()
+                painter.translate(middle)
+                drawSymbol(painter, key.symbol, 10, pg.mkPen(None), pg.mkBrush(key.fill))
+                painter.restore()
+            painter.setPen(QColor(self._ink))
+            words = area.adjusted(_KEY_WIDTH, 0, _GAP, 0)
+            painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, key.name)
+
+    def _areas(self) -> list[QRectF]:
+        metrics = QFontMetricsF(self._font)
+        areas, x, y = [], 0.0, 0.0
+        for key in self._keys:
+            width = _KEY_WIDTH + metrics.horizontalAdvance(key.name)
+            if x and x + width > self.width():
+                x, y = 0.0, y + _LINE_HEIGHT
+            areas.append(QRectF(x, y, width, _LINE_HEIGHT))
+            x += width + _GAP
+        return areas
+
+    def _fit(self) -> None:
+        areas = self._areas()
+        self._layout.setRowFixedHeight(0, areas[-1].bottom() + 8 if areas else 0)
+        self.update()

@@ -1,0 +1,134 @@
+"""Every question that blocks the window. Call them as `dialogs.name`, so that tests can answer."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QDir, QStandardPaths, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
+
+from hfsdr_core.errors import InputError
+from ui.preferences import Preferences
+from ui.widgets.cards import OptionalLabel, Symbol
+from ui.widgets.controls import button
+from ui.widgets.layout import STRETCH, column, row
+from ui.widgets.text import Label
+
+Filters = tuple[str, ...]
+
+TABLES = (
+    "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.arff)",
+    "All files (*)",
+)
+MODELS = ("HFSDR model (*.hfsdr)",)
+CSV = ("CSV table (*.csv)",)
+XLSX = ("Excel workbook (*.xlsx)",)
+PDF = ("PDF document (*.pdf)",)
+PNG = ("PNG image (*.png)",)
+SVG = ("SVG drawing (*.svg)",)
+
+
+class Message(QDialog):
+    """A heading, some text, anything added to `body`, and buttons."""
+
+    def __init__(self, parent: QWidget | None, heading: str, text: str, level: str = "info"):
+        super().__init__(parent)
+        self.setWindowTitle("HFSDR")
+        self.setMinimumWidth(480)
+        symbol = Symbol(level, 26)
+        symbol.ink = "accent_text" if level == "info" else level
+        labels = Label(heading, "heading"), OptionalLabel(text)
+        for label in labels:
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.body = column(*labels, spacing=8)
+        self.buttons = row(STRETCH, spacing=8)
+        message = row(column(symbol, STRETCH), (self.body, 1), spacing=14)
+        layout = column((message, 1), self.buttons, spacing=20)
+        layout.setContentsMargins(22, 22, 22, 18)
+        self.setLayout(layout)
+
+    def add_button(self, text: str, accepts: bool, kind: str = "plain") -> QPushButton:
+        """The primary button is the one that Enter presses."""
+        added = button(text, self.accept if accepts else self.reject, kind)
+        self.buttons.addWidget(added)
+        if kind == "primary":
+            added.setDefault(True)
+            added.setFocus()
+        return added
+
+
+def run(dialog: QDialog) -> bool:
+    """Show a dialog and say whether it was accepted. It can be read until events next run."""
+    accepted = dialog.exec() == QDialog.DialogCode.Accepted
+    dialog.deleteLater()
+    return accepted
+
+
+def confirm(parent: QWidget | None, question: str, detail: str, action: str = "Continue") -> bool:
+    """Ask before something is lost. Enter and Escape both decline."""
+    message = Message(parent, question, detail, "warning")
+    message.add_button(action, accepts=True)
+    message.add_button("Cancel", accepts=False, kind="primary")
+    return run(message)
+
+
+def inform(parent: QWidget | None, title: str, text: str) -> None:
+    _tell(Message(parent, title, text))
+
+
+def show_error(parent: QWidget | None, error: InputError) -> None:
+    _tell(Message(parent, error.cause, error.remedy, "danger"))
+
+
+def ask_text(parent: QWidget | None, title: str, prompt: str, text: str = "") -> str | None:
+    message = Message(parent, title, prompt)
+    field = QLineEdit(text)
+    field.setAccessibleName(prompt)
+    field.selectAll()
+    message.body.addWidget(field)
+    message.add_button("Cancel", accepts=False)
+    message.add_button("OK", accepts=True, kind="primary")
+    field.setFocus()
+    return field.text().strip() if run(message) else None
+
+
+def open_file(parent: QWidget | None, title: str, filters: Filters) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), ";;".join(filters))
+    return _remembered(Path(name)) if name else None
+
+
+def save_file(
+    parent: QWidget | None, title: str, suggested_name: str, filters: Filters
+) -> Path | None:
+    """A path that ends in one of the filters' suffixes; replacing a file was agreed to."""
+    start = _folder() / re.sub(r'[\\/:*?"<>|\x00-\x1f]', "-", suggested_name)
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(filters))
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix.lower() not in _suffixes(" ".join(filters)):
+        path = path.with_name(path.name + _suffixes(chosen or filters[0])[0])
+        # The file dialog asked about the name without its suffix.
+        question = f"Replace {path.name}?"
+        if path.exists() and not confirm(parent, question, "It already exists.", "Replace"):
+            return None
+    return _remembered(path)
+
+
+def _tell(message: Message) -> None:
+    message.add_button("OK", accepts=True, kind="primary")
+    run(message)
+
+
+def _suffixes(filters: str) -> list[str]:
+    return re.findall(r"\*(\.\w+)", filters)
+
+
+def _folder() -> Path:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    last = Preferences().path("folder") or Path(documents)
+    return last if last.is_dir() else Path(QDir.homePath())
+
+
+def _remembered(path: Path) -> Path:
+    Preferences().remember("folder", path.parent)
+    return path

@@ -1,0 +1,197 @@
+"""A table that sorts, copies and exports, at any length."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QMenu, QTableView
+
+from hfsdr_core.arrays import Integers
+from hfsdr_core.errors import InputError
+from hfsdr_core.progress import Progress
+from ui.jobs import JobRunner
+from ui.widgets import dialogs
+from ui.widgets.cards import Card
+from ui.widgets.controls import add_entry, menu_button
+from ui.widgets.table_export import as_clipboard_text, export_columns
+from ui.widgets.table_model import Column, TableModel
+
+__all__ = ["Column", "Table", "TableCard"]
+
+_ROW_HEIGHT, _HEADER_HEIGHT, _PADDING, _WIDEST = 30, 32, 28, 420
+_CELLS_MEASURED = 1500
+_MOST_CELLS_COPIED = 50_000
+
+
+class Table(QTableView):
+    """Rows are always named by their place in the given columns, however they are sorted.
+
+    With `jobs`, sorting and exporting run on the worker. With `fit_rows`, the table is as tall
+    as its rows, up to that many.
+    """
+
+    row_selected = Signal(int)
+    row_activated = Signal(int)
+    _replaced = Signal()
+
+    def __init__(
+        self, accessible_name: str, jobs: JobRunner | None = None, fit_rows: int | None = None
+    ) -> None:
+        super().__init__()
+        self.inputs: Sequence[Path] = ()
+        self._jobs, self._fit_rows = jobs, fit_rows
+        self._widths: list[int] = []
+        self.rows = TableModel(self)
+        self.setModel(self.rows)
+        self.setAccessibleName(accessible_name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
+        header = self.horizontalHeader()
+        header.setFixedHeight(_HEADER_HEIGHT)
+        header.setHighlightSections(False)
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self._sort)
+        # The header would otherwise ask every row whether it is selected, each time it paints.
+        header.setSelectionModel(type(self.selectionModel())(self.rows, self))
+        self.selectionModel().currentRowChanged.connect(self._announce_selected)
+        self.activated.connect(self._announce_activated)
+
+    @property
+    def current_row(self) -> int | None:
+        index = self.currentIndex()
+        return int(self.rows.order[index.row()]) if index.isValid() else None
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        self._replaced.emit()
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.rows.set_columns(columns)
+        self._measure()
+        self._spread()
+
+    def set_emphasis(self, rows: Collection[int]) -> None:
+        self.rows.emphasis = frozenset(rows)
+        self.viewport().update()
+
+    def select_row(self, row: int) -> None:
+        self.selectRow(int(np.flatnonzero(self.rows.order == row)[0]))
+
+    def sort_by(self, column: int, descending: bool = False) -> None:
+        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+        self.horizontalHeader().setSortIndicator(column, order)
+
+    def copy(self) -> None:
+        """Copy the selected rows under their headers; with none selected, every row."""
+        spans = sorted((each.top(), each.bottom()) for each in self.selectionModel().selection())
+        chosen = [self.rows.order[top : bottom + 1] for top, bottom in spans]
+        self._copy(np.concatenate(chosen) if chosen else self.rows.order)
+
+    def copy_all(self) -> None:
+        self._copy(self.rows.order)
+
+    def export(self) -> None:
+        name = f"{self.accessibleName()}.csv"
+        if path := dialogs.save_file(self, "Export the table", name, dialogs.CSV + dialogs.XLSX):
+            work = partial(export_columns, path, self.rows.columns, self.rows.order, self.inputs)
+            if self._jobs:
+                self._jobs.start("Exporting the table", work)
+            else:
+                work(Progress())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Also the keyboard's way to sort, by the Menu key."""
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        add_entry(menu, "&Copy", self.copy)
+        add_entry(menu, "&Export…", self.export)
+        menu.addSeparator()
+        at = self.currentIndex().column()
+        for text, descending in (("Sort &up by this column", False), ("Sort &down", True)):
+            add_entry(menu, text, partial(self.sort_by, at, descending)).setEnabled(at >= 0)
+        menu.popup(event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._spread()
+
+    def _copy(self, rows: Integers) -> None:
+        if len(rows) * len(self.rows.columns) > _MOST_CELLS_COPIED:
+            raise InputError(
+                f"{len(rows):,} rows are too many to copy.", "Select fewer, or export the table."
+            )
+        QGuiApplication.clipboard().setText(as_clipboard_text(self.rows.columns, rows))
+
+    def _sort(self, column: int, direction: Qt.SortOrder) -> None:
+        if not 0 <= column < len(self.rows.columns):
+            return
+        order: Callable[[], Integers] = partial(
+            self.rows.columns[column].order, direction == Qt.SortOrder.DescendingOrder
+        )
+        if self._jobs and len(self.rows.order) > _CELLS_MEASURED:
+            self._replaced.emit()
+            self._jobs.start("Sorting", lambda _: order(), self._reorder, stale_on=self._replaced)
+        else:
+            self._reorder(order())
+
+    def _reorder(self, order: Integers) -> None:
+        current, across = self.current_row, self.horizontalScrollBar().value()
+        self.rows.set_order(order)
+        if current is not None:
+            self.select_row(current)
+        self.scrollToTop()
+        self.horizontalScrollBar().setValue(across)
+
+    def _measure(self) -> None:
+        """Judge the widths from the first rows, as Qt's own way asks for far more cells."""
+        columns = self.rows.columns
+        rows = range(min(len(self.rows.order), 60, _CELLS_MEASURED // max(len(columns), 1) + 1))
+        width = self.fontMetrics().horizontalAdvance
+        longest = ([each.title, *(each.text(row) for row in rows)] for each in columns)
+        self._widths = [min(round(max(map(width, x)) * 1.04) + _PADDING, _WIDEST) for x in longest]
+
+    def _spread(self) -> None:
+        """Share any spare width between the columns."""
+        spare = self.viewport().width() - sum(self._widths)
+        for index, width in enumerate(self._widths):
+            self.setColumnWidth(index, width + max(spare, 0) * width // sum(self._widths))
+        if self._fit_rows:
+            rows = max(1, min(len(self.rows.order), self._fit_rows))
+            bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
+            self.setFixedHeight(_HEADER_HEIGHT + rows * _ROW_HEIGHT + bar + 2)
+
+    def _announce_selected(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.row_selected.emit(int(self.rows.order[index.row()]))
+
+    def _announce_activated(self, index: QModelIndex) -> None:
+        self.row_activated.emit(int(self.rows.order[index.row()]))
+
+
+class TableCard(Card):
+    def __init__(self, title: str, subtitle: str = "", **table_options: Any) -> None:
+        super().__init__(title, subtitle)
+        self.table = Table(title, **table_options)
+        self.body.addWidget(self.table, 1)
+        if table_options.get("fit_rows"):
+            self.body.addStretch()
+        entries = {"Copy": self.table.copy_all, "Save as CSV or Excel…": self.table.export}
+        export = menu_button("Export", entries, "quiet")
+        export.setAccessibleName(f"Export {title}")
+        self.add_action(export)

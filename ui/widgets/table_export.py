@@ -1,0 +1,53 @@
+"""A shown table's way out: to a file or to the clipboard."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+
+from hfsdr_core.arrays import Integers
+from hfsdr_core.progress import Progress
+from hfsdr_core.tables.writer import _lines, write_table
+from ui.widgets.table_model import Column, as_arrow
+
+_CELLS_PER_BATCH = 50_000
+
+
+def export_columns(
+    path: Path,
+    columns: Sequence[Column],
+    rows: Integers,
+    inputs: Sequence[Path],
+    progress: Progress,
+) -> None:
+    """Write the rows in the given order. Numbers go unrounded, for further work."""
+    step = max(1, _CELLS_PER_BATCH // max(len(columns), 1))
+    sources = [_whole(column) for column in columns]
+    with write_table(path, [column.title for column in columns], inputs=inputs) as write:
+        for start in range(0, len(rows), step):
+            progress.report("Exporting the table", start / len(rows))
+            batch = rows[start : start + step]
+            write(
+                [
+                    _shown(column, batch) if source is None else source.take(batch)
+                    for column, source in zip(columns, sources, strict=True)
+                ]
+            )
+
+
+def as_clipboard_text(columns: Sequence[Column], rows: Integers) -> str:
+    """The cells as they are shown, in the tab-separated form that spreadsheets paste."""
+    cells = [pa.array([column.title, *_shown(column, rows)]) for column in columns]
+    return bytes(_lines(cells, "\t")).decode() if cells else ""
+
+
+def _whole(column: Column) -> pa.Array | None:
+    """The column's own values, unless a function gives them their meaning."""
+    if callable(column.format):
+        return None
+    values = as_arrow(column.values)
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def _shown(column: Column, rows: Integers) -> list[str]:
+    return [column.text(row) for row in rows.tolist()]

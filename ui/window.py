@@ -1,0 +1,140 @@
+"""The main window. It only composes the rail, the menus and the pages."""
+
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from hfsdr_core.progress import Progress
+from ui.menus import add_menus
+from ui.pages.catalogue import PAGES, module_of
+from ui.rail import Rail
+from ui.responsiveness import import_for_later
+from ui.widgets.layout import holder, row
+from ui.widgets.page import Page
+from ui.widgets.toast import Toast
+from ui.workspace import PageAction, Workspace
+
+
+class MainWindow(QMainWindow):
+    first_painted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace = Workspace(self)
+        self.current = ""
+        self._pages: dict[str, Page] = {}
+        # Pages whose modules the worker has yet to import, with what they were asked to do.
+        self._loading: dict[str, list[PageAction]] = {}
+        self._painted = False
+
+        self.rail = Rail(self.workspace)
+        self._stack = QStackedWidget()
+        self._blank = QWidget()
+        self._stack.addWidget(self._blank)
+        self.setCentralWidget(holder(row(self.rail, (self._stack, 1), spacing=0)))
+        self._stack.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._stack.setFocus()
+        self._toast = Toast(self._stack)
+        add_menus(self, self.workspace)
+        self.workspace.page_requested.connect(self._go_to)
+        self.workspace.announced.connect(self._toast.say)
+
+        self.setWindowTitle("HFSDR")
+        self.setAcceptDrops(True)
+        self.setMinimumSize(900, 480)
+        if not self.restoreGeometry(self.workspace.preferences.blob("geometry")):
+            self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - QSize(0, 40)))
+        if not self.workspace.preferences.path("model"):
+            self.open_page("welcome")
+
+    def load_in_background(self) -> None:
+        """Restore the model in use and import the pages, which would stall the GUI thread."""
+        remembered = self.workspace.preferences.path("model")
+        if remembered:
+            self.workspace.restore_model(remembered)
+        first = "patient" if remembered else "data"
+        for name in dict.fromkeys([first, *PAGES]):
+            if name not in self._pages:
+                self._loading[name] = []
+                job = self.workspace.jobs.start("Starting", partial(_import_page, name))
+                job.ended.connect(partial(self._loaded, name))
+        if remembered:
+            self.workspace.go_to("patient")
+        self.workspace.data_changed.connect(self._prepare_training)
+
+    def open_page(self, name: str) -> Page:
+        """Show a page at once, building it if this is its first visit."""
+        self.current = name
+        self.rail.mark(name)
+        page = self._page(name)
+        self._stack.setCurrentWidget(page)
+        return page
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._painted:
+            self._painted = True
+            QTimer.singleShot(0, self, self.first_painted.emit)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            # A question asked during the drop would freeze the program that it came from.
+            QTimer.singleShot(0, self, partial(self._open_dropped, path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        pages_agree = all(page.may_close() for page in self._pages.values())
+        if not (pages_agree and self.workspace.may_discard_draft(ask_again=True)):
+            event.ignore()
+            return
+        self.workspace.preferences.remember("geometry", self.saveGeometry())
+        self.workspace.jobs.close()
+
+    def _page(self, name: str) -> Page:
+        if name not in self._pages:
+            build = getattr(import_module(module_of(name)), f"{PAGES[name].title}Page")
+            self._pages[name] = build(self.workspace)
+            self._stack.addWidget(self._pages[name])
+        return self._pages[name]
+
+    def _go_to(self, name: str, action: PageAction | None) -> None:
+        if name in self._loading:
+            self.current = name
+            self.rail.mark(name)
+            self._stack.setCurrentWidget(self._blank)
+            self._loading[name] += [action] if action else []
+            return
+        page = self.open_page(name)
+        if action:
+            action(page)
+
+    def _loaded(self, name: str) -> None:
+        actions = self._loading.pop(name)
+        if name == self.current:
+            self.open_page(name)
+        for action in actions:
+            action(self._page(name))
+
+    def _prepare_training(self) -> None:
+        self.workspace.data_changed.disconnect(self._prepare_training)
+        self.workspace.jobs.start("Starting", lambda _: import_for_later("hfsdr_core.study.run"))
+
+    def _open_dropped(self, path: Path) -> None:
+        page = self._pages.get(self.current)
+        if not (page and page.accept_file(path)):
+            self.workspace.open_path(path)
+
+
+def _import_page(name: str, _: Progress) -> None:
+    import_for_later(module_of(name))
+
+
+def _dropped_file(content: QMimeData) -> Path | None:
+    urls = content.urls()
+    return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None

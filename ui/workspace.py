@@ -1,0 +1,168 @@
+"""The state that pages show, and the steps that change it."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.progress import Progress
+from resources.bundled import SAMPLE, SAMPLE_TARGET
+from ui.jobs import JobRunner
+from ui.preferences import Preferences
+from ui.widgets import dialogs
+
+# The window is painted before NumPy is imported, so the core is imported where it is used.
+if TYPE_CHECKING:
+    from hfsdr_core.model.library import Library
+    from hfsdr_core.model.model import Model
+    from hfsdr_core.study.run import Study
+
+PageAction = Callable[[Any], object]
+
+
+class Workspace(QObject):
+    """Data leads to a study and its draft model; replacing one clears what came of it."""
+
+    data_changed = Signal()
+    study_changed = Signal()
+    draft_changed = Signal()
+    model_changed = Signal()
+    library_changed = Signal()
+    page_requested = Signal(str, object)
+    announced = Signal(str)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self.jobs = JobRunner(self)
+        self.preferences = Preferences()
+        self.data: Any = None
+        self.study: Study | None = None
+        self.draft: Model | None = None
+        self.draft_saved = False
+        self._draft_given_up = False
+        self.model: Model | None = None
+        self.model_path: Path | None = None
+
+    @cached_property
+    def library(self) -> "Library":
+        from hfsdr_core.model.library import Library
+
+        return Library()
+
+    def set_data(self, data: Any) -> bool:
+        """Replace the table or its plan, unless the user would rather keep an unsaved model."""
+        if not self.may_discard_draft():
+            return False
+        self.data = data
+        self.set_study(None, None)
+        self.data_changed.emit()
+        return True
+
+    def set_study(self, study: "Study | None", draft: "Model | None") -> None:
+        self.study = study
+        self.set_draft(draft)
+        self.study_changed.emit()
+
+    def set_draft(self, draft: "Model | None") -> None:
+        self.draft, self.draft_saved, self._draft_given_up = draft, False, False
+        self.draft_changed.emit()
+
+    def mark_draft_saved(self) -> None:
+        self.draft_saved = True
+        self.draft_changed.emit()
+
+    def may_discard_draft(self, ask_again: bool = False) -> bool:
+        """Ask before an unsaved model is lost. An answer of yes holds for that model."""
+        if self.draft is None or self.draft_saved or (self._draft_given_up and not ask_again):
+            return True
+        self._draft_given_up = dialogs.confirm(
+            self._window,
+            "Discard the model that you have not saved?",
+            "To keep it, cancel and choose Save model on the Results page.",
+            "Discard",
+        )
+        return self._draft_given_up
+
+    def use_model(self, model: "Model | None", path: Path | None) -> None:
+        """Put a saved model in use, now and at the next start."""
+        self.model, self.model_path = model, path
+        self.preferences.remember("model", path)
+        self.model_changed.emit()
+
+    def go_to(self, page: str, action: PageAction | None = None) -> None:
+        """Show a page, and call `action` with it once it is built."""
+        self.page_requested.emit(page, action)
+
+    def announce(self, text: str) -> None:
+        self.announced.emit(text)
+
+    def choose_table(self) -> None:
+        if path := dialogs.open_file(self._window, "Open a table", dialogs.TABLES):
+            self.open_path(path)
+
+    def choose_model(self) -> None:
+        if path := dialogs.open_file(self._window, "Open a model", dialogs.MODELS):
+            self.open_model(path)
+
+    def open_path(self, path: Path) -> None:
+        """Open a model or a table, by its suffix."""
+        if is_model_file(path):
+            self.open_model(path)
+        else:
+            self.go_to("data", lambda page: page.open_table(path, then=lambda: self._opened(path)))
+
+    def open_sample(self) -> None:
+        """Open the bundled table and train on it."""
+
+        def train() -> None:
+            self.go_to("train", lambda page: page.start())
+
+        self.go_to("data", lambda page: page.open_table(SAMPLE, SAMPLE_TARGET, then=train))
+
+    def open_model(self, path: Path) -> None:
+        """Copy a model file into the library, and put it in use."""
+
+        def load(_: Progress) -> tuple["Model", Path]:
+            kept = self.library.import_file(path)
+            return _load_model(kept), kept
+
+        def use(loaded: tuple["Model", Path]) -> None:
+            self.use_model(*loaded)
+            self.library_changed.emit()
+            self._opened(path)
+            self.go_to("patient")
+
+        self.jobs.start("Opening the model", load, use, key="open-model")
+
+    def restore_model(self, path: Path) -> None:
+        """Put back in use the model of the last run."""
+
+        def forget(error: InputError) -> None:
+            self.use_model(None, None)
+            cause = f"The model that was in use could not be opened. {error.cause}"
+            dialogs.show_error(self._window, InputError(cause, "Choose one on the Models page."))
+
+        self.jobs.start(
+            "Opening the model",
+            lambda _: _load_model(path),
+            lambda model: self.use_model(model, path),
+            forget,
+        )
+
+    def _opened(self, path: Path) -> None:
+        self.preferences.add_recent(path)
+
+
+def is_model_file(path: Path) -> bool:
+    return path.suffix.lower() == ".hfsdr"
+
+
+def _load_model(path: Path) -> "Model":
+    from hfsdr_core.model.file import load_model
+
+    return load_model(path)
