@@ -35,7 +35,7 @@ def elimination_rows(columns: int) -> int:
 
 def elimination_seconds(rows: int, measurements: int) -> float:
     steps = min(measurements, _ONE_BY_ONE)
-    return 2.5e-4 * steps + rows * (8e-9 * steps**2 + 8e-8 * steps + 1e-9 * measurements**2)
+    return 1.5e-4 * steps + rows * (4e-9 * steps**2 + 6e-8 * steps + 4e-10 * measurements**2)
 
 
 def elimination_penalty(columns: int) -> float:

@@ -23,7 +23,7 @@ _SMALL_GAIN = 2e-8  # per row
 
 def scoring_seconds(subsets: int, rows: int, measurements: int, folds: int = 5) -> float:
     """Roughly how long one core takes to score that many subsets."""
-    per_fit = rows * (22e-9 + 0.5e-9 * measurements) + 0.06e-6 * measurements**2 + 4e-6
+    per_fit = rows * (10e-9 + 0.25e-9 * measurements) + 0.015e-6 * measurements**2 + 3e-6
     return subsets * folds * per_fit
 
 
@@ -44,7 +44,7 @@ class SubsetScorer:
     ) -> None:
         folds = min(folds, sample.rows)
         self.fold_of = deal_folds(sample.events, folds, rng)
-        self._sample, self._scoring, self._progress = sample, scoring, progress
+        self.sample, self._scoring, self.progress = sample, scoring, progress
         held_out = self.fold_of == np.arange(folds)[:, None]
         self._training = (~held_out).astype(np.float32)
         self._fold_means = held_out.T / held_out.sum(axis=1)
@@ -62,14 +62,14 @@ class SubsetScorer:
         self._curvature[1:, 1:] += weight * sample.correlations
 
     def __call__(self, subsets: Flags) -> Floats:
-        batch = max(1, _CELLS // self._training.size)
+        batch = max(1, _CELLS // max(self._training.size, self._curvature.size // 4))
         batches = (subsets[at : at + batch] for at in range(0, len(subsets), batch))
         return np.concatenate([self._judge(self._held_out_logits(each)) for each in batches])
 
     def _held_out_logits(self, subsets: Flags) -> Floats:
         """(subsets, rows): each row's logit from the fold that left it out."""
         used = np.ones((len(subsets), len(self._design)), dtype=bool)
-        used[:, 1:] = subsets[:, self._sample.groups]
+        used[:, 1:] = subsets[:, self.sample.groups]
         columns = used.any(axis=0)
         used, design, ridge = used[:, columns], self._design[columns], self._ridge[columns]
         both = used[:, :, None] & used[:, None, :]
@@ -87,7 +87,7 @@ class SubsetScorer:
         direction, last_descent = np.zeros_like(weights), np.zeros_like(weights)
         last_gain = np.ones(shape[:2], dtype=np.float32)
         for _ in range(_MOST_STEPS):
-            self._progress.check()
+            self.progress.check()
             lean = np.tanh(halves)
             lean *= self._training
             push = (lean.reshape(-1, lean.shape[2]) @ half_design.T).reshape(shape)
@@ -115,7 +115,7 @@ class SubsetScorer:
         return 2 * halves[:, self.fold_of, np.arange(design.shape[1])]
 
     def _judge(self, logits: Floats) -> Floats:
-        events, means = self._sample.events, self._fold_means
+        events, means = self.sample.events, self._fold_means
         if self._scoring == "log-loss":
             margins = logits * self._signs
             by_fold = (np.minimum(margins, 0) - np.log1p(np.exp(-np.abs(margins)))) @ means

@@ -1,0 +1,98 @@
+"""Filters that score each measurement on its own."""
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.progress import Progress
+from hfsdr_core.selection.base import Choice, Ranker, Selector
+from hfsdr_core.selection.information import Information, measure_information
+from hfsdr_core.selection.sample import Sample, to_unit_range
+
+
+class KeepAll(Selector):
+    """Keeps every measurement that varies: the yardstick for the others."""
+
+    def estimate_seconds(self, rows: int, measurements: int) -> float:
+        return 1e-3 + 1e-8 * min(rows, self._most_rows(measurements)) * measurements
+
+    def _search(self, sample: Sample, rng: np.random.Generator, progress: Progress) -> Choice:
+        return Choice(np.arange(sample.count), sample.count)
+
+
+class _Filter(Ranker):
+    def estimate_seconds(self, rows: int, measurements: int) -> float:
+        return 1e-3 + measurements * (3e-5 + 2e-8 * min(rows, self._most_rows(measurements)))
+
+
+class AnovaSelector(_Filter):
+    """The F statistic; for a category, that of the outcome across its levels."""
+
+    def _score(self, sample: Sample, progress: Progress) -> Floats:
+        explained, freedom = _explained(sample)
+        left = np.maximum(1 - explained, 1e-12) / np.maximum(sample.rows - freedom - 1, 1)
+        return explained / freedom / left
+
+
+class CorrelationSelector(_Filter):
+    """Pearson's correlation with the outcome, without its sign; for a category, Cramér's V."""
+
+    def _score(self, sample: Sample, progress: Progress) -> Floats:
+        return outcome_correlation(sample)
+
+
+class ChiSquareSelector(_Filter):
+    """scikit-learn's chi-square of columns scaled to 0-1, added up over a category's levels."""
+
+    def _score(self, sample: Sample, progress: Progress) -> Floats:
+        return chi_square(sample)
+
+
+class MutualInformationSelector(_Filter):
+    """Mutual information in nats, less what noise with as many bins would show."""
+
+    def _score(self, sample: Sample, progress: Progress) -> Floats:
+        return information_of(sample).beyond_chance
+
+
+class InformationGainSelector(_Filter):
+    """The fall in the outcome's entropy, in bits."""
+
+    def _score(self, sample: Sample, progress: Progress) -> Floats:
+        return information_of(sample).gain / np.log(2)
+
+
+class UncertaintySelector(_Filter):
+    """Symmetrical uncertainty: 2 I(X; Y) / (H(X) + H(Y))."""
+
+    def _score(self, sample: Sample, progress: Progress) -> Floats:
+        return information_of(sample).uncertainty
+
+
+def information_of(sample: Sample) -> Information:
+    return measure_information(sample.values, sample.events, sample.groups)
+
+
+def outcome_correlation(sample: Sample) -> Floats:
+    return np.sqrt(_explained(sample)[0])
+
+
+def chi_square(sample: Sample) -> Floats:
+    scaled = to_unit_range(sample.values)
+    prevalence = sample.events.mean()
+    totals = scaled.sum(axis=0)
+    excess = sample.events @ scaled - prevalence * totals
+    return sample.total(excess**2 / np.maximum(totals * prevalence * (1 - prevalence), 1e-12))
+
+
+def _explained(sample: Sample) -> tuple[Floats, Floats]:
+    """The share of the outcome's variance that each group explains, and its degrees of freedom."""
+    outcome = (sample.events - sample.events.mean()) / sample.events.std()
+    with_outcome = outcome @ sample.values / sample.rows
+    explained, freedom = sample.total(with_outcome**2), np.ones(sample.count)
+    for group, block in enumerate(sample.blocks()):
+        if sample.widths[group] > 1:
+            columns = sample.values[:, block]
+            within = columns.T @ columns / sample.rows
+            weights, _, freedom[group], _ = np.linalg.lstsq(within, with_outcome[block], 1e-8)
+            explained[group] = weights @ with_outcome[block]
+    return np.clip(explained, 0.0, 1.0), freedom
