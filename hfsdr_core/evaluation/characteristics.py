@@ -7,6 +7,7 @@ import numpy as np
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP, rounded
 from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.units import from_model_unit, units_of
 
 _FEWEST_FOR_QUARTILES = 2 * SMALLEST_GROUP
 
@@ -48,9 +49,8 @@ def characterise(
 
 def in_everyday_unit(measurement: Measurement, values: Floats) -> tuple[Floats, str]:
     """Values as people speak of them: an age in years, whatever the table held."""
-    if (measurement.quantity, measurement.unit) == ("age", "days"):
-        return values / 365.25, "years"
-    return values, measurement.unit or ""
+    unit = next(iter(units_of(measurement)), None)
+    return from_model_unit(measurement, values, unit), unit or ""
 
 
 def _characteristic(measurement: Measurement, values: Floats, events: Flags) -> Characteristic:

@@ -20,6 +20,11 @@ _UNKNOWABLE_WIDTH = 50  # of a calibration interval, when the risks are flat or 
 _NOTABLE_INTERCEPT = 0.1
 _NOTABLE_SLOPE = 0.1
 
+NET_BENEFIT = (
+    "Net benefit is the patients rightly treated, less those treated for nothing, weighed by the "
+    "threshold: at 10%, finding one patient is worth nine false alarms."
+)
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -42,7 +47,7 @@ def threshold_text(threshold: float) -> str:
 
 
 def share_text(measure: Measure) -> str:
-    return f"{percent(measure.value)} ({percent(measure.low)} to {percent(measure.high)})"
+    return f"{percent(measure.value)} ({percent(measure.low)[:-1]} to {percent(measure.high)[:-1]})"
 
 
 def number_text(measure: Measure, digits: int = 2) -> str:
@@ -91,6 +96,22 @@ def threshold_words(evidence: Evidence, threshold: float) -> str:
     )
 
 
+def predictive_words(evidence: Evidence, threshold: float) -> str:
+    at = evidence.at(threshold)
+    counts = at.counts
+    flagged = (
+        f"Of those flagged, {share_text(at.precision)} have the outcome."
+        if counts.found + counts.false_alarms
+        else "Nobody is flagged."
+    )
+    cleared = (
+        f"Of those not flagged, {share_text(at.npv)} are free of it."
+        if counts.missed + counts.cleared
+        else "Nobody is cleared."
+    )
+    return f"{flagged} {cleared}"
+
+
 def calibration_words(evidence: Evidence) -> str:
     intercept, slope = evidence.calibration_intercept, evidence.calibration_slope
     faults = []
@@ -107,6 +128,14 @@ def calibration_words(evidence: Evidence) -> str:
     return (
         f"{verdict}: on average it predicted {percent(evidence.predicted)}, and "
         f"{percent(evidence.observed.value)} had the outcome."
+    )
+
+
+def calibration_line(evidence: Evidence) -> str:
+    return (
+        f"Slope {number_text(evidence.calibration_slope)}, ideally 1. Intercept "
+        f"{number_text(evidence.calibration_intercept)}, ideally 0. The band and the bars are 95% "
+        "intervals."
     )
 
 

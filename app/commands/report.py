@@ -1,0 +1,34 @@
+"""`hfsdr report`: a model's report as a PDF, with or without a display."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation.summary import chance_warning
+from hfsdr_core.files import check_destination
+from hfsdr_core.model.file import load_model
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a .hfsdr file")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.pdf")
+
+
+def run(args: argparse.Namespace) -> None:
+    model = load_model(args.model)
+    check_destination(args.out, [args.model])
+    if args.out.suffix.lower() != ".pdf":
+        raise InputError(f"{args.out.name} is not named as a PDF.", "End its name with .pdf.")
+
+    # Qt is slow to load, so bad input is refused first.
+    from ui.application import ensure_application
+    from ui.reports.model_report import figure_makers, model_report
+    from ui.reports.pages import save_pdf
+
+    ensure_application()
+    figures = {name: make() for name, make in figure_makers(model).items()}
+    save_pdf(model_report(model, figures), args.out, [args.model])
+    if warning := chance_warning(model.card.evidence):
+        print(warning, file=sys.stderr)
+    print(f"Saved the report as {args.out}.")

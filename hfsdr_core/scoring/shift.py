@@ -1,0 +1,90 @@
+"""How a model's inputs among new patients differ from those that it was trained on."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.evaluation.characteristics import in_everyday_unit
+from hfsdr_core.evaluation.disclosure import rounded
+from hfsdr_core.evaluation.summary import percent
+from hfsdr_core.model.card import Card, Input
+from hfsdr_core.schema.columns import Kind
+
+# A difference must be large enough to matter, and too large to be the luck of the sample.
+_NOTABLE_DEVIATIONS = 0.25
+_NOTABLE_SHARE = 0.1
+_NOTABLE_MISSING = 0.2
+_STANDARD_ERRORS = 3
+
+
+class Change(StrEnum):
+    ABSENT = "not measured"
+    MORE_MISSING = "often missing"
+    SHIFTED = "shifted"
+    SIMILAR = "similar"
+
+
+@dataclass(frozen=True)
+class Shift:
+    column: str
+    label: str
+    change: Change
+    before: str  # in training, in words
+    after: str
+    missing: float  # the share of the new patients
+
+
+def shifts(card: Card, values: Floats) -> tuple[Shift, ...]:
+    """One for each input of (rows, inputs) values, the most changed first."""
+    described = card.evidence.characteristics
+    missing = {each.column: each.missing / described.rows for each in described.columns}
+    trained_on = card.study.training_rows
+    found = [
+        _shift(needed, column, trained_on, missing.get(needed.measurement.name, 0.0))
+        for needed, column in zip(card.inputs, values.T, strict=True)
+    ]
+    return tuple(sorted(found, key=lambda shift: list(Change).index(shift.change)))
+
+
+def _shift(needed: Input, values: Floats, trained_on: int, missing_before: float) -> Shift:
+    measurement, known = needed.measurement, values[~np.isnan(values)]
+    missing = 1 - len(known) / len(values)
+    luck = _STANDARD_ERRORS * np.sqrt(1 / max(len(known), 1) + 1 / trained_on)
+    compare = _categories if measurement.kind is Kind.CATEGORY else _numbers
+    shifted, before, after = compare(needed, known, luck)
+    if not len(known):
+        change, after = Change.ABSENT, ""
+    elif missing - missing_before > _NOTABLE_MISSING:
+        change = Change.MORE_MISSING
+    else:
+        change = Change.SHIFTED if shifted else Change.SIMILAR
+    return Shift(measurement.name, measurement.shown, change, before, after, missing)
+
+
+def _numbers(needed: Input, known: Floats, luck: float) -> tuple[bool, str, str]:
+    """By the mean gap between quantiles, which sees a change of spread as well as of centre."""
+    before = np.array(needed.quantiles)
+    ranks = np.linspace(0.025, 0.975, len(before))
+    after = np.quantile(known, ranks) if len(known) else before
+
+    def words(quantiles: Floats) -> str:
+        readings, unit = in_everyday_unit(needed.measurement, quantiles)
+        low, median, high = (rounded(q) for q in np.interp([0.25, 0.5, 0.75], ranks, readings))
+        return f"{median:g} ({low:g} to {high:g}) {unit}".rstrip()
+
+    gap = np.abs(after - before).mean()
+    return gap > max(_NOTABLE_DEVIATIONS, luck) * before.std(), words(before), words(after)
+
+
+def _categories(needed: Input, known: Floats, luck: float) -> tuple[bool, str, str]:
+    """By the level whose share moved most."""
+    before = np.array(needed.shares) / sum(needed.shares)
+    after = np.bincount(known.astype(int), minlength=len(before)) / max(len(known), 1)
+    moved = np.abs(after - before)
+    shifted = (moved > np.maximum(_NOTABLE_SHARE, luck * np.sqrt(before * (1 - before)))).any()
+    # Two levels move by as much as each other: the later is usually the "yes".
+    level = 1 if len(before) == 2 else int(moved.argmax())
+    name = needed.measurement.levels[level].shown
+    return shifted, f"{name}: {percent(before[level])}", f"{name}: {percent(after[level])}"

@@ -1,0 +1,1 @@
+"""The panels that show a model's evidence, and its validation on other patients."""

@@ -1,0 +1,27 @@
+"""Whether the risks are the right size, and whether acting on them does good."""
+
+from hfsdr_core.evaluation import summary
+from ui.evidence.panel import EvidencePanel
+from ui.plots.card import PlotCard
+from ui.plots.evidence import draw_calibration, draw_decision_curve
+from ui.widgets.layout import STRETCH, column, row
+from ui.widgets.text import Label
+
+
+class CalibrationPanel(EvidencePanel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.calibration = PlotCard("Are the risks the right size?", height=300)
+        self.decision = PlotCard("Does acting on them do good?", height=300)
+        self.line = Label(role="small")
+        self.calibration.body.addWidget(self.line)
+        self.decision.body.addWidget(Label(summary.NET_BENEFIT, "small"))
+        self.setLayout(column(row((self.calibration, 1), (self.decision, 1), spacing=14), STRETCH))
+
+    def refresh(self) -> None:
+        evidence = self.evidence
+        self.calibration.subtitle.setText(summary.calibration_words(evidence))
+        self.calibration.display(draw_calibration, evidence)
+        self.line.setText(summary.calibration_line(evidence))
+        self.decision.subtitle.setText(summary.benefit_words(evidence))
+        self.decision.display(draw_decision_curve, evidence, self.threshold)

@@ -1,0 +1,44 @@
+"""Whether the model serves each kind of patient alike."""
+
+from hfsdr_core.evaluation import group_summary
+from ui.evidence.panel import EvidencePanel
+from ui.plots.card import PlotCard
+from ui.plots.evidence import draw_subgroups
+from ui.widgets.cards import Notice
+from ui.widgets.controls import Choice
+from ui.widgets.layout import STRETCH, column, row
+from ui.widgets.table import Column, TableCard
+from ui.widgets.text import Label
+
+
+class SubgroupsPanel(EvidencePanel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.grouping = Choice("Group patients by")
+        self.grouping.setMinimumWidth(240)
+        self.grouping.currentIndexChanged.connect(self._show_groups)
+        self.concerns = Notice(level="warning")
+        self.groups = TableCard("Performance in each group", fit_rows=12)
+        self.forest = PlotCard("How well each group is ranked", height=220)
+        chooser = row(Label("Group patients by", wrap=False), self.grouping, STRETCH)
+        parts = chooser, self.concerns, self.groups, self.forest, STRETCH
+        self.setLayout(column(*parts, spacing=14))
+
+    def refresh(self) -> None:
+        shown = self.grouping.currentText()
+        self.grouping.set_options(group_summary.groupings(self.evidence))
+        self.grouping.blockSignals(True)
+        self.grouping.setCurrentText(shown)
+        self.grouping.blockSignals(False)
+        self._show_groups()
+
+    def _show_groups(self) -> None:
+        subgroups = self.grouping.value
+        rows = [group_summary.group_cells(group) for group in subgroups.groups]
+        self.concerns.set(" ".join(group_summary.concerns(self.evidence, subgroups)))
+        self.groups.subtitle.setText(group_summary.legend(self.evidence))
+        self.groups.table.set_columns(
+            [Column(*named) for named in zip(group_summary.HEADINGS, zip(*rows), strict=True)]
+        )
+        self.forest.plot.setMinimumHeight(min(90 + 30 * (len(rows) + 1), 700))
+        self.forest.display(draw_subgroups, self.evidence, subgroups)

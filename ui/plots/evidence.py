@@ -1,0 +1,105 @@
+"""Plots of a model's evidence, shared by the window and the report."""
+
+import numpy as np
+
+from hfsdr_core.evaluation.calibration import CalibrationPoint
+from hfsdr_core.evaluation.evidence import Evidence
+from hfsdr_core.evaluation.subgroups import Subgroups
+from hfsdr_core.evaluation.summary import threshold_text
+from ui.plots.base import Plot
+
+_WHOLE = (0.0, 1.02)
+
+
+def draw_roc(plot: Plot, evidence: Evidence, threshold: float) -> None:
+    at = evidence.at(threshold)
+    plot.axes("False alarms (1 − specificity)", "Sensitivity", _WHOLE, _WHOLE, percent="xy")
+    plot.line(*evidence.table.roc(), name="Model")
+    plot.line([0, 1], [0, 1], plot.colours.muted, "Chance", dashed=True)
+    plot.points([1 - at.specificity.value], [at.recall.value], 1, _at(at.threshold), size=10)
+
+
+def draw_precision_recall(plot: Plot, evidence: Evidence, threshold: float) -> None:
+    at = evidence.at(threshold)
+    plot.axes("Recall (sensitivity)", "Precision", _WHOLE, _WHOLE, percent="xy")
+    plot.line(*evidence.table.precision_recall(), name="Model")
+    plot.line([0, 1], [evidence.observed.value] * 2, plot.colours.muted, "Chance", dashed=True)
+    if at.counts.found + at.counts.false_alarms:
+        plot.points([at.recall.value], [at.precision.value], 1, _at(at.threshold), size=10)
+
+
+def draw_confusion(plot: Plot, evidence: Evidence, threshold: float) -> None:
+    counts = evidence.at(threshold).counts.whole()
+    cells = np.array([[counts.found, counts.missed], [counts.false_alarms, counts.cleared]])
+    names = (("found", "missed"), ("falsely alarmed", "rightly cleared"))
+    labels = [
+        [f"{count:,}\n{name}" for count, name in zip(*row, strict=True)]
+        for row in zip(cells.tolist(), names, strict=True)
+    ]
+    plot.axes("Prediction", "Outcome")
+    plot.heat_map(cells / cells.sum(axis=1, keepdims=True), 0, 1, labels=labels)
+    plot.categories("bottom", ["Flagged", "Not flagged"])
+    plot.categories("left", ["Yes", "No"])
+
+
+def draw_calibration(plot: Plot, evidence: Evidence) -> None:
+    curve, groups = _columns(evidence.calibration_curve), _columns(evidence.calibration_groups)
+    # Where the outcome is rare, the whole square would leave the curve in a corner.
+    top = min(1.1 * max(*curve[0], *curve[1], *groups[0], *groups[3], 0.01), _WHOLE[1])
+    plot.axes("Predicted risk", "Observed rate", (0, top), (0, top), percent="xy")
+    if evidence.calibration_curve:
+        plot.band(curve[0], curve[2], curve[3])
+        plot.line(curve[0], curve[1], name="Model")
+    plot.line([0, 1], [0, 1], plot.colours.muted, "Ideal", dashed=True)
+    plot.whiskers(groups[0], groups[2], groups[3])
+    plot.points(groups[0], groups[1], 1, "Groups", size=7)
+
+
+def draw_decision_curve(plot: Plot, evidence: Evidence, threshold: float) -> None:
+    table, rate = evidence.table, evidence.observed.value
+    end = min(1.05 * max(table.thresholds[-1], 1.5 * rate), 0.99)
+    grid = np.linspace(0, end, 100)
+    y_range = (-20 * rate, 108 * rate)
+    plot.axes("Threshold", "Net benefit per 100 patients", (0, end), y_range, percent="x")
+    plot.line([0, *table.thresholds], 100 * np.array([rate, *table.net_benefit()]), name="Model")
+    plot.line(grid, 100 * table.net_benefit_of_all(grid), 1, "Treat all", dashed=True)
+    plot.line([0, end], [0, 0], plot.colours.muted, "Treat none")
+    plot.guide(x=threshold, label=threshold_text(threshold))
+
+
+def draw_trade_off(plot: Plot, evidence: Evidence, threshold: float) -> None:
+    table = evidence.table
+    thresholds = [0, *table.thresholds]
+    false_alarms, sensitivity = (rates[:0:-1] for rates in table.roc())
+    x_range = (0, 1.04 * thresholds[-1])
+    plot.axes("Threshold", "Share of patients", x_range, _WHOLE, percent="xy")
+    plot.line(thresholds, sensitivity, name="Sensitivity")
+    plot.line(thresholds, 1 - false_alarms, 1, "Specificity", dashed=True)
+    plot.guide(x=threshold, label=threshold_text(threshold))
+
+
+def draw_subgroups(plot: Plot, evidence: Evidence, subgroups: Subgroups) -> None:
+    groups = subgroups.groups
+    places = [place for place, group in enumerate(groups, 1) if group.figures]
+    areas = [group.figures.auc for group in groups if group.figures]
+    lows, highs = ([getattr(a, end) for a in (evidence.auc, *areas)] for end in ("low", "high"))
+    left = min(0.5, *lows) - 0.02
+    plot.axes("AUC, with its 95% interval", "", (left, 1.01))
+    plot.categories("left", ["All patients", *(group.label for group in groups)])
+    plot.guide(x=0.5, label="Chance")
+    plot.whiskers([0, *places], lows, highs, horizontal=True)
+    plot.points([evidence.auc.value], [0], plot.colours.muted, size=9)
+    plot.points([area.value for area in areas], places, size=9)
+    for place, group in enumerate(groups, 1):
+        if not group.figures:
+            plot.note((left + 1) / 2, place, "too small to judge", series=plot.colours.muted)
+
+
+def _at(threshold: float) -> str:
+    return f"At {threshold_text(threshold)}"
+
+
+def _columns(points: tuple[CalibrationPoint, ...]) -> np.ndarray:
+    """Rows of predicted, observed, low and high."""
+    rows = [(p.predicted, p.observed.value, p.observed.low, p.observed.high) for p in points]
+    return np.array(rows).reshape(-1, 4).T

@@ -1,0 +1,156 @@
+"""The model report's account of the data, the method and the limits, from a model's card."""
+
+from hfsdr_core.evaluation import group_summary, summary
+from hfsdr_core.evaluation.sample_size import SizeVerdict, judge_size
+from hfsdr_core.evaluation.thresholds import default_threshold
+from hfsdr_core.learning.classifiers import CLASSIFIERS
+from hfsdr_core.model.card import Card
+from hfsdr_core.schema.spelling import counted, listed
+from hfsdr_core.selection.registry import SELECTORS
+from hfsdr_core.study.settings import ROUTES
+from hfsdr_core.tables.cohort import Source
+
+_NOTABLE_MISSING = 0.05
+_FEW_TO_VALIDATE = 100  # of either class: the usual least for judging a model
+
+
+def development_source(card: Card) -> Source:
+    return card.origin.source if card.origin else card.source
+
+
+def classifier_label(name: str) -> str:
+    return CLASSIFIERS[name].label if name in CLASSIFIERS else name
+
+
+def sample_size(card: Card) -> SizeVerdict:
+    study = card.study
+    return judge_size(study.flow.rows_used, study.events, study.parameters)
+
+
+def row_flow(card: Card) -> list[tuple[str, int, bool]]:
+    """Steps from the file to the model: words, rows, and whether the step is part of the last."""
+    study, flow = card.study, card.study.flow
+    steps = [
+        (f"Rows in {development_source(card).name}", flow.rows_read, False),
+        ("left out, as their outcome was not recorded", flow.without_outcome, True),
+        ("left out as repeats", flow.duplicates_removed, True),
+        ("Rows used", flow.rows_used, False),
+        ("with the outcome", study.events, True),
+    ]
+    if study.held_out_rows:
+        steps.append(("held out, to judge the model", study.held_out_rows, True))
+    if study.outliers_removed:
+        steps.append(("dropped from training as outliers", study.outliers_removed, True))
+    steps.append(("The model was fitted on", study.training_rows - study.outliers_removed, False))
+    if card.origin:
+        steps.append(
+            (f"It was recalibrated on, from {card.source.name}", card.evidence.rows, False)
+        )
+    return steps
+
+
+def missing_data(card: Card) -> str:
+    study, flow = card.study, card.study.flow
+    cells = flow.rows_used * len(study.measurements)
+    return (
+        f"Of {cells:,} values, {flow.missing_cells:,} were missing and {flow.impossible_cells:,} "
+        "could not be true and were taken as missing. No patient was left out for that. A missing "
+        "number is replaced by the mean of the training rows, and a missing category by the shares "
+        "of its levels there. The same was done for the patients who judged the model."
+    )
+
+
+def method(card: Card) -> list[str]:
+    study, settings, chosen = card.study, card.study.settings, card.study.chosen
+    tried = [each.candidate for each in study.leaderboard]
+    classifiers = dict.fromkeys(classifier_label(each.classifier) for each in tried)
+    routes = dict.fromkeys(ROUTES.get(each.route, each.route).lower() for each in tried)
+    selectors = dict.fromkeys(
+        SELECTORS[each.selector].label
+        for each in tried
+        if each.route != "all" and each.selector in SELECTORS
+    )
+    paragraphs = [
+        f"The study compared {counted(len(tried), 'candidate')} on the same {settings['folds']} "
+        f"folds. Inputs: {listed(routes)}. "
+        + (f"Selection: {listed(selectors)}. " if selectors else "")
+        + f"Classifiers: {listed(classifiers, 12)}. Imputation, scaling and selection were fitted "
+        "anew in each fold. The classes were neither resampled nor reweighted.",
+        f"{_choice(card)} Its scores are turned into risks by a logistic curve, fitted to "
+        "out-of-fold scores. Tuned settings: "
+        f"{', '.join(f'{name} {value:.3g}' for name, value in chosen.parameters.items())}.",
+    ]
+    if card.origin:
+        paragraphs.append(
+            f"That model ({card.origin.name}, version {card.origin.version}) was then recalibrated "
+            f"to the patients in {card.source.name}, by a new intercept and slope on its log-odds. "
+            "Its inputs and its ranking of patients are unchanged."
+        )
+    return [
+        *paragraphs,
+        f"{summary.source_words(card.evidence)} Intervals are Wilson's for shares, use DeLong's "
+        "variance for the AUC, and are Wald's for calibration. Each patient counts once in them.",
+    ]
+
+
+def threshold_reason(card: Card) -> str:
+    if card.threshold == default_threshold(card.prevalence):
+        return (
+            "That is the default: the share of patients with the outcome, but at most 50%. "
+            "It does not weigh the harm of a missed patient against that of a false alarm."
+        )
+    if card.threshold == card.study.settings["threshold"]:
+        return "It was fixed in the settings before training."
+    return "The analyst chose it with these figures in view, so they may flatter it a little."
+
+
+def limits(card: Card) -> list[str]:
+    evidence = card.evidence
+    described, needed = evidence.characteristics, {each.measurement.name for each in card.inputs}
+    gappy = [
+        f"{each.label} ({summary.percent(each.missing / described.rows)})"
+        for each in described.columns
+        if each.column in needed and each.missing >= _NOTABLE_MISSING * described.rows
+    ]
+    found = [
+        summary.chance_warning(evidence),
+        "The figures come from one table, the one that the model was "
+        f"{'recalibrated' if card.origin else 'developed'} on. Elsewhere, or later, it may do "
+        "worse: validate it on the patients for whom it will be used.",
+        "" if (size := sample_size(card)).enough else size.sentence,
+    ]
+    if min(evidence.events, evidence.rows - evidence.events) < _FEW_TO_VALIDATE:
+        found.append(
+            f"Fewer than {_FEW_TO_VALIDATE} of the patients who judged it were in the rarer class, "
+            "so its figures are imprecise: read the intervals."
+        )
+    if gappy:
+        found.append(f"Some inputs were often missing, and imputed: {listed(gappy)}.")
+    demographic = group_summary.demographic(evidence)
+    for subgroups in demographic:
+        found += group_summary.concerns(evidence, subgroups)
+        if small := [f"“{group.label}”" for group in subgroups.groups if not group.figures]:
+            found.append(
+                f"Too few patients to judge it where {subgroups.label} is {listed(small)}."
+            )
+    if not demographic:
+        found.append("No column for sex or age was recognised, so it was not judged by either.")
+    found += [
+        *card.study.cautions,
+        "It learnt associations, not causes: it does not say what a treatment would change. Each "
+        "input must be known, and measured in the same way, at the time of prediction.",
+    ]
+    return [sentence for sentence in found if sentence]
+
+
+def _choice(card: Card) -> str:
+    settings = card.study.settings
+    if card.study.chosen_by_hand:
+        return "The analyst chose this candidate by hand, in place of the recommended one."
+    if settings["winner"] == "mean":
+        return "The one chosen had the best mean of accuracy, precision, recall, F1 and AUC."
+    return (
+        "Logistic regression was preferred unless another classifier clearly beat it; then the "
+        f"model with the fewest measurements within {settings['tolerance']} of the best AUC was "
+        "chosen."
+    )

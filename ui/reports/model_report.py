@@ -1,0 +1,60 @@
+"""The model report, arranged by TRIPOD+AI and made from the model alone."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from functools import partial
+
+from PySide6.QtGui import QImage
+
+from hfsdr_core.evaluation import group_summary, summary
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
+from hfsdr_core.evaluation.sample_size import ASSUMED_NAGELKERKE
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.spelling import counted, listed
+from hfsdr_core.scoring.wording import DISCLAIMER, model_words
+from ui.plots import evidence as plots
+from ui.plots.export import render_image
+from ui.reports import account, report_tables
+from ui.reports.pages import Printout, fill_template
+
+# Drawn a little larger than they are printed, which brings their type down to the page's.
+_DRAWN, _PRINTED = (390, 318), (320, 261)
+_SCALE = 2.5
+
+
+def figure_makers(model: Model) -> dict[str, Callable[[], QImage]]:
+    """A call for each plot. They need the GUI thread, which can take them one at a time."""
+    evidence, threshold = model.card.evidence, model.card.threshold
+    make = partial(partial, render_image, size=_DRAWN, scale=_SCALE)
+    return {
+        "roc": make(plots.draw_roc, evidence, threshold),
+        "precision-recall": make(plots.draw_precision_recall, evidence, threshold),
+        "calibration": make(plots.draw_calibration, evidence),
+        "decision": make(plots.draw_decision_curve, evidence, threshold),
+        "confusion": make(plots.draw_confusion, evidence, threshold),
+        "trade-off": make(plots.draw_trade_off, evidence, threshold),
+    }
+
+
+def model_report(model: Model, figures: Mapping[str, QImage]) -> Printout:
+    card = model.card
+    html = fill_template(
+        "model_report.html",
+        model=model,
+        card=card,
+        study=card.study,
+        evidence=card.evidence,
+        at=card.evidence.at(card.threshold),
+        today=date.today().isoformat(),
+        plot_size=_PRINTED,
+        account=account,
+        tables=report_tables,
+        words=summary,
+        groups=group_summary,
+        listed=listed,
+        counted=counted,
+        disclaimer=DISCLAIMER,
+        smallest_group=SMALLEST_GROUP,
+        assumed_r_squared=ASSUMED_NAGELKERKE,
+    )
+    return Printout(f"Model report: {model.name}", model_words(model), html, figures)

@@ -1,0 +1,22 @@
+"""Sending pages to a printer."""
+
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QWidget
+
+from ui.reports.pages import Printout, paint_pages
+from ui.widgets import dialogs
+from ui.workspace import Workspace
+
+
+def print_out(workspace: Workspace, printout: Printout, parent: QWidget) -> None:
+    """Ask which printer, then print on the worker."""
+    printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+    printer.setDocName(printout.title)
+    dialog = QPrintDialog(printer, parent)
+    dialog.setOption(QPrintDialog.PrintDialogOption.PrintPageRange, False)
+    if dialogs.run(dialog):
+        workspace.jobs.start(
+            "Printing",
+            lambda progress: paint_pages(printout, printer, progress),
+            lambda _: workspace.announce("Sent to the printer"),
+        )

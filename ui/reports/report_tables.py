@@ -1,0 +1,135 @@
+"""The model report's tables, as rows of text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hfsdr_core.evaluation.characteristics import Characteristic, in_everyday_unit
+from hfsdr_core.evaluation.disclosure import rounded
+from hfsdr_core.evaluation.summary import percent, share_text, threshold_text
+from hfsdr_core.model.card import Card, Input
+from hfsdr_core.model.record import Standing
+from hfsdr_core.schema.spelling import listed
+from hfsdr_core.study.settings import ROUTES, described
+from ui.reports.account import classifier_label
+
+_OTHER_THRESHOLDS = (0.25, 0.5, 0.75, 1.25, 1.5)  # as multiples of the model's
+_MOST_UNUSED = 40  # columns that the model does not need, in the table of characteristics
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: tuple[str, ...]
+    indented: bool = False
+    strong: bool = False
+
+
+def characteristics(card: Card) -> tuple[list[Row], int]:
+    """The rows, and how many columns of a wide table they leave out."""
+    needed = {each.measurement.name for each in card.inputs}
+    columns = card.evidence.characteristics.columns
+    unused = [each.column for each in columns if each.column not in needed]
+    skipped = set(unused[_MOST_UNUSED:])
+    rows = []
+    for each in columns:
+        if each.column not in skipped:
+            rows += _characteristic(each, each.column in needed)
+    return rows, len(skipped)
+
+
+def inputs(card: Card) -> list[Row]:
+    shares = {
+        feature.name: percent(feature.chosen_share)
+        for route in card.study.routes
+        if route.route == card.study.chosen.candidate.route == "measurements"
+        for feature in route.ranking
+    }
+    return [
+        Row(
+            (
+                each.measurement.shown,
+                each.measurement.name,
+                _values(each),
+                *([shares[each.measurement.name]] if shares else []),
+            )
+        )
+        for each in card.inputs
+    ]
+
+
+def candidates(card: Card) -> list[Row]:
+    """The chosen candidate, and the best of each route and classifier."""
+    study = card.study
+    best: dict[tuple[str, str], Standing] = {}
+    for each in (study.chosen, *sorted(study.leaderboard, key=lambda each: -each.auc)):
+        best.setdefault((each.candidate.route, each.candidate.classifier), each)
+    return [
+        Row(
+            (
+                ROUTES.get(each.candidate.route, each.candidate.route),
+                classifier_label(each.candidate.classifier)
+                + (" (chosen)" if each is study.chosen else "" if each.complete else " *"),
+                f"{len(each.measurements):,}",
+                f"{each.auc:.3f}",
+            ),
+            strong=each is study.chosen,
+        )
+        for each in sorted(best.values(), key=lambda each: -each.auc)
+    ]
+
+
+def thresholds(card: Card) -> list[Row]:
+    table = card.evidence.table
+    places = {table.nearest(card.threshold)}
+    for multiple in _OTHER_THRESHOLDS:
+        places.add(table.nearest(_round_threshold(multiple * card.threshold)))
+    rows = []
+    for place in sorted(places):
+        at = table.at(table.thresholds[place])
+        counts = (f"{count:,}" for count in at.counts.whole(1000).cells)
+        cells = threshold_text(at.threshold), *counts, share_text(at.precision), share_text(at.npv)
+        rows.append(Row(cells, strong=at.threshold == card.threshold))
+    return rows
+
+
+def settings(card: Card) -> list[tuple[str, str]]:
+    stored = card.study.settings
+    rows = []
+    for name, about in described():
+        value = stored.get(name)
+        if isinstance(value, bool):
+            rows.append((about.label, "yes" if value else "no"))
+        elif isinstance(value, list | str):
+            rows.append((about.label, value if isinstance(value, str) else ", ".join(value)))
+        elif value is not None:
+            rows.append(
+                (about.label, about.zero.lower() if about.zero and not value else str(value))
+            )
+    if isinstance(forced := stored.get("forced"), list) and forced:
+        rows.append(("Always kept", listed(forced, 20)))
+    return rows
+
+
+def _round_threshold(threshold: float) -> float:
+    step = 0.05 if threshold >= 0.1 else 0.01 if threshold >= 0.02 else 0.001
+    return round(threshold / step) * step
+
+
+def _values(needed: Input) -> str:
+    if needed.trained is None:
+        return ", ".join(level.shown for level in needed.measurement.levels)
+    (low, high), unit = in_everyday_unit(needed.measurement, np.array(needed.trained))
+    return f"{rounded(low):g} to {rounded(high):g} {unit}".rstrip()
+
+
+def _characteristic(each: Characteristic, needed: bool) -> list[Row]:
+    name = f"{each.label}, {each.unit}" if each.unit else each.label
+    spreads = [f"{q[1]:g} ({q[0]:g} to {q[2]:g})" if q else "–" for q in each.quartiles]
+    rows = [Row((name, *(spreads or [""] * 3), f"{each.missing:,}"), strong=needed)]
+    for level in each.levels:
+        counts = (
+            "–" if count is None else f"{count:,} ({percent(count / total)})"
+            for count, total in zip(level.counts, each.measured, strict=True)
+        )
+        rows.append(Row((level.label, *counts, ""), indented=True))
+    return rows

@@ -1,0 +1,46 @@
+"""Saving a model's report from the window, which stays responsive meanwhile."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from hfsdr_core.files import check_destination
+from hfsdr_core.model.model import Model
+from hfsdr_core.progress import Progress
+from ui.reports.model_report import figure_makers, model_report
+from ui.reports.pages import save_pdf
+from ui.widgets import dialogs
+from ui.workspace import Workspace
+
+
+def save_report(
+    workspace: Workspace, model: Model, parent: QWidget, inputs: Iterable[Path] = ()
+) -> None:
+    """Ask where, then write the PDF. `inputs` are files that it must not replace."""
+    path = dialogs.save_file(parent, "Save the model report", f"{model.name}.pdf", dialogs.PDF)
+    if path is None:
+        return
+    check_destination(path, inputs)
+    makers = figure_makers(model)
+    figures: dict[str, QImage] = {}
+
+    def draw_next(_: object) -> None:
+        name, make = makers.popitem()
+        figures[name] = make()
+        carry_on()
+
+    def write(progress: Progress) -> None:
+        save_pdf(model_report(model, figures), path, progress=progress)
+
+    def carry_on() -> None:
+        # Plots need the GUI thread. An empty job before each lets the window answer in between.
+        if makers:
+            workspace.jobs.start("Drawing the report's plots", Progress.check, draw_next)
+        else:
+            workspace.jobs.start(
+                "Writing the report", write, lambda _: workspace.announce(f"Saved {path.name}")
+            )
+
+    carry_on()
