@@ -57,13 +57,16 @@ def write_table(
                 file.write("\ufeff".encode())
 
             def write(columns: Sequence[Cells]) -> None:
-                file.write(_lines([_text(cells, style) for cells in columns], style.separator))
+                file.write(
+                    delimited_lines([_text(cells, style) for cells in columns], style.separator)
+                )
 
             write([[name] for name in header])
             yield write
 
 
-def _lines(columns: list[pa.Array], separator: str) -> memoryview:
+def delimited_lines(columns: list[pa.Array], separator: str) -> memoryview:
+    """Rows as UTF-8, quoted where needed, with an apostrophe before any would-be formula."""
     cells = [_escaped(column, separator) for column in columns]
     cells[-1] = pc.binary_join_element_wise(cells[-1], "", "\n")
     return text_bytes(pc.binary_join_element_wise(*cells, separator))

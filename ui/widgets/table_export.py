@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from hfsdr_core.arrays import Integers
 from hfsdr_core.progress import Progress
-from hfsdr_core.tables.writer import _lines, write_table
+from hfsdr_core.tables.writer import delimited_lines, write_table
 from ui.widgets.table_model import Column, as_arrow
 
 _CELLS_PER_BATCH = 50_000
@@ -38,7 +38,7 @@ def export_columns(
 def as_clipboard_text(columns: Sequence[Column], rows: Integers) -> str:
     """The cells as they are shown, in the tab-separated form that spreadsheets paste."""
     cells = [pa.array([column.title, *_shown(column, rows)]) for column in columns]
-    return bytes(_lines(cells, "\t")).decode() if cells else ""
+    return bytes(delimited_lines(cells, "\t")).decode() if cells else ""
 
 
 def _whole(column: Column) -> pa.Array | None:
