@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from app.commands.table_options import add_table_options, audit_from, finding_line
 from app.console import print_json
-from hfsdr_core.schema.spelling import counted, tidy
+from hfsdr_core.schema.spelling import counted, shortened
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.column_audit import ColumnReport
+from hfsdr_core.tables.column_audit import ColumnReport, share_in_words
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -49,7 +49,7 @@ def _column_json(report: ColumnReport, rows: int) -> dict[str, object]:
         "unit": measurement.unit if measurement else None,
         "range": report.span,
         "categories": [level.value for level in measurement.levels] if measurement else [],
-        "histogram": report.histogram(),
+        "histogram": report.histogram,
     }
 
 
@@ -58,10 +58,11 @@ def _as_text(audit: Audit) -> str:
     lines = [("Column", "Kind", "Unit", "Missing", "Spread", "Treatment")]
     for report in audit.columns:
         unit = report.measurement.unit if report.measurement else None
-        share = report.missing / rows
-        missing = "" if not share else "<1%" if share < 0.01 else f"{share:.0%}"
-        bars = _bars(report.histogram())
-        lines.append((tidy(report.name), report.kind, unit or "", missing, bars, report.treatment))
+        missing = share_in_words(report.missing / rows)
+        bars = _bars(report.histogram)
+        lines.append(
+            (shortened(report.name), report.kind, unit or "", missing, bars, report.treatment)
+        )
     widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
     table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
     size = f"{counted(rows, 'row')}, {counted(len(audit.columns), 'column')}"

@@ -136,7 +136,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def shortened(text: str, longest: int = 60) -> str:
+    """A user's text on one line, and not too long."""
+    text = "".join(char for char in " ".join(text[:500].split()) if char.isprintable())
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
 def quoted(text: str) -> str:
-    """A user's text for a message: on one line, and not too long."""
-    text = "".join(char for char in tidy(text[:200]) if char.isprintable())
-    return f"“{text if len(text) <= 60 else text[:57] + '…'}”"
+    return f"“{shortened(text)}”"

@@ -39,6 +39,7 @@ class Audit:
     findings: tuple[Finding, ...]  # the weightiest first
     outcome: OutcomeMap | None  # None until a target is chosen
     flow: Flow
+    inverted: bool  # whether known risk factors run backwards against the outcome
     ready: Cohort | None  # None while a finding stops training
 
     def cohort(self) -> Cohort:
@@ -92,7 +93,8 @@ def audit_table(table: Table, plan: Plan | None = None, progress: Progress | Non
         impossible,
         tuple((report.name, report.why_out) for report in reports if report.why_out),
     )
-    findings = [Finding(None, note) for note in table.notes]
+    inversion = _inversion(outcome, reports) if outcome else []
+    findings = [*inversion, *(Finding(None, note) for note in table.notes)]
     if outcome:
         findings += _outcome_findings(outcome, plan, reports, flow, patients, ill)
     findings += [*patients.findings, *crossed]
@@ -113,7 +115,9 @@ def audit_table(table: Table, plan: Plan | None = None, progress: Progress | Non
             forced,
             table.path,
         )
-    return Audit(table, plan, tuple(reports), tuple(findings), outcome, flow, ready)
+    return Audit(
+        table, plan, tuple(reports), tuple(findings), outcome, flow, bool(inversion), ready
+    )
 
 
 def _in_chosen_format(column: Column, choice: Choice) -> Column:
@@ -195,21 +199,26 @@ def _outcome_findings(
     if not any(report.used for report in reports):
         cause = "No column is left to predict the outcome from."
         findings.append(Finding(None, cause, Weight.STOP, "Include at least one measurement."))
-    factors = backward_factors((r.measurement, r.seen) for r in reports if r.measurement and r.seen)
-    if factors:
-        positive, negative = (
-            listed(map(quoted, side))
-            for side in (outcome.outcome.positive, outcome.outcome.negative)
-        )
-        cause = (
-            f"The outcome {quoted(outcome.outcome.column)} looks inverted: with {positive} as "
-            f"disease, known risk factors run backwards ({listed(factors)}), so {negative} may be "
-            "the value that means disease."
-        )
-        remedy = "Check the table's source, and state which value means disease."
-        stop = Finding(target, cause, Weight.STOP, remedy, "--positive")
-        findings.append(stop if outcome.proposed else Finding(target, cause, Weight.CAUTION))
     return findings
+
+
+def _inversion(mapped: OutcomeMap, reports: list[ColumnReport]) -> list[Finding]:
+    outcome = mapped.outcome
+    factors = backward_factors((r.measurement, r.seen) for r in reports if r.measurement and r.seen)
+    if outcome is None or not factors:
+        return []
+    positive, negative = (
+        listed(map(quoted, outcome.positive)),
+        listed(map(quoted, outcome.negative)),
+    )
+    cause = (
+        f"The outcome {quoted(outcome.column)} looks inverted: with {positive} as disease, known "
+        f"risk factors run backwards ({listed(factors)}), so {negative} may be what means disease."
+    )
+    if not mapped.proposed:
+        return [Finding(outcome.column, cause, Weight.CAUTION)]
+    remedy = "Check the table's source, and state which value means disease."
+    return [Finding(outcome.column, cause, Weight.STOP, remedy, "--positive")]
 
 
 def _with_suggestions(reports: list[ColumnReport]) -> list[ColumnReport]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -50,6 +51,7 @@ class ColumnReport:
     role: Role
     missing: int  # of the table's rows: blank, a code for missing, or unreadable
     why_out: str = ""
+    too_late: bool = False  # left out as likely to be known only with the outcome
     findings: tuple[Finding, ...] = ()
     measurement: Measurement | None = None
     values: Floats | None = None  # for each of the column's texts; NaN if missing or impossible
@@ -73,11 +75,13 @@ class ColumnReport:
         if self.measurement is None or not self.used:
             return f"Left out: {self.why_out}"
         levels = len(self.measurement.levels)
-        steps = [f"{levels} categories" if levels else "Scaled"]
-        if self.impossible is not None and (count := self.column.counts[self.impossible].sum()):
-            steps.append(f"{count:,} impossible values taken as missing")
-        elif self.missing:
-            steps.append(f"{self.missing:,} missing filled in")
+        steps = ["Forced in" if self.role is Role.FORCED else "Used"]
+        if levels:
+            steps[0] += f", {levels} categories"
+        wrong = 0 if self.impossible is None else self.column.counts[self.impossible].sum()
+        gaps = {"missing": self.missing, "impossible": wrong}
+        if filled := listed(f"{count:,} {gap}" for gap, count in gaps.items() if count):
+            steps.append(f"{filled} filled in")
         return "; ".join(steps)
 
     @property
@@ -87,6 +91,7 @@ class ColumnReport:
             return None
         return float(np.nanmin(self.values)), float(np.nanmax(self.values))
 
+    @cached_property
     def histogram(self) -> tuple[int, ...]:
         """Bar heights: a category's levels, or a number's range without its extremes."""
         if self.values is None:
@@ -100,6 +105,10 @@ class ColumnReport:
         if len(different) > _BARS and self.kind is Kind.NUMBER:
             counts = np.histogram(values, _BARS, tuple(np.quantile(values, [0.005, 0.995])))[0]
         return tuple(map(int, counts[: 2 * _BARS]))
+
+
+def share_in_words(share: float) -> str:
+    return "" if not share else "<1%" if share < 0.01 else f"{share:.0%}"
 
 
 def audit_column(
@@ -139,10 +148,11 @@ def audit_column(
     name, known = quoted(column.name), values[codes]
     known = known[~np.isnan(known)]
     leaks = leak(measurement, report.seen) if report.seen else None
+    late = replace(report, too_late=True)
     ask = "Include it only if it is known at the time of prediction."
     if leaks and not wanted:
         why = f"it gives the outcome away, as {leaks}"
-        return _left_out(report, choice, why, Weight.CAUTION, ask, "--include")
+        return _left_out(late, choice, why, Weight.CAUTION, ask, "--include")
     if not len(known) or known.min() == known.max():
         why, remedy = "it is empty" if not len(known) else "it has only one value", ""
         if len(known) and blanks > 0.1 * len(column.codes):
@@ -150,7 +160,7 @@ def audit_column(
         return _left_out(report, choice, why, Weight.STOP if wanted else Weight.NOTE, remedy)
     if not wanted and names_the_future(column.name):
         why = "by its name it is known only afterwards, and would give the outcome away"
-        return _left_out(report, choice, why, Weight.CAUTION, ask, "--include")
+        return _left_out(late, choice, why, Weight.CAUTION, ask, "--include")
     if not wanted and len(known) < (1 - _NEARLY_EMPTY) * len(codes):
         why = f"it is missing in {len(codes) - len(known):,} of {len(codes):,} rows"
         return _left_out(report, choice, why, option="--include")

@@ -1,0 +1,3 @@
+from ui.pages.data.page import DataPage
+
+__all__ = ["DataPage"]

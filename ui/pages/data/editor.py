@@ -1,0 +1,166 @@
+"""What the audit assumed about one column, for the analyst to change or confirm."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QScrollArea, QWidget
+
+from hfsdr_core.schema.columns import Kind, Level, Measurement
+from hfsdr_core.schema.spelling import shortened
+from hfsdr_core.schema.vocabulary import recognise
+from hfsdr_core.tables.audit import Audit
+from hfsdr_core.tables.column_audit import ColumnReport, Role
+from hfsdr_core.tables.plan import Use
+from ui.widgets.cards import Card, OptionalLabel
+from ui.widgets.controls import Choice, button
+from ui.widgets.layout import STRETCH, column, form, holder, row
+from ui.widgets.text import Label
+
+_USES = {
+    "Offer to the study": Use.OFFER,
+    "Force into the model": Use.FORCE,
+    "Keep out": Use.OUT,
+    "Identifies the patient": Use.PATIENT,
+}
+_MOST_WORDED = 12
+
+
+class ColumnEditor(QScrollArea):
+    changed = Signal(str, dict)  # the column's name, and fields of its Choice
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFixedWidth(320)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._name = ""
+        self._worded: tuple[str, tuple[Level, ...]] | None = None
+        self.use = self._choice("Use", "use", _USES)
+        self.kind = self._choice("Kind", "kind", {kind.capitalize(): kind for kind in Kind})
+        self.unit = self._choice("Unit", "unit", {})
+        self.decimal = self._choice("Decimal mark", "decimal", {"Point": ".", "Comma": ","})
+        self.label = self._text("Label on the patient form", "label")
+        self.own_unit = self._text("Unit", "unit")
+        self.own_unit.setPlaceholderText("None")
+        self.in_time = QCheckBox("Known at the time of prediction")
+        self.in_time.clicked.connect(self._choose_timing)
+        self.words: dict[str, QLineEdit] = {}
+        self.confirm = button("Confirm these words", self._confirm_words)
+        self.remarks = OptionalLabel(role="small")
+
+        self._form, self._words_form = form(), form()
+        for layout in (self._form, self._words_form):
+            layout.setVerticalSpacing(6)
+        self._form.addRow("Use", self.use)
+        self._form.addRow(self.in_time)
+        self._form.addRow("Kind", self.kind)
+        self._form.addRow("Label", self.label)
+        self._form.addRow("Unit", self.unit)
+        self._form.addRow("Unit", self.own_unit)
+        self._form.addRow("Decimal", self.decimal)
+        self._words_hint = Label(role="small")
+        self._words_box = holder(
+            column(self._words_hint, self._words_form, row(STRETCH, self.confirm), spacing=6)
+        )
+        self._card = Card()
+        self._card.body.addLayout(column(self._form, self._words_box, self.remarks, STRETCH))
+        self.setWidget(self._card)
+
+    def show_column(self, audit: Audit, report: ColumnReport) -> None:
+        choice, measurement = audit.plan.choice(report.name), report.measurement
+        moved, self._name = report.name != self._name, report.name
+        self._card.title.setText(shortened(report.name, 28))
+        is_input = report.role is not Role.OUTCOME
+        number = report.kind is Kind.NUMBER and measurement is not None
+        units = [unit.name for quantity, _ in recognise(report.name) for unit in quantity.units]
+        rows: dict[QWidget, bool] = {
+            self.use: is_input,
+            self.in_time: measurement is not None,
+            self.kind: is_input,
+            self.label: measurement is not None,
+            self.unit: number and bool(units),
+            self.own_unit: number and not units,
+            self.decimal: number and bool(report.column.two_way or choice.decimal),
+        }
+        for field, shown in rows.items():
+            self._form.setRowVisible(field, shown)
+
+        usual = Use.OFFER if report.used else Use.OUT
+        self.use.set_value(choice.use if choice.use in _USES.values() else usual)
+        self.in_time.setChecked(choice.use is not Use.TOO_LATE and not report.too_late)
+        self.kind.set_value(report.kind)
+        self.decimal.set_value(report.column.decimal)
+        if measurement:
+            self.unit.set_options({name: name for name in units} | {"Other, or none": ""})
+            self.unit.set_value(measurement.unit if measurement.unit in units else "")
+            self.label.setPlaceholderText(report.name)
+            for edit, text in ((self.label, measurement.label), (self.own_unit, measurement.unit)):
+                if moved or not edit.isModified():
+                    edit.setText(text or "")
+        self._show_words(report)
+        said = [finding.message for finding in audit.findings if finding.column == report.name]
+        assumed = _assumptions(measurement, choice.unit is None) if measurement else []
+        self.remarks.setText("\n\n".join([*said, *assumed]))
+
+    def _show_words(self, report: ColumnReport) -> None:
+        levels = report.measurement.levels if report.measurement else ()
+        self._words_box.setVisible(report.used and 0 < len(levels) <= _MOST_WORDED)
+        if (report.name, levels) == self._worded:
+            return
+        self._worded, self.words = (report.name, levels), {}
+        while self._words_form.rowCount():
+            self._words_form.removeRow(0)
+        previous: QWidget = self.decimal
+        for level in levels[:_MOST_WORDED]:
+            edit = QLineEdit(level.label or report.suggested.get(level.value, ""), maxLength=80)
+            edit.setPlaceholderText(level.value)
+            edit.setAccessibleName(f"Words for {level.value}")
+            edit.returnPressed.connect(self._confirm_words)
+            self._words_form.addRow(Label(shortened(level.value, 14), wrap=False), edit)
+            self.words[level.value] = edit
+            self.setTabOrder(previous, edit)
+            previous = edit
+        self.setTabOrder(previous, self.confirm)
+        if any(level.label for level in levels):
+            hint = "The patient form shows these words."
+        elif report.suggested:
+            hint = "Suggested only: codes differ between tables. Check them against your records."
+        else:
+            hint = "Words for the patient form to show in place of these values."
+        self._words_hint.setText(hint)
+
+    def _choice(self, title: str, field: str, options: dict[str, Any]) -> Choice:
+        choice = Choice(title, options)
+        choice.activated.connect(lambda: self._change(**{field: choice.value}))
+        return choice
+
+    def _text(self, title: str, field: str) -> QLineEdit:
+        edit = QLineEdit(maxLength=80)
+        edit.setAccessibleName(title)
+
+        def finish() -> None:
+            if edit.isModified():
+                edit.setModified(False)
+                self._change(**{field: edit.text().strip()})
+
+        edit.editingFinished.connect(finish)
+        return edit
+
+    def _choose_timing(self, known: bool) -> None:
+        self._change(use=Use.OFFER if known else Use.TOO_LATE)
+
+    def _confirm_words(self) -> None:
+        self._change(words={value: edit.text().strip() for value, edit in self.words.items()})
+
+    def _change(self, **fields: Any) -> None:
+        self.changed.emit(self._name, fields)
+
+
+def _assumptions(measurement: Measurement, unit_assumed: bool) -> list[str]:
+    if measurement.possible is None:
+        return []
+    low, high = measurement.possible
+    basis = (
+        f"Assumed from its name and values to be in {measurement.unit}. " if unit_assumed else ""
+    )
+    return [f"{basis}A reading outside {low:,g} to {high:,g} counts as impossible."]
