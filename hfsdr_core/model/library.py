@@ -31,15 +31,22 @@ class Entry:
 class Library:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or data_folder() / "models"
-        self._in_use = self.folder / "in-use.txt"
+        self._opened: dict[tuple[Path, int, int], Entry] = {}
 
     def paths(self) -> list[Path]:
         return sorted(self.folder.glob(f"*{SUFFIX}"))
 
     def entries(self) -> list[Entry]:
-        """Every model, the newest first."""
-        entries = [_entry(path) for path in self.paths()]
-        return sorted(entries, key=lambda e: e.model.card.created if e.model else "", reverse=True)
+        """Every model, the newest first. Only files that have changed are opened again."""
+        opened = {}
+        for path in self.paths():
+            with suppress(FileNotFoundError):  # another window may just have deleted it
+                stamp = path, path.stat().st_mtime_ns, path.stat().st_ino
+                opened[stamp] = self._opened.get(stamp) or _entry(path)
+        self._opened = opened
+        return sorted(
+            opened.values(), key=lambda e: e.model.card.created if e.model else "", reverse=True
+        )
 
     def add(self, model: Model, *, allow_rows: bool = False) -> Path:
         path = self._new_path(model)
@@ -50,7 +57,7 @@ class Library:
         """Check a model file and copy it in, unless the library has that very file already."""
         model = load_model(source)
         for path in self.paths():
-            with suppress(OSError):  # another window may just have deleted it
+            with suppress(OSError):
                 if filecmp.cmp(source, path, shallow=False):
                     return path
         path = self._new_path(model)
@@ -73,27 +80,12 @@ class Library:
         save_model(renamed, path, allow_rows=True)
         return renamed
 
-    def remembered(self) -> Path | None:
-        """The model last put in use, if it is still here."""
-        with suppress(OSError, UnicodeError):
-            name = self._in_use.read_text(encoding="utf-8")
-            return next((path for path in self.paths() if path.name == name), None)
-        return None
-
-    def remember(self, path: Path | None) -> None:
-        self._make_folder()
-        with atomic_write(self._in_use) as temporary:
-            temporary.write_text(path.name if path else "", encoding="utf-8")
-
     def _new_path(self, model: Model) -> Path:
         """A name that can be recognised in the bin, and that no other window will pick."""
-        self._make_folder()
-        words = "-".join(re.findall(r"\w+", model.name))[:40]
-        return self.folder / f"{words or 'model'}-{secrets.token_hex(4)}{SUFFIX}"
-
-    def _make_folder(self) -> None:
         with suppress(OSError):  # the write that follows says what is wrong
             self.folder.mkdir(parents=True, exist_ok=True)
+        words = "-".join(re.findall(r"\w+", model.name))[:40]
+        return self.folder / f"{words or 'model'}-{secrets.token_hex(4)}{SUFFIX}"
 
 
 def _entry(path: Path) -> Entry:

@@ -1,0 +1,63 @@
+"""What `score` and `predict` share: the model, and the units that values are given in."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from pathlib import Path
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation.summary import chance_warning
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.scoring.matching import Match, training_columns
+from hfsdr_core.scoring.unit_guard import confirm_unit
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a .hfsdr file")
+    parser.add_argument(
+        "--unit",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="COL=UNIT",
+        help="the unit that a column is in, such as cholesterol=mmol/L or age=years",
+    )
+
+
+def warn_if_useless(model: Model) -> None:
+    if warning := chance_warning(model.card.evidence):
+        print(warning, file=sys.stderr)
+
+
+def split_pair(pair: str, names: Sequence[str]) -> tuple[str, str]:
+    """COL=VALUE as its two sides, either of which may hold an equals sign."""
+    splits = [(pair[:at], pair[at + 1 :]) for at, sign in enumerate(pair) if sign == "="]
+    if not splits:
+        raise InputError(f"{quoted(pair)} has no equals sign.", "Write it as COL=VALUE.")
+    return next((split for split in splits if find_name(split[0], names) is not None), splits[0])
+
+
+def no_such_input(model: Model, name: str) -> InputError:
+    inputs = listed((each.name for each in model.measurements), most=30)
+    return InputError(f"The model has no input {quoted(name)}.", f"Its inputs are {inputs}.")
+
+
+def with_units(
+    model: Model, matches: Sequence[Match], names: Sequence[str], pairs: Sequence[str]
+) -> list[Match]:
+    """Apply each --unit, whose COL is the model's name for an input or the one among `names`."""
+    matches = list(matches)
+    own = [each.name for each in model.measurements]
+    given = ["" if match.column is None else names[match.column] for match in matches]
+    known = [*own, *names, *training_columns(model)]
+    for pair in pairs:
+        name, unit = split_pair(pair, known)
+        places = [at for at in (find_name(name, own), find_name(name, given)) if at is not None]
+        if places:
+            at = places[0]
+            matches[at] = confirm_unit(model.measurements[at], matches[at], unit)
+        # A column that this model does without is no mistake: one script may serve many models.
+        elif find_name(name, list(set(known))) is None:
+            raise no_such_input(model, name)
+    return matches

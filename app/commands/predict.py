@@ -1,0 +1,123 @@
+"""`hfsdr predict`: one patient's risk, and each measurement's share of it."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from datetime import datetime
+
+from app.commands.model_options import (
+    add_model_options,
+    no_such_input,
+    split_pair,
+    warn_if_useless,
+    with_units,
+)
+from app.console import print_json
+from hfsdr_core.errors import InputError
+from hfsdr_core.model.file import load_model
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.spelling import find_name, parse_number, quoted
+from hfsdr_core.scoring import wording
+from hfsdr_core.scoring.explanation import Explanation, explain
+from hfsdr_core.scoring.matching import Match, match_columns, training_columns
+from hfsdr_core.scoring.patient import (
+    BODY_SIZE,
+    Answer,
+    Result,
+    body_mass_index,
+    read_alone,
+    score_patient,
+)
+from hfsdr_core.scoring.scores import Status
+from hfsdr_core.scoring.unit_guard import UnitGuard
+
+_SHARES_PRINTED = 15
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_model_options(parser)
+    parser.add_argument(
+        "values",
+        nargs="+",
+        metavar="COL=VALUE",
+        help="as in the training table, or with a unit: age=54years. One left out is blank",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: Namespace) -> None:
+    model = load_model(args.model)
+    answers, matches = _answers(model, args.values, args.unit)
+    result = score_patient(model, answers)
+    guard = UnitGuard(model, matches)
+    guard.add(result.values[None])
+    guard.check()
+    scored = result.status is not Status.NOT_SCORED
+    explanation = explain(model, result.values) if scored else None
+    if args.json:
+        warn_if_useless(model)
+        print_json(_as_json(result, explanation))
+        return
+    print(wording.as_note(result, datetime.now()))
+    if explanation and result.prediction is not None:
+        print(f"\n{wording.baseline_words(explanation)}")
+        for share in wording.largest_shares(result, explanation, _SHARES_PRINTED):
+            print(f"{share.points:+z7.1f}  {share.label}")
+
+
+def _answers(
+    model: Model, pairs: Sequence[str], units: Sequence[str]
+) -> tuple[list[Answer], list[Match]]:
+    """Columns of the training table that the model does without are passed over."""
+    body = [needed.measurement.name for needed in BODY_SIZE]
+    known = list(dict.fromkeys([*training_columns(model), *body]))
+    names, texts = zip(*(split_pair(pair, known) for pair in pairs), strict=True)
+    matches = with_units(model, match_columns(model, names), names, units)
+    used = {match.column for match in matches}
+    for place, name in enumerate(names):
+        if sum(other.casefold() == name.casefold() for other in names) > 1:
+            raise InputError(f"{quoted(name)} is given twice.", "Give each measurement once.")
+        if place not in used and find_name(name, known) is None:
+            raise no_such_input(model, name)
+
+    answers = []
+    for place, match in enumerate(matches):
+        answer = Answer("" if match.column is None else texts[match.column], match.unit)
+        if match.column is None and model.measurements[place].quantity == "bmi":
+            answer = _from_body_size(names, texts)
+        if math.isnan(parse_number(answer.text)):  # it names its own unit, if it is a number
+            matches[place] = Match(match.column, match.unit, confirmed=True)
+        answers.append(answer)
+    return answers, matches
+
+
+def _from_body_size(names: Sequence[str], texts: Sequence[str]) -> Answer:
+    readings = []
+    for needed in BODY_SIZE:
+        place = find_name(needed.measurement.name, names)
+        reading = read_alone(needed, Answer("" if place is None else texts[place]))
+        if reading.blocks:
+            raise InputError(f"{needed.measurement.shown} {reading.problem}.", "Correct it.")
+        readings.append(reading)
+    return body_mass_index(*readings)
+
+
+def _as_json(result: Result, explanation: Explanation | None) -> dict[str, object]:
+    model = result.model
+    names = [each.name for each in model.measurements]
+    shares = dict(zip(names, explanation.shares.tolist(), strict=True)) if explanation else {}
+    notes = wording.verdict(result).cautions if explanation else wording.refusals(result)
+    return {
+        "risk": result.risk if explanation else None,
+        "prediction": result.prediction,
+        "status": result.status.word,
+        "baseline": explanation.baseline if explanation else None,
+        "contributions": shares,
+        "low": result.low if explanation else None,
+        "high": result.high if explanation else None,
+        "notes": " ".join(notes),
+        "threshold": model.card.threshold,
+        "outcome": wording.outcome_words(model),
+        "model": {"name": model.name, "version": model.version},
+        "no_better_than_chance": model.card.evidence.no_better_than_chance,
+    }

@@ -1,0 +1,154 @@
+"""A file of patients through a model, a batch at a time, in flat memory."""
+
+import os
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.model.model import Model
+from hfsdr_core.progress import Progress
+from hfsdr_core.schema.reading import State
+from hfsdr_core.scoring.matching import Match, template_heading
+from hfsdr_core.scoring.notes import Notes
+from hfsdr_core.scoring.scores import DECIMALS, Scores, Status, score_values
+from hfsdr_core.scoring.tally import Tally
+from hfsdr_core.scoring.unit_guard import Misfit, UnitGuard
+from hfsdr_core.tables.batches import Batch
+from hfsdr_core.tables.cells import read_cells
+from hfsdr_core.tables.stream import TableStream
+from hfsdr_core.tables.writer import Cells, Numbers, write_table
+
+ADDED_COLUMNS = ("risk", "prediction", "status", "notes")
+
+# Reading and writing keep one thread busy, and cannot feed more than these.
+_MOST_WORKERS = 3
+_SHEET_CELLS_AT_ONCE = 15_000  # a workbook is slow to write, and Cancel must not wait for it
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredBatch:
+    batch: Batch
+    values: Floats
+    scores: Scores
+    notes: pa.StringArray
+
+
+class BatchScorer:
+    """Scores an open table, with a `Match` for each of the model's inputs."""
+
+    def __init__(self, model: Model, stream: TableStream, matches: Sequence[Match]) -> None:
+        self.model, self.stream, self.matches = model, stream, tuple(matches)
+        self._decimals = [
+            "." if match.column is None or measurement.levels else stream.decimal(match.column)
+            for measurement, match in zip(model.measurements, matches, strict=True)
+        ]
+        self._notes = Notes(model, self.matches, stream.dialect.decimal)
+
+    def first_misfits(self) -> list[Misfit]:
+        """Columns that look to be in another unit, going by the start of the file alone."""
+        guard = UnitGuard(self.model, self.matches)
+        guard.add(self._read(self.stream.first)[0])
+        return guard.misfits()
+
+    def batches(self, progress: Progress) -> Generator[ScoredBatch, None, None]:
+        """Every batch in order, scored on other threads while this one reads and consumes.
+
+        A column is judged whole, so `WrongUnit` comes last: use nothing before the end.
+        """
+        guard = UnitGuard(self.model, self.matches)
+        workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+        pending: deque[Future[ScoredBatch]] = deque()
+
+        def oldest() -> ScoredBatch:
+            scored = pending.popleft().result()
+            guard.add(scored.values)
+            progress.report("Scoring", scored.batch.fraction)
+            return scored
+
+        with ThreadPoolExecutor(workers, "hfsdr-scoring") as pool:
+            for batch in self.stream:
+                pending.append(pool.submit(self._score, batch, progress))
+                if len(pending) > workers:
+                    yield oldest()
+            while pending:
+                yield oldest()
+        guard.check()
+
+    def save(self, path: Path, progress: Progress, inputs: Iterable[Path] = ()) -> Tally:
+        """Write every row as typed, followed by ADDED_COLUMNS. The file appears whole or never."""
+        stream, tally = self.stream, Tally()
+        header = output_header(stream.header if any(stream.header) else stream.names)
+        in_sheet = path.suffix.lower() == ".xlsx"
+        with (
+            write_table(path, header, stream.dialect, [stream.path, *inputs]) as write,
+            closing(self.batches(progress)) as batches,
+        ):
+            for scored in batches:
+                tally += Tally.of(scored.scores)
+                rows = scored.batch.rows
+                step = _SHEET_CELLS_AT_ONCE // len(header) if in_sheet else rows
+                for start in range(0, rows, step):
+                    progress.check()
+                    write(_output(scored, slice(start, start + step)))
+        return tally
+
+    def _read(self, batch: Batch) -> tuple[Floats, Integers]:
+        shape = batch.rows, len(self.matches)
+        # Column by column in memory, as every later step walks them that way.
+        values = np.full(shape, np.nan, order="F")
+        states = np.full(shape, State.MISSING, np.int8, order="F")
+        for place, match in enumerate(self.matches):
+            if match.column is not None:
+                measurement, decimal = self.model.measurements[place], self._decimals[place]
+                cells = read_cells(batch.columns[match.column], measurement, decimal, match.unit)
+                values[:, place], states[:, place] = cells.values, cells.states
+        damaged = list(batch.faults)
+        values[damaged], states[damaged] = np.nan, State.UNREADABLE
+        return values, states
+
+    def _score(self, batch: Batch, progress: Progress) -> ScoredBatch:
+        progress.check()
+        values, states = self._read(batch)
+        scores = score_values(self.model, values, states, progress)
+        notes = self._notes.of(scores)
+        if batch.faults:
+            damaged = np.isin(np.arange(batch.rows), list(batch.faults))
+            reasons = [f"This row {fault}." for _, fault in sorted(batch.faults.items())]
+            notes = pc.replace_with_mask(notes, damaged, pa.array(reasons))
+        return ScoredBatch(batch, values, scores, notes)
+
+
+def output_header(header: Sequence[str]) -> list[str]:
+    """The input's names, with any that would pass for one of ours set aside, and then ours."""
+    names = list(header)
+    for place, name in enumerate(names):
+        if name.strip().casefold() in ADDED_COLUMNS:
+            while name in names:
+                name += "_input"
+            names[place] = name
+    return [*names, *ADDED_COLUMNS]
+
+
+def save_template(model: Model, path: Path) -> None:
+    """An empty table with a column for the patient and one for each input."""
+    with write_table(path, ["patient", *map(template_heading, model.measurements)]):
+        pass
+
+
+def _output(scored: ScoredBatch, rows: slice) -> list[Cells]:
+    scores = scored.scores
+    return [
+        *(column[rows] for column in scored.batch.columns),
+        Numbers(scores.risks[rows], DECIMALS),
+        pa.array(["", "0", "1"]).take(scores.predictions[rows] + 1),
+        pa.array([status.word for status in Status]).take(scores.statuses[rows]),
+        scored.notes[rows],
+    ]

@@ -1,0 +1,99 @@
+"""Why one patient has their risk: Shapley shares, and the curve along one measurement.
+
+Both call the model as a black box on the original measurements, so they hold for every route
+and classifier.
+"""
+
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.model.card import Input
+from hfsdr_core.model.model import Model
+from hfsdr_core.scoring.blanks import plausible_values, risks_over
+
+_BACKGROUND_ROWS = 48
+# What one explanation may spend. It is turned into rows by the model's nominal cost and never
+# by a clock, so that a patient gets the same shares on every computer.
+_SECONDS, _CELLS = 0.03, 1_000_000
+_CURVE_POINTS = 61
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    baseline: float  # the mean risk of the background
+    shares: Floats  # (inputs,); with the baseline they add up to the patient's risk
+    exact: bool  # False where they are estimated from sampled orders of the measurements
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    values: Floats  # of the measurement, in the model's unit; level indices for a category
+    risks: Floats
+
+
+def background(model: Model, rows: int = _BACKGROUND_ROWS) -> Floats:
+    """Made-up patients: each input spread as in training, and shuffled apart from the others."""
+    shuffler = np.random.default_rng(0)
+    ranks = (np.arange(rows) + 0.5) / rows
+    return np.column_stack(
+        [shuffler.permutation(_at_ranks(needed, ranks)) for needed in model.card.inputs]
+    )
+
+
+def explain(model: Model, patient: Floats) -> Explanation:
+    """Shapley shares of the risk for (inputs,) values: exact wherever that is quick enough."""
+    inputs = len(patient)
+    budget = int(min(_SECONDS / model.predictor.cost, _CELLS / inputs))
+    if 2**inputs * _BACKGROUND_ROWS <= budget:
+        return _exact(model, patient, background(model))
+    pairs = max(budget // (2 * (inputs + 1)), 2)
+    others = background(model, min(pairs, _BACKGROUND_ROWS))
+    return _sampled(model, patient, np.tile(others, (pairs // len(others), 1)))
+
+
+def curve(model: Model, patient: Floats, column: int) -> Curve:
+    """The risk as one measurement moves over its usual values and the rest stay as they are."""
+    needed = model.card.inputs[column]
+    trials = plausible_values(needed)
+    if not needed.measurement.levels:
+        own = patient[column]
+        trials = np.linspace(np.fmin(trials[0], own), np.fmax(trials[-1], own), _CURVE_POINTS)
+    return Curve(trials, risks_over(model, patient[None], column, trials)[0])
+
+
+def _at_ranks(needed: Input, ranks: Floats) -> Floats:
+    if needed.measurement.levels:
+        reached = np.cumsum(needed.shares)
+        return np.searchsorted(reached / reached[-1], ranks).astype(float)
+    return np.interp(ranks, np.linspace(0.025, 0.975, len(needed.quantiles)), needed.quantiles)
+
+
+def _blended_risks(model: Model, patient: Floats, others: Floats, own: Flags) -> Floats:
+    """Risks of patients who have this patient's values where `own`, and another's elsewhere."""
+    blended = np.where(own, patient, others)
+    return model.risks(blended.reshape(-1, len(patient))).reshape(blended.shape[:-1])
+
+
+def _exact(model: Model, patient: Floats, others: Floats) -> Explanation:
+    inputs = len(patient)
+    own = (np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1).astype(bool)
+    worth = _blended_risks(model, patient, others, own[:, None]).mean(axis=1, dtype=float)
+    # The weight of adding an input to a set of each size; the full set has none left to add.
+    weight = np.array([1 / (inputs * comb(inputs - 1, size)) for size in range(inputs)] + [0.0])
+    sizes = own.sum(axis=1, keepdims=True)
+    shares = worth @ np.where(own, weight[sizes - 1], -weight[sizes])
+    return Explanation(float(worth[0]), shares, exact=True)
+
+
+def _sampled(model: Model, patient: Floats, others: Floats) -> Explanation:
+    """Walk from each other patient to this one, an input at a time, in an order and its reverse."""
+    inputs = len(patient)
+    turns = np.random.default_rng(0).random(others.shape).argsort(axis=1)
+    turns = np.concatenate([turns, inputs - 1 - turns])
+    own = turns[:, None] < np.arange(inputs + 1)[:, None]
+    walks = _blended_risks(model, patient, np.tile(others, (2, 1))[:, None], own).astype(float)
+    shares = np.take_along_axis(np.diff(walks, axis=1), turns, axis=1).mean(axis=0)
+    return Explanation(float(walks[:, 0].mean()), shares, exact=False)

@@ -1,0 +1,132 @@
+"""One patient, from typed text to a result."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.model.card import Input
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.ranges import outside_range
+from hfsdr_core.schema.reading import State, read_cell
+from hfsdr_core.schema.spelling import EITHER_MARK, split_number
+from hfsdr_core.schema.units import match_unit
+from hfsdr_core.schema.vocabulary import QUANTITIES
+from hfsdr_core.scoring.faults import Fault, blocking, fault_words
+from hfsdr_core.scoring.scores import NO_VERDICT, Status, score_values
+
+# What a body mass index can be worked out from, whether or not the model asks for them.
+BODY_SIZE = tuple(
+    Input(Measurement(q.key, Kind.NUMBER, q.label, q.key, q.units[0].name, q.possible))
+    for q in (QUANTITIES["height"], QUANTITIES["weight"])
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What was typed for one input."""
+
+    text: str = ""
+    unit: str | None = None  # None for the model's own
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How an answer was understood."""
+
+    needed: Input
+    value: float  # as the model takes it; NaN if there is none
+    unit: str | None  # that it was given in
+    shown: str  # such as "5.2 mmol/L"
+    fault: Fault
+
+    @property
+    def blocks(self) -> bool:
+        return bool(blocking(np.array(self.fault)))
+
+    @property
+    def problem(self) -> str:
+        """A clause on the fault, to follow the measurement's name."""
+        return fault_words(self.needed, self.fault, self.unit)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    model: Model
+    readings: tuple[Reading, ...]
+    status: Status
+    risk: float  # NaN if not scored
+    low: float
+    high: float
+    prediction: int | None
+    to_measure: Measurement | None  # the blank that would best settle an open verdict
+
+    @property
+    def values(self) -> Floats:
+        return np.array([reading.value for reading in self.readings])
+
+    def having(self, fault: Fault) -> list[Reading]:
+        return [reading for reading in self.readings if reading.fault is fault]
+
+
+def score_patient(model: Model, answers: Sequence[Answer]) -> Result:
+    """Score an answer for each of the model's inputs."""
+    pairs = list(zip(model.card.inputs, answers, strict=True))
+    values, states = zip(*(_read(*pair) for pair in pairs), strict=True)
+    scores = score_values(model, np.array([values]), np.array([states]))
+    prediction, to_measure = int(scores.predictions[0]), int(scores.to_measure[0])
+    return Result(
+        model,
+        tuple(
+            _reading(*pair, value, Fault(fault))
+            for pair, value, fault in zip(pairs, values, scores.faults[0], strict=True)
+        ),
+        Status(scores.statuses[0]),
+        float(scores.risks[0]),
+        float(scores.low[0]),
+        float(scores.high[0]),
+        None if prediction == NO_VERDICT else prediction,
+        None if to_measure < 0 else model.measurements[to_measure],
+    )
+
+
+def read_alone(needed: Input, answer: Answer) -> Reading:
+    """Read a measurement that is no input of the model, such as one of BODY_SIZE."""
+    value, state = _read(needed, answer)
+    impossible = outside_range(needed.measurement, np.array(value))
+    return _reading(needed, answer, value, Fault.IMPOSSIBLE if impossible else Fault(state))
+
+
+def body_mass_index(height: Reading, weight: Reading) -> Answer:
+    """The index to two decimals, or a blank unless both readings are sound."""
+    if height.fault or weight.fault:
+        return Answer()
+    return Answer(f"{weight.value / (height.value / 100) ** 2:.2f}")
+
+
+def _read(needed: Input, answer: Answer) -> tuple[float, State]:
+    """Either mark is a decimal one, unless it might as well mark thousands: 250,000."""
+    decimal = EITHER_MARK
+    if needed.trained:
+        ways = [
+            read_cell(answer.text, needed.measurement, mark, answer.unit)[0] for mark in decimal
+        ]
+        if ways[0] != ways[1] and max(map(abs, ways)) <= 2 * max(map(abs, needed.trained)):
+            decimal = ""
+    return read_cell(answer.text, needed.measurement, decimal, answer.unit)
+
+
+def _reading(needed: Input, answer: Answer, value: float, fault: Fault) -> Reading:
+    measurement = needed.measurement
+    unit, shown = answer.unit or measurement.unit, answer.text.strip()
+    if math.isnan(value):
+        shown = "not measured" if fault is Fault.BLANK else shown
+    elif measurement.levels:
+        shown = measurement.levels[int(value)].shown
+    elif found := split_number(answer.text):
+        unit = match_unit(measurement, found[1]) if found[1] else unit
+        shown = f"{found[0]:.10g} {unit or ''}".rstrip()
+    return Reading(needed, value, unit, shown, fault)

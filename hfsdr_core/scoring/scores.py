@@ -1,0 +1,79 @@
+"""Values to risks, statuses and predictions: the one path of the form, `predict` and batches."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.model.model import Model
+from hfsdr_core.progress import Progress
+from hfsdr_core.scoring.blanks import open_range, pieces, rows_at_once
+from hfsdr_core.scoring.faults import Fault, blocking, find_faults
+
+DECIMALS = 6  # of a written risk
+NO_VERDICT = -1
+
+
+class Status(IntEnum):
+    """From best to worst. A patient has the worst that applies."""
+
+    OK = 0
+    UNUSUAL = 1
+    IMPUTED = 2
+    NOT_SCORED = 3
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Every array has a row for each patient."""
+
+    faults: Integers  # (rows, inputs) of `Fault`
+    statuses: Integers
+    risks: Floats  # NaN where not scored
+    low: Floats  # the range that blanks leave open; the risk itself where there are none
+    high: Floats
+    predictions: Integers  # 1, 0 or NO_VERDICT
+    to_measure: Integers  # the blank input that would best settle an open verdict, or -1
+    too_blank: Flags
+
+
+def most_blanks(model: Model) -> int:
+    return len(model.measurements) // 2
+
+
+def score_values(
+    model: Model, values: Floats, states: Integers, progress: Progress | None = None
+) -> Scores:
+    """Score (rows, inputs) values, as `read_cell` gives them with their states."""
+    progress = progress or Progress()
+    faults = find_faults(model, values, states)
+    blanks = (faults == Fault.BLANK.value).sum(axis=1)
+    too_blank = blanks > most_blanks(model)
+    refused = too_blank | blocking(faults).any(axis=1)
+
+    statuses = np.zeros(len(values), dtype=np.int8)
+    statuses[(faults == Fault.UNUSUAL.value).any(axis=1)] = Status.UNUSUAL
+    statuses[blanks > 0] = Status.IMPUTED
+    statuses[refused] = Status.NOT_SCORED
+
+    risks = np.full(len(values), np.nan)
+    for rows in pieces(np.flatnonzero(~refused), rows_at_once(model), progress):
+        risks[rows] = model.risks(values[rows])
+
+    low, high, widest = risks.copy(), risks.copy(), np.full(len(values), -1)
+    imputed = np.flatnonzero(statuses == Status.IMPUTED.value)
+    if len(imputed):
+        found = open_range(model, values[imputed], risks[imputed], progress)
+        low[imputed], high[imputed], widest[imputed] = found.low, found.high, found.widest
+
+    # Judged as written, so that a file never shows a risk on the wrong side of its prediction.
+    surely, possibly = (end.round(DECIMALS) >= model.card.threshold for end in (low, high))
+    undecided = surely != possibly
+    predictions = np.where(refused | undecided, NO_VERDICT, surely).astype(np.int8)
+    to_measure = np.where(undecided, widest, -1)
+    return Scores(faults, statuses, risks, low, high, predictions, to_measure, too_blank)

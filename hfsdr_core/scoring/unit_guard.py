@@ -1,0 +1,137 @@
+"""Notices a whole column that is in another unit than the model's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.errors import InputError
+from hfsdr_core.model.card import Input
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.columns import Measurement
+from hfsdr_core.schema.ranges import outside_range
+from hfsdr_core.schema.spelling import quoted
+from hfsdr_core.schema.units import (
+    from_model_unit,
+    likely_unit,
+    to_model_unit,
+    unit_named,
+    units_of,
+)
+from hfsdr_core.scoring.faults import far_outside, rounded
+from hfsdr_core.scoring.matching import Match
+
+SAME = "same"  # stated in place of a unit: the values are on the scale of the training table
+
+_SAMPLE_CELLS = 20_000
+_ENOUGH_ROWS = 10  # to judge a column by its numbers alone, without clinical knowledge
+
+
+@dataclass(frozen=True)
+class Misfit:
+    needed: Input
+    middle: float  # of the values as they stand
+    read_as: str | None
+    unit: str | None  # the one that they fit, if any is known
+
+    def __str__(self) -> str:
+        measurement = self.needed.measurement
+        usual = self.needed.quantiles[len(self.needed.quantiles) // 2]
+        expected = f"{rounded(usual)} {measurement.unit or ''}".rstrip()
+        return (
+            f"{quoted(measurement.name)} seems to be in {self.unit or 'another unit'}: it is about "
+            f"{rounded(self.middle)} here, and was about {expected} in the model's patients."
+        )
+
+
+class WrongUnit(InputError):
+    def __init__(self, misfits: Sequence[Misfit]) -> None:
+        super().__init__(" ".join(map(str, misfits)), " ".join(map(_remedy, misfits)))
+        self.misfits = tuple(misfits)
+
+
+class UnitGuard:
+    """Keeps an evenly spaced sample of a stream of rows, so that a sorted file misleads nobody.
+
+    It passes over a column whose unit the user has confirmed.
+    """
+
+    def __init__(self, model: Model, matches: Sequence[Match]) -> None:
+        self._inputs, self._matches = model.card.inputs, matches
+        self._watched = [
+            place
+            for place, needed in enumerate(self._inputs)
+            if needed.trained and not matches[place].confirmed
+        ]
+        self._most = max(_SAMPLE_CELLS // len(self._inputs), 500)
+        # A column has its own sample, as it may be blank in nearly every row.
+        self._samples = {place: np.empty(0) for place in self._watched}
+        self._strides = dict.fromkeys(self._watched, 1)
+        self._seen = dict.fromkeys(self._watched, 0)
+
+    def add(self, values: Floats) -> None:
+        for place in self._watched:
+            column, stride = values[:, place], self._strides[place]
+            column = column[~np.isnan(column)]
+            sample = np.append(self._samples[place], column[-self._seen[place] % stride :: stride])
+            while len(sample) > self._most:
+                sample, stride = sample[::2], 2 * stride
+            self._samples[place], self._strides[place] = sample, stride
+            self._seen[place] += len(column)
+
+    def misfits(self) -> list[Misfit]:
+        found = (
+            _misfit(self._inputs[place], sample, self._matches[place].unit)
+            for place, sample in self._samples.items()
+        )
+        return [misfit for misfit in found if misfit]
+
+    def check(self) -> None:
+        if misfits := self.misfits():
+            raise WrongUnit(misfits)
+
+
+def confirm_unit(measurement: Measurement, match: Match, text: str) -> Match:
+    """The match with the unit that the user typed, which may be SAME."""
+    unit = None if text.strip().casefold() == SAME else unit_named(measurement, text)
+    return Match(match.column, unit, confirmed=True)
+
+
+def better_unit(needed: Input, number: float, unit: str | None) -> str | None:
+    """Another unit in which `number` is a usual value, if it is not one in `unit`."""
+
+    def usual(candidate: str | None) -> bool:
+        value = to_model_unit(needed.measurement, number, candidate)
+        return needed.quantiles[0] <= value <= needed.quantiles[-1]
+
+    return None if usual(unit) else next(filter(usual, units_of(needed.measurement)), None)
+
+
+def _misfit(needed: Input, values: Floats, read_as: str | None) -> Misfit | None:
+    if not len(values):
+        return None
+    middle = float(np.sort(values)[len(values) // 2])
+    if needed.quantiles[0] <= middle <= needed.quantiles[-1]:
+        return None
+    measurement = needed.measurement
+    typed = from_model_unit(measurement, middle, read_as)
+    unit = likely_unit(measurement, values) if read_as in (None, measurement.unit) else None
+    if unit is None and len(values) >= _ENOUGH_ROWS:
+        unit = better_unit(needed, typed, read_as)
+    # Impossible values need no guard: none of them is scored.
+    strange = far_outside(needed, values) & ~outside_range(measurement, values)
+    if unit or (len(values) >= _ENOUGH_ROWS and strange.mean() > 0.5):
+        return Misfit(needed, typed, read_as or measurement.unit, unit)
+    return None
+
+
+def _remedy(misfit: Misfit) -> str:
+    measurement = misfit.needed.measurement
+
+    def option(unit: str) -> str:
+        pair = f"{measurement.name}={unit}"
+        return f"--unit {pair}" if measurement.name.isidentifier() else f'--unit "{pair}"'
+
+    convert = f"Add {option(misfit.unit)} to convert it" if misfit.unit else "Convert it first"
+    return f"{convert}, or give {option(misfit.read_as or SAME)} if it is right as it stands."
