@@ -1,0 +1,84 @@
+"""The form that a model asks for."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
+
+from hfsdr_core.model.card import Input
+from hfsdr_core.model.model import Model
+from hfsdr_core.scoring.patient import Answer, Reading
+from ui.pages.patient_fields import TICK_WIDTH, BodyMassField, CategoryField, Field, NumberField
+from ui.widgets.cards import Card
+from ui.widgets.layout import STRETCH, column, holder, row
+from ui.widgets.text import Label
+
+
+class PatientForm(Card):
+    changed = Signal()
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.setAccessibleName("Measurements")
+        self.patient = QLineEdit(maxLength=80, placeholderText="Optional, and never stored")
+        self.patient.setAccessibleName("Patient's name or number, optional")
+        self.fields = [_field(needed) for needed in model.card.inputs]
+        for field in self.fields:
+            field.changed.connect(self.changed)
+
+        ticks = Label("Not\nmeasured", "small", wrap=False)
+        ticks.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        ticks.setFixedWidth(TICK_WIDTH)
+        heading = row((Label("Measurements", "heading"), 1), ticks)
+        # Thirteen measurements fit a small screen; more of them scroll beside the result.
+        sheet = holder(column(*self.fields, STRETCH, spacing=10 if len(self.fields) < 11 else 3))
+        sheet.setObjectName("sheet")
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll.setWidget(sheet)
+        bar = self._scroll.verticalScrollBar()
+        bar.rangeChanged.connect(
+            lambda _, most: heading.setContentsMargins(0, 0, bar.sizeHint().width() * bool(most), 0)
+        )
+        self.body.setSpacing(6)
+        self.body.addLayout(heading)
+        self.body.addWidget(self._scroll, 1)
+        self.body.addLayout(row(Label("Patient's name or number", wrap=False), (self.patient, 1)))
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [field.answer for field in self.fields]
+
+    @property
+    def mistaken_parts(self) -> list[Reading]:
+        """Heights and weights that are wrong, and so must not pass for a blank index."""
+        bodies = (field for field in self.fields if isinstance(field, BodyMassField))
+        return [reading for field in bodies for reading in field.mistaken]
+
+    def tab_order(self) -> list[QWidget]:
+        editors = [editor for field in self.fields for editor in field.editors]
+        return [*editors, self.patient, *(extra for field in self.fields for extra in field.extras)]
+
+    def show_readings(self, readings: Sequence[Reading]) -> None:
+        for field, reading in zip(self.fields, readings, strict=True):
+            field.show_reading(reading)
+
+    def clear(self) -> None:
+        """Blank every answer. Units stay as chosen: they are the clinic's, not the patient's."""
+        blocked = self.blockSignals(True)
+        for field in self.fields:
+            field.clear()
+        self.patient.setText("")
+        self.blockSignals(blocked)
+        self.changed.emit()
+
+    def focus_first(self) -> None:
+        next(each for each in self.tab_order() if each.isEnabled()).setFocus()
+        self._scroll.verticalScrollBar().setValue(0)
+
+
+def _field(needed: Input) -> Field:
+    if needed.measurement.levels:
+        return CategoryField(needed)
+    return BodyMassField(needed) if needed.measurement.quantity == "bmi" else NumberField(needed)

@@ -1,0 +1,50 @@
+"""Why one patient has their risk."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hfsdr_core.schema.units import from_model_unit
+from hfsdr_core.scoring.explanation import Curve
+from hfsdr_core.scoring.patient import Result
+from hfsdr_core.scoring.wording import Share
+from ui.plots.base import Plot
+
+
+def draw_shares(plot: Plot, shares: Sequence[Share]) -> None:
+    """The largest on top. Raising and lowering differ by side and sign as well as colour."""
+    points = np.array([share.points for share in reversed(shares)])
+    places = np.arange(len(points))
+    low, high = min(points.min(), 0), max(points.max(), 0)
+    room = 0.2 * max(high - low, 1)
+    plot.axes("Percentage points of risk", "", (low - room, high + room), (-0.6, len(points) - 0.4))
+    plot.categories("left", [share.label for share in reversed(shares)])
+    for series, chosen in enumerate((points < 0, points >= 0)):
+        plot.bars(places[chosen], points[chosen], series, horizontal=True, width=0.62)
+    for place, value in enumerate(points):
+        plot.note(value, place, f"{value:+z.1f}".replace("-", "−"), anchor=(float(value < 0), 0.5))
+    plot.setAccessibleDescription(", ".join(f"{s.label} {s.points:+z.1f}" for s in shares))
+
+
+def draw_curve(plot: Plot, result: Result, column: int, curve: Curve) -> None:
+    reading, threshold = result.readings[column], result.model.card.threshold
+    measurement = reading.needed.measurement
+    top = min(1.0, 1.25 * max(curve.risks.max(), threshold))
+    own = [] if np.isnan(reading.value) else [reading.value]
+    if measurement.levels:
+        # Categories lie down the side, where their names have room.
+        chosen = np.isin(curve.values, own)
+        plot.axes("Risk", "", (0, top), (len(chosen) - 0.4, -0.6), percent="x")
+        plot.invertY(True)
+        plot.categories("left", [level.shown for level in measurement.levels])
+        plot.bars(curve.values[~chosen], curve.risks[~chosen], 0, horizontal=True, width=0.5)
+        plot.bars(own, curve.risks[chosen], 1, "This patient", horizontal=True, width=0.5)
+        plot.guide(x=threshold, label="Threshold")
+        return
+    unit = f" ({reading.unit})" if reading.unit else ""
+    plot.axes(measurement.shown + unit, "Risk", y_range=(0, top), percent="y")
+    plot.guide(y=threshold, label="Threshold")
+    plot.line(from_model_unit(measurement, curve.values, reading.unit), curve.risks)
+    if own:
+        at = from_model_unit(measurement, reading.value, reading.unit)
+        plot.points([at], [result.risk], plot.colour(1), "This patient", size=12)
