@@ -3,7 +3,6 @@
 import argparse
 import sys
 import textwrap
-from dataclasses import replace
 from pathlib import Path
 
 from app.commands.table_options import add_table_options, cohort_from
@@ -38,17 +37,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     settings = _settings(args)
-    if all(CLASSIFIERS[name].holds_rows for name in settings.classifiers):
-        if not args.allow_patient_rows:
-            raise rows_refusal()
+    holds_rows = all(CLASSIFIERS[name].holds_rows for name in settings.classifiers)
+    if holds_rows and not args.allow_patient_rows:
+        raise rows_refusal()
     check_destination(args.out, [args.table])
     cohort = cohort_from(args, remove_all_repeats=settings.remove_all_repeats)
 
     from hfsdr_core.study.run import run_study  # slow to import, so after the quick refusals
 
     model = run_study(cohort, settings, console_progress()).recommended
-    purpose = Purpose(args.name, args.outcome, args.population)
-    model = replace(model, card=replace(model.card, purpose=purpose))
+    model = model.changed(purpose=Purpose(args.name, args.outcome, args.population))
     save_model(model, args.out, inputs=[args.table], allow_rows=args.allow_patient_rows)
     if args.json:
         print_json(_as_json(model.card))

@@ -1,7 +1,8 @@
 """A model: its card, and the one path from measurements to risks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.model.card import Card
@@ -26,6 +27,10 @@ class Model:
     def version(self) -> str:
         """Eight characters that change whenever the risks or the threshold do."""
         return self.predictor.digest(self.card.threshold)[:8]
+
+    def changed(self, **changes: Any) -> "Model":
+        """This model with fields of its card replaced."""
+        return replace(self, card=replace(self.card, **changes))
 
     def risks(self, values: Floats) -> Floats:
         """Calibrated risks for (rows, inputs) values; a missing one is imputed as in training."""

@@ -39,7 +39,8 @@ class RankedFeature:
     information: float  # mutual information with the outcome, in nats
     filter_score: float | None  # FR, which only the hybrid selector has
     rank: int | None  # in the selector's order, from 1; None if the filter dropped it
-    chosen_share: float  # of the folds that kept it, at the size that the route chose
+    kept: bool  # at the size that the route chose
+    chosen_share: float  # of the folds that kept it at that size
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class StudyRecord:
     settings: dict[str, bool | int | float | str | list[str] | None]
     flow: Flow
     measurements: tuple[str, ...]  # every one that was offered
+    categories: int  # how many of those are categories
     parameters: int  # columns after encoding, for the sample size criteria
     events: int
     training_rows: int

@@ -3,6 +3,7 @@
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.card import Card
 from hfsdr_core.model.record import Standing
+from hfsdr_core.schema.spelling import counted
 
 
 def inputs_words(standing: Standing) -> str:
@@ -25,7 +26,3 @@ def needs_words(card: Card) -> str:
         return f"A patient must give every measurement that was offered ({offered})."
     names = ", ".join(each.measurement.shown for each in card.inputs)
     return f"A patient must give {needed} of the {offered} measurements: {names}."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

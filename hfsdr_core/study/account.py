@@ -47,7 +47,8 @@ def study_record(
         | {"forced": list(cohort.forced)},
         flow=cohort.flow,
         measurements=tuple(each.name for each in cohort.measurements),
-        parameters=sum(max(len(each.levels) - 1, 1) for each in cohort.measurements),
+        categories=sum(bool(each.levels) for each in cohort.measurements),
+        parameters=cohort.parameters,
         events=int(cohort.events.sum()),
         training_rows=len(split.training),
         held_out_rows=len(split.held_out),
@@ -96,12 +97,14 @@ def _route_record(bench: Bench, candidate: Candidate) -> RouteRecord:
     ranks = {int(group): rank for rank, group in enumerate(selector.ranking_, 1)}
     kept_in_folds = np.concatenate([bench.folds[each].kept(candidate) for each in bench.numbers])
     shares = np.bincount(kept_in_folds, minlength=count) / len(bench.tests)
+    kept = fold.kept(candidate).tolist()
     ranking = [
         RankedFeature(
             names[at],
             float(information[at]),
             None if scores is None else float(scores[at]),
             ranks.get(at),
+            at in kept,
             float(shares[at]),
         )
         for at in sorted(range(count), key=lambda at: ranks.get(at, count + 1))
@@ -109,8 +112,8 @@ def _route_record(bench: Bench, candidate: Candidate) -> RouteRecord:
 
     start = bench.width if is_pca else offered
 
-    def stage(name: str, kept: Sequence[int] | np.ndarray) -> Stage:
-        quality = float(information[np.asarray(kept)].mean())
+    def stage(name: str, kept: Sequence[int]) -> Stage:
+        quality = float(information[list(kept)].mean())
         return Stage(
             name, len(kept), offered if is_pca else len(kept), 1 - len(kept) / start, quality
         )
@@ -120,7 +123,7 @@ def _route_record(bench: Bench, candidate: Candidate) -> RouteRecord:
         stages.insert(0, Stage("Columns, with categories spelt out", start, offered, 0.0, None))
     if scores is not None:
         stages.append(stage("After the filter", selector.filtered_))
-    stages.append(stage("After selection" if scores is None else "After RFE", fold.kept(candidate)))
+    stages.append(stage("After selection" if scores is None else "After RFE", kept))
     return RouteRecord(
         route,
         tuple(ranking),

@@ -97,7 +97,7 @@ class Bench:
         ]
 
     def tuning(self, progress: Progress) -> list[Piece]:
-        """A swarm for each classifier inside each fold, so that none sees the rows that judge it."""
+        """A swarm for each classifier in each fold, so none sees the rows that judge it."""
         settings = self.settings
         budget = {"particles": settings.particles, "iterations": settings.iterations}
 

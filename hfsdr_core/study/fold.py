@@ -14,7 +14,7 @@ from hfsdr_core.progress import Progress
 from hfsdr_core.selection.base import Selector
 from hfsdr_core.selection.registry import make_selector
 from hfsdr_core.study.settings import Settings
-from hfsdr_core.study.splits import FEWEST_OF_A_CLASS
+from hfsdr_core.tables.audit import FEWEST_OF_A_CLASS
 from hfsdr_core.tables.cohort import Cohort
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.record import Candidate, Standing
 
-_NEGLIGIBLE_AUC = 0.0003
+_NEGLIGIBLE_AUC = 0.0005
 
 
 def simplest_best(aucs: Sequence[float]) -> int:

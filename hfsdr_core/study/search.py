@@ -124,13 +124,20 @@ def _race(bench: Bench, paths: dict[str, list[Candidate]], progress: Progress) -
         champion = recommendable([each.candidate for each in bench.leaderboard()])[0].classifier
         along = [replace(each, classifier=champion) for each in paths["measurements"]]
         bench.evaluate(stage, along, progress.part(*stages[1:]), opening)
+    _finish_leaders(bench, progress.part(stages[2], 0.87))
+    if "measurements" in paths:
         reduced = [each for each in bench.leaderboard() if each.candidate.route == "measurements"]
         rivals = _with_every_classifier(bench, [recommend(bench, reduced)])
-        bench.evaluate(stage, rivals, progress.part(stages[2], 0.85), opening)
-    start = 0.85
+        stage = "Trying each classifier on the chosen measurements"
+        bench.evaluate(stage, rivals, progress.part(0.87, 0.96), opening)
+        _finish_leaders(bench, progress.part(0.96, 1))
+
+
+def _finish_leaders(bench: Bench, progress: Progress) -> None:
+    """Their full figures may put others in the lead, so this repeats until none is unfinished."""
     while leaders := [each for each in _contenders(bench) if not bench.is_complete(each)]:
-        start, part = (start + 2) / 3, progress.part(start, (start + 2) / 3)
-        bench.evaluate("Cross-validating the leaders", leaders, part)
+        bench.evaluate("Cross-validating the leaders", leaders, progress.part(0, 0.7))
+        progress = progress.part(0.7, 1)
 
 
 def _contenders(bench: Bench) -> list[Candidate]:

@@ -138,7 +138,7 @@ class Settings:
         _JUDGE,
         "Recommend",
         "The paper takes the best mean of accuracy, precision, recall, F1 and AUC.",
-        choices={"fewest": "Fewest measurements near the best AUC", "mean": "Best mean of five"},
+        choices={"fewest": "Fewest tests near best AUC", "mean": "Best mean of five"},
     )
     tolerance: float = _setting(
         0.005,

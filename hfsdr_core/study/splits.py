@@ -7,9 +7,9 @@ import numpy as np
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.study.settings import Settings
+from hfsdr_core.tables.audit import FEWEST_OF_A_CLASS
 from hfsdr_core.tables.cohort import Cohort
 
-FEWEST_OF_A_CLASS = 10
 _FEWEST_HELD_OUT = 200  # of each class; a smaller hold-out means little
 _MOST_REPEATED_ROWS = 20_000
 # Candidates are compared on a sample of a huge table. The winner is fitted on all of it.

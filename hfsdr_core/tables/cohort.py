@@ -44,3 +44,8 @@ class Cohort:
     patients: Integers | None = None  # (rows,) patient numbers, if some have several rows
     forced: tuple[str, ...] = ()  # measurements that every model must keep
     path: Path | None = None  # so that no output overwrites it
+
+    @property
+    def parameters(self) -> int:
+        """How many coefficients a regression on every measurement would have."""
+        return sum(max(len(each.levels) - 1, 1) for each in self.measurements)

@@ -1,0 +1,77 @@
+"""A model behind scikit-learn's interface."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.pipeline import Pipeline
+
+from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.model.model import Model
+from hfsdr_core.model.predictor import Predictor
+from hfsdr_core.schema.columns import Measurement
+from hfsdr_core.schema.ranges import impossible_cells
+from hfsdr_core.schema.reading import State
+from hfsdr_core.schema.spelling import find_name
+from hfsdr_core.tables.cells import read_cells
+
+
+class _Fitted(BaseEstimator):
+    def fit(self, X: Any, y: Any = None) -> Self:
+        raise TypeError("An exported model is already fitted. Train a new one with HFSDR.")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+
+class InputReader(TransformerMixin, _Fitted):
+    """From a data frame with the training table's headers to the model's values.
+
+    A missing value stays missing. One that is unreadable or impossible is an error.
+    """
+
+    def __init__(self, measurements: Sequence[Measurement]) -> None:
+        self.measurements = measurements
+
+    def transform(self, X: Any) -> Floats:
+        headers = [str(header) for header in X.columns]
+        values = np.empty((len(X), len(self.measurements)))
+        bad = np.empty(values.shape, dtype=bool)
+        for at, measurement in enumerate(self.measurements):
+            if (place := find_name(measurement.name, headers)) is None:
+                raise ValueError(f"The column {measurement.name!r} is missing.")
+            texts = X.iloc[:, place].astype("string").fillna("").tolist()
+            cells = read_cells(pa.array(texts, pa.string()), measurement)
+            values[:, at], bad[:, at] = cells.values, cells.states > State.MISSING
+        for row, at in np.argwhere(bad | impossible_cells(self.measurements, values)):
+            name = self.measurements[at].name
+            raise ValueError(f"Row {row} has an unreadable or impossible value for {name!r}.")
+        return values
+
+
+class RiskClassifier(ClassifierMixin, _Fitted):
+    """Calibrated risks, and predictions at the model's threshold."""
+
+    classes_ = np.array([0, 1])
+
+    def __init__(self, predictor: Predictor, threshold: float) -> None:
+        self.predictor = predictor
+        self.threshold = threshold
+
+    def predict_proba(self, X: Floats) -> Floats:
+        risks = self.predictor.risks(X)
+        return np.column_stack([1 - risks, risks])
+
+    def predict(self, X: Floats) -> Integers:
+        return (self.predictor.risks(X) >= self.threshold).astype(int)
+
+
+def as_pipeline(model: Model) -> Pipeline:
+    return Pipeline(
+        [
+            ("read", InputReader(model.measurements)),
+            ("classify", RiskClassifier(model.predictor, model.card.threshold)),
+        ]
+    )

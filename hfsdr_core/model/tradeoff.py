@@ -1,0 +1,45 @@
+"""What each set of tests costs, beside the AUC that it buys."""
+
+from dataclasses import dataclass
+
+from hfsdr_core.learning.classifiers import CLASSIFIERS
+from hfsdr_core.model.record import Standing, StudyRecord
+
+
+@dataclass(frozen=True)
+class Offer:
+    standing: Standing
+    price: float  # the tests' cost, or their number where no cost is given
+
+
+def offers(study: StudyRecord) -> list[Offer]:
+    """One candidate for each set of measurements, cheapest first: the chosen one, or the best."""
+    best = {study.chosen.measurements: study.chosen}
+    for each in study.leaderboard:
+        if not CLASSIFIERS[each.candidate.classifier].holds_rows:
+            best.setdefault(each.measurements, each)
+
+    def price(standing: Standing) -> float:
+        names = standing.measurements
+        return sum(study.costs.get(name, 0.0) for name in names) if study.costs else len(names)
+
+    found = (Offer(each, price(each)) for each in best.values())
+    return sorted(found, key=lambda offer: (offer.price, len(offer.standing.measurements)))
+
+
+def classifier_standings(study: StudyRecord) -> list[Standing]:
+    """Each classifier on the chosen inputs; failing that, on the nearest that several tried."""
+    by_inputs: dict[object, list[Standing]] = {}
+    for each in study.leaderboard:
+        candidate = each.candidate
+        by_inputs.setdefault((candidate.route, candidate.selector, candidate.size), []).append(each)
+    chosen = study.chosen
+    rivals = max(
+        by_inputs.values(),
+        key=lambda group: (
+            len(group),
+            group[0].candidate.route == chosen.candidate.route,
+            -abs(group[0].features - chosen.features),
+        ),
+    )
+    return sorted(rivals, key=lambda each: list(CLASSIFIERS).index(each.candidate.classifier))

@@ -1,0 +1,37 @@
+"""Every candidate, and the classifiers side by side."""
+
+from PySide6.QtWidgets import QWidget
+
+from hfsdr_core.model.record import StudyRecord
+from hfsdr_core.model.tradeoff import classifier_standings
+from hfsdr_core.model.wording import inputs_words
+from ui.pages.results.picker import Choose, Picker
+from ui.pages.standings import classifier_column, leaderboard_columns, metric_columns
+from ui.plots.card import PlotCard
+from ui.plots.study import draw_classifiers
+from ui.widgets.layout import column
+from ui.widgets.table import Column, TableCard
+
+
+class CandidatesPanel(QWidget):
+    def __init__(self, study: StudyRecord, choose: Choose) -> None:
+        super().__init__()
+        board = study.leaderboard
+        self.picker = Picker("Candidates", board, leaderboard_columns(board), study.chosen, choose)
+
+        rivals = classifier_standings(study)
+        inputs = f"On {inputs_words(rivals[0])}."
+        plot = PlotCard("The classifiers side by side", inputs)
+        plot.display(draw_classifiers, rivals)
+        figures = TableCard("Each classifier", f"{inputs} Times are for one fold.", fit_rows=11)
+        tuned = (each.parameters.items() for each in rivals)
+        figures.table.set_columns(
+            [
+                classifier_column(rivals),
+                *metric_columns(rivals),
+                Column("Training (s)", [each.training_seconds for each in rivals], "{:.3f}"),
+                Column("Testing (s)", [each.testing_seconds for each in rivals], "{:.4f}"),
+                Column("Tuned to", [", ".join(f"{k} {v:.3g}" for k, v in each) for each in tuned]),
+            ]
+        )
+        self.setLayout(column(self.picker, plot, figures, spacing=14))

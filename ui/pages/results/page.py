@@ -1,0 +1,167 @@
+"""What the study found, and the steps that follow: choose, save, report."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from hfsdr_core.evaluation.summary import chance_warning
+from hfsdr_core.model.model import Model
+from hfsdr_core.model.record import Candidate
+from hfsdr_core.model.wording import candidate_words
+from hfsdr_core.progress import Progress
+from ui.evidence.calibration import CalibrationPanel
+from ui.evidence.panel import EvidencePanel
+from ui.evidence.performance import PerformancePanel
+from ui.evidence.subgroups import SubgroupsPanel
+from ui.evidence.threshold import ThresholdPanel
+from ui.pages.results.candidates import CandidatesPanel
+from ui.pages.results.costs import CostsPanel
+from ui.pages.results.reduction import reduction_panel
+from ui.pages.results.save_dialog import SaveDialog
+from ui.pages.results.summary import summary_panel
+from ui.reports.saving import save_report
+from ui.widgets import dialogs
+from ui.widgets.cards import Notice, Tabs
+from ui.widgets.controls import button
+from ui.widgets.page import Page
+from ui.widgets.progress import ProgressPanel
+from ui.workspace import Workspace
+
+
+class ResultsPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Results")
+        self._shown: Model | None = None
+        self._saved_path: Path | None = None
+        self.report_button = button("Report…", self._report)
+        self.save_button = button("Save model…", self.save, "primary")
+        self.add_action(self.report_button)
+        self.add_action(self.save_button)
+        self._to_train = button("Go to Train", partial(workspace.go_to, "train"), "primary")
+
+        self.progress = ProgressPanel()
+        self.warning, self.saved = Notice(level="danger"), Notice(level="good")
+        self.saved.add_action(button("Save a copy as a file…", self.save_copy))
+        self.saved.add_action(button("Enter a patient", partial(workspace.go_to, "patient")))
+        self.tabs = Tabs()
+        for title, build in {
+            "Summary": lambda: summary_panel(self.draft.card),
+            "Performance": partial(self._evidence, PerformancePanel),
+            "Calibration": partial(self._evidence, CalibrationPanel),
+            "Threshold": partial(self._evidence, ThresholdPanel),
+            "Subgroups": partial(self._evidence, SubgroupsPanel),
+            "Tests and cost": lambda: CostsPanel(self.draft.card, self.choose, self._set_costs),
+            "Candidates": lambda: CandidatesPanel(self.draft.card.study, self.choose),
+            "Reduction": self._reduction,
+        }.items():
+            self.tabs.add(title, build)
+        for part in (self.progress, self.warning, self.saved, self.tabs):
+            self.body.addWidget(part)
+        self.body.addStretch(1)
+        self.tabs.hide()
+        self.refresh_on(workspace.draft_changed)
+
+    @property
+    def draft(self) -> Model:
+        assert self.workspace.draft
+        return self.workspace.draft
+
+    def refresh(self) -> None:
+        draft, saved = self.workspace.draft, self.workspace.draft_saved
+        for control in (self.report_button, self.save_button):
+            control.setVisible(draft is not None)
+        if draft is not self._shown:
+            self._shown = draft
+            self.tabs.hide()
+            self.tabs.rebuild()
+        if draft is None:
+            self.set_subtitle("")
+            text = "Train a model, and how well it does appears here."
+            self.show_empty("No results yet", text, self._to_train, icon="results")
+            return
+        card = draft.card
+        how = "chosen by you" if card.study.chosen_by_hand else "recommended"
+        self.set_subtitle(f"{card.source.name}: {candidate_words(card.study.chosen)}, {how}.")
+        self.warning.set(chance_warning(card.evidence))
+        self.saved.set(f"“{draft.name}” is saved in your library and in use." if saved else "")
+        self.save_button.setEnabled(not saved)
+        self.show_content()
+        self.tabs.show()
+
+    def choose(self, candidate: Candidate) -> None:
+        """Make another candidate the model. What the analyst typed and chose carries over."""
+        study, before = self.workspace.study, self.draft.card
+        assert study
+
+        def build(progress: Progress) -> Model:
+            model = study.model(candidate, progress)
+            return model.changed(
+                purpose=before.purpose,
+                threshold=model.card.evidence.at(before.threshold).threshold,
+                study=replace(model.card.study, costs=before.study.costs),
+            )
+
+        job = self.workspace.jobs.start(
+            "Fitting the chosen model",
+            build,
+            self.workspace.set_draft,
+            key="choose-model",
+            stale_on=self.workspace.draft_changed,
+        )
+        self.progress.follow(job)
+
+    def save(self) -> None:
+        draft, library = self.draft, self.workspace.library
+        dialog = SaveDialog(self, draft)
+        if not dialogs.run(dialog):
+            return
+        named, allow_rows = draft.changed(purpose=dialog.purpose()), dialog.consent.isChecked()
+        if self.workspace.draft is draft:
+            self.workspace.set_draft(named)  # so that a failed save loses nothing that was typed
+
+        def saved(path: Path) -> None:
+            self.workspace.use_model(named, path)
+            self.workspace.library_changed.emit()
+            if self.workspace.draft is named:
+                self._saved_path = path
+                self.workspace.mark_draft_saved()
+
+        self.workspace.jobs.start(
+            "Saving the model", lambda _: library.add(named, allow_rows=allow_rows), saved
+        )
+
+    def save_copy(self) -> None:
+        source, library = self._saved_path, self.workspace.library
+        path = dialogs.save_file(self, "Save a copy", f"{self.draft.name}.hfsdr", dialogs.MODELS)
+        if source and path:
+            self.workspace.jobs.start(
+                "Saving a copy",
+                lambda _: library.export(source, path),
+                lambda _: self.workspace.announce(f"Saved {path.name}"),
+            )
+
+    def _report(self) -> None:
+        save_report(self.workspace, self.draft, self)
+
+    def _evidence(self, kind: type[EvidencePanel]) -> QWidget:
+        panel = kind()
+        if isinstance(panel, ThresholdPanel):
+            panel.threshold_chosen.connect(self._set_threshold)
+        panel.set_model(self.draft)
+        return panel
+
+    def _reduction(self) -> QWidget:
+        assert self.workspace.study
+        return reduction_panel(self.draft.card.study, self.workspace.study.bench)
+
+    def _set_threshold(self, threshold: float) -> None:
+        self._change(threshold=threshold)
+
+    def _set_costs(self, costs: dict[str, float]) -> None:
+        self._change(study=replace(self.draft.card.study, costs=costs))
+
+    def _change(self, **changes: Any) -> None:
+        self.workspace.set_draft(self.draft.changed(**changes))

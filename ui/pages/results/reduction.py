@@ -1,0 +1,103 @@
+"""The paper's tables and plots: from every column down to the features that were kept."""
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from hfsdr_core.model.record import RouteRecord, StudyRecord
+from ui.plots.card import PlotCard
+from ui.plots.pareto import draw_pareto
+from ui.plots.study import MOST_BARS, draw_matrix, draw_ranking, draw_variance
+from ui.widgets.cards import Notice, Tabs
+from ui.widgets.layout import column, holder, row
+from ui.widgets.table import Column, TableCard
+
+if TYPE_CHECKING:
+    from hfsdr_core.study.bench import Bench
+    from hfsdr_core.study.structure import Matrix
+
+_LINE_HEIGHT = 22
+
+
+def reduction_panel(study: StudyRecord, bench: "Bench") -> QWidget:
+    from hfsdr_core.study.structure import correlations, loadings
+
+    routes = {each.route: each for each in study.routes}
+    views: dict[str, Callable[[], QWidget]] = {}
+    if "measurements" in routes:
+        views["Choosing measurements"] = lambda: _route(routes["measurements"])
+    if "components" in routes:
+        views["Choosing components"] = lambda: _route(routes["components"])
+        views["Variance"] = lambda: _variance(study, bench.settings.tau)
+        views["Loadings"] = lambda: _matrix(
+            "Loadings", "Each column's weight in each component.", loadings(bench)
+        )
+    views["Correlations"] = lambda: _matrix(
+        "Correlations", "Between columns, in the training patients.", correlations(bench)
+    )
+    tabs = Tabs()
+    for title, build in views.items():
+        tabs.add(title, build)
+    return tabs
+
+
+def _route(route: RouteRecord) -> QWidget:
+    stages = TableCard(
+        "Features left after each stage",
+        "DR is the share removed. FQ is the mean mutual information of those left, in nats.",
+        fit_rows=4,
+    )
+    stages.table.set_columns(
+        [
+            Column("Stage", [each.name for each in route.stages]),
+            Column("Features", [each.features for each in route.stages]),
+            Column("Tests for each patient", [each.measurements for each in route.stages]),
+            Column("DR", [each.reduction for each in route.stages], "{:.1%}"),
+            Column("FQ", [each.quality for each in route.stages], "{:.4f}"),
+        ]
+    )
+    ranking = route.ranking
+    table = TableCard(
+        "Ranking", "One without a rank was dropped by the filter.", fit_rows=MOST_BARS
+    )
+    table.table.set_columns(
+        [
+            Column("Rank", [each.rank for each in ranking], tooltip="The selector's order"),
+            Column("Feature", [each.name for each in ranking]),
+            Column("MI", [each.information for each in ranking], "{:.4f}", "Mutual information"),
+            Column("FR", [each.filter_score for each in ranking], "{:.3f}", "The filter's score"),
+            Column("Kept", ["Yes" if each.kept else "" for each in ranking]),
+        ]
+    )
+    plot = PlotCard("Information", "In the selector's order, best first.")
+    plot.display(draw_ranking, ranking)
+    notes = (Notice(note) for note in route.notes)
+    layout = column(*notes, stages, row((table, 1), (plot, 1), spacing=14), spacing=14)
+    if route.front:
+        front = PlotCard("Pareto front", "The best trade-offs between the two criteria.")
+        front.display(draw_pareto, route)
+        layout.addWidget(front)
+    return holder(layout)
+
+
+def _variance(study: StudyRecord, tau: float) -> QWidget:
+    plot = PlotCard("Explained variance", height=320)
+    plot.display(draw_variance, study.variance, tau)
+    table = TableCard("Variance per component", fit_rows=10)
+    table.table.set_columns(
+        [
+            Column("Component", range(1, len(study.variance) + 1), "PC{}"),
+            Column("Variance", study.variance, "{:.2%}"),
+            Column("Cumulative", list(accumulate(study.variance)), "{:.2%}"),
+        ]
+    )
+    return holder(row((plot, 3), (table, 2), spacing=14))
+
+
+def _matrix(title: str, subtitle: str, matrix: "Matrix") -> QWidget:
+    key = "Blue is positive and orange negative; weak ones carry no number."
+    plot = PlotCard(title, f"{subtitle} {key}", 70 + _LINE_HEIGHT * max(len(matrix.rows), 8))
+    plot.display(draw_matrix, matrix)
+    return plot

@@ -1,0 +1,93 @@
+"""The result in plain words, and the data that it came from."""
+
+from PySide6.QtWidgets import QWidget
+
+from hfsdr_core.evaluation.summary import percent, plain_summary, threshold_text
+from hfsdr_core.model.card import Card as ModelCard
+from hfsdr_core.model.wording import needs_words
+from ui.widgets.cards import Card, Notice, Stat
+from ui.widgets.layout import column, holder, row
+from ui.widgets.table import Column, TableCard
+from ui.widgets.text import Label
+
+
+def summary_panel(card: ModelCard) -> QWidget:
+    evidence, study = card.evidence, card.study
+    at, auc = evidence.at(card.threshold), evidence.auc
+    stats = [
+        Stat(
+            "Patients found",
+            f"{round(100 * at.recall.value)} of 100",
+            "with the outcome (sensitivity)",
+        ),
+        Stat(
+            "False alarms",
+            f"{100 - round(100 * at.specificity.value)} of 100",
+            f"without it, at a threshold of {threshold_text(card.threshold)}",
+        ),
+        Stat(
+            "Tells patients apart",
+            f"{auc.value:.2f}",
+            f"AUC, 95% interval {auc.low:.2f} to {auc.high:.2f}",
+        ),
+        Stat(
+            "Tests for each patient",
+            f"{len(card.inputs)} of {len(study.measurements)}",
+            "that were offered",
+        ),
+    ]
+    words = Card("In plain words")
+    # The page already shows the first sentence, as a warning, for a useless model.
+    sentences = plain_summary(evidence, card.threshold)[evidence.no_better_than_chance :]
+    for sentence in (needs_words(card), *sentences):
+        words.body.addWidget(Label(sentence))
+    return holder(
+        column(
+            row(*((each, 1) for each in stats), spacing=14),
+            words,
+            *(Notice(caution, "warning") for caution in study.cautions),
+            row((_data_set(card), 1), (_cleaning(card), 1), spacing=14),
+            spacing=14,
+        )
+    )
+
+
+def _data_set(card: ModelCard) -> TableCard:
+    study = card.study
+    rows = study.flow.rows_used
+    return _counts(
+        "Data set",
+        {
+            "Patients": rows,
+            f"With the outcome ({percent(study.events / rows)})": study.events,
+            "Without it": rows - study.events,
+            "Measurements that are numbers": len(study.measurements) - study.categories,
+            "Measurements that are categories": study.categories,
+            "Patients for training": study.training_rows,
+            "Patients held out for testing": study.held_out_rows,
+        },
+    )
+
+
+def _cleaning(card: ModelCard) -> TableCard:
+    flow = card.study.flow
+    return _counts(
+        "Cleaning",
+        {
+            "Rows read": flow.rows_read,
+            "Rows without an outcome, left out": flow.without_outcome,
+            "Duplicate rows, removed": flow.duplicates_removed,
+            "Outlying training rows, removed": card.study.outliers_removed,
+            "Missing values, imputed": flow.missing_cells,
+            "Impossible values, treated as missing": flow.impossible_cells,
+            "Columns left out": len(flow.columns_left_out),
+        },
+    )
+
+
+def _counts(title: str, counts: dict[str, int]) -> TableCard:
+    card = TableCard(title, fit_rows=len(counts))
+    card.table.set_columns(
+        [Column("What", list(counts)), Column("Count", list(counts.values()), "{:,}")]
+    )
+    return card

@@ -1,0 +1,5 @@
+"""The Train page."""
+
+from ui.pages.train.page import TrainPage
+
+__all__ = ["TrainPage"]

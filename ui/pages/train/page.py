@@ -1,0 +1,202 @@
+"""Choose how to train, start, and watch the leaderboard fill."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QButtonGroup, QRadioButton
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation.sample_size import judge_size
+from hfsdr_core.progress import Progress, Update
+from hfsdr_core.schema.spelling import counted, quoted
+from hfsdr_core.study.settings import PRESETS, Settings
+from hfsdr_core.tables.audit import Audit, audit_table
+from hfsdr_core.tables.cohort import Cohort
+from hfsdr_core.tables.plan import Repeats
+from ui.jobs import Job
+from ui.pages.standings import leaderboard_columns
+from ui.pages.train.settings_form import SettingsForm
+from ui.widgets.cards import Card, Fold, Notice
+from ui.widgets.controls import button
+from ui.widgets.layout import STRETCH, column, holder, row
+from ui.widgets.page import Page
+from ui.widgets.progress import ProgressPanel, duration_in_words
+from ui.widgets.table import TableCard
+from ui.widgets.text import Label
+from ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hfsdr_core.study.run import Study
+
+
+class TrainPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Train")
+        self.job: Job | None = None
+        self.settings: Settings | InputError = PRESETS["default"].settings
+        self.form: SettingsForm | None = None
+        self.train_button = button("Train", self.start, "primary")
+        self.add_action(self.train_button)
+        self._to_data = button("Go to Data", partial(workspace.go_to, "data"), "primary")
+
+        self.presets: dict[str, QRadioButton] = {}
+        self._preset_group = QButtonGroup(self)
+        cards = []
+        for name, preset in PRESETS.items():
+            choice = self.presets[name] = QRadioButton(preset.label)
+            choice.setAccessibleDescription(preset.help)
+            choice.clicked.connect(partial(self.use_preset, name))
+            self._preset_group.addButton(choice)
+            cards.append(card := Card())
+            card.body.addLayout(column(choice, Label(preset.help, "muted"), STRETCH, spacing=6))
+        self.presets["default"].setChecked(True)
+        self.size_notice, self.plan_notice = Notice(), Notice()
+        self.expert = Fold("Expert settings")
+        self.expert.toggle.toggled.connect(self._build_form)
+        presets = row(*((card, 1) for card in cards), spacing=14)
+        self._choices = holder(
+            column(presets, self.size_notice, self.plan_notice, self.expert, spacing=14)
+        )
+
+        self.progress = ProgressPanel()
+        self.leaderboard = TableCard(
+            "Leaderboard", "Cross-validated on the training patients, best first.", fit_rows=11
+        )
+        for part in (self.progress, self._choices, self.leaderboard):
+            self.body.addWidget(part)
+        self.body.addStretch(1)
+        self.refresh_on(workspace.data_changed, workspace.study_changed)
+
+    @property
+    def running(self) -> bool:
+        return bool(self.job and self.job.active)
+
+    def refresh(self) -> None:
+        audit: Audit | None = self.workspace.data
+        cohort = audit and audit.ready
+        self.train_button.setVisible(bool(cohort))
+        if not cohort:
+            self.set_subtitle("")
+            self.show_empty("Nothing to train on yet", _what_is_missing(audit), self._to_data)
+            return
+        self.show_content()
+        rows, events = len(cohort.events), int(cohort.events.sum())
+        self.set_subtitle(
+            f"{cohort.source.name}: predict {quoted(cohort.outcome.column)} from "
+            f"{counted(len(cohort.measurements), 'measurement')} of {counted(rows, 'patient')}."
+        )
+        verdict = judge_size(rows, events, cohort.parameters)
+        self.size_notice.set(verdict.sentence, "good" if verdict.enough else "warning")
+        study = self.workspace.study
+        self._show_leaders(study.recommended.card.study.leaderboard if study else ())
+        self._show_running()
+        self._predict_time()
+
+    def use_preset(self, name: str) -> None:
+        self.settings = PRESETS[name].settings
+        self.presets[name].setChecked(True)
+        if self.form:
+            self.form.show_settings(self.settings)
+        self._predict_time()
+
+    def start(self) -> None:
+        audit: Audit | None = self.workspace.data
+        if isinstance(self.settings, InputError):
+            raise self.settings
+        if self.running or audit is None or not self.workspace.may_discard_draft():
+            return
+        self.job = self.workspace.jobs.start(
+            "Training",
+            partial(_train, audit, self.settings),
+            self._finished,
+            stale_on=self.workspace.data_changed,
+        )
+        self.job.updated.connect(self._show_update)
+        self.job.ended.connect(self.refresh)
+        self.progress.follow(self.job)
+        self._show_leaders(())
+        self._show_running()
+
+    def _finished(self, study: "Study") -> None:
+        # The last model may have been changed, or replaced from Compare, since the start.
+        if self.workspace.may_discard_draft():
+            self.workspace.set_study(study, study.recommended)
+            if self.isVisible():
+                self.workspace.go_to("results")
+            else:
+                self.workspace.announce("Training has finished. See the Results page.")
+
+    def _show_update(self, update: Update) -> None:
+        if update.partial:
+            self._show_leaders(update.partial)
+
+    def _show_leaders(self, standings: object) -> None:
+        assert isinstance(standings, tuple)
+        self.leaderboard.table.set_columns(leaderboard_columns(standings))
+        self.leaderboard.setVisible(bool(standings))
+
+    def _show_running(self) -> None:
+        self._choices.setVisible(not self.running)
+        self.train_button.setEnabled(not self.running)
+
+    def _build_form(self) -> None:
+        if self.form is None and isinstance(self.settings, Settings):
+            self.form = SettingsForm(self.settings)
+            self.form.edited.connect(self._read_form)
+            self.expert.body.addWidget(self.form)
+
+    def _read_form(self) -> None:
+        assert self.form
+        try:
+            self.settings = self.form.settings()
+        except InputError as error:
+            self.settings = error
+        self._preset_group.setExclusive(False)
+        for name, choice in self.presets.items():
+            choice.setChecked(self.settings == PRESETS[name].settings)
+        self._preset_group.setExclusive(True)
+        self._predict_time()
+
+    def _predict_time(self) -> None:
+        if isinstance(self.settings, InputError):
+            self._refuse(self.settings)
+        elif not self.running and (cohort := self.workspace.data and self.workspace.data.ready):
+            self.workspace.jobs.start(
+                "Planning",
+                partial(_expected_seconds, cohort, self.settings),
+                self._show_time,
+                self._refuse,
+                key="plan-study",
+            )
+
+    def _show_time(self, seconds: float) -> None:
+        if isinstance(self.settings, Settings):
+            self.plan_notice.set(f"Training will take {duration_in_words(seconds)}.", "info")
+
+    def _refuse(self, error: InputError) -> None:
+        self.plan_notice.set(str(error), "danger")
+
+
+def _what_is_missing(audit: Audit | None) -> str:
+    try:
+        if audit:
+            audit.cohort()
+    except InputError as error:
+        return str(error)
+    return "Open a table on the Data page, and choose the outcome."
+
+
+def _expected_seconds(cohort: Cohort, settings: Settings, _: Progress) -> float:
+    from hfsdr_core.study.run import expected_seconds
+
+    return expected_seconds(cohort, settings)
+
+
+def _train(audit: Audit, settings: Settings, progress: Progress) -> "Study":
+    from hfsdr_core.study.run import run_study
+
+    if settings.remove_all_repeats and audit.plan.repeats is Repeats.AUTO:
+        plan = replace(audit.plan, repeats=Repeats.REMOVE)
+        audit = audit_table(audit.table, plan, progress.quiet())
+    return run_study(audit.cohort(), settings, progress)
