@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
-from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP, rounded
+from hfsdr_core.evaluation.disclosure import RARE_LEVELS, SMALLEST_GROUP, rounded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.units import from_model_unit, units_of
 
@@ -83,7 +83,7 @@ def _levels(measurement: Measurement, cases: Floats, others: Floats) -> tuple[Le
         if not rare[index]
     ]
     if counts[:, rare].any():
-        levels.append(_level("Rarer values", *counts[:, rare].sum(axis=1).tolist()))
+        levels.append(_level(RARE_LEVELS, *counts[:, rare].sum(axis=1).tolist()))
     return tuple(levels)
 
 

@@ -1,6 +1,7 @@
 """What keeps a single patient from showing in figures that are saved and passed on."""
 
 SMALLEST_GROUP = 5  # no figure describes fewer patients
+RARE_LEVELS = "Rarer values"  # stands for the levels that have fewer
 
 
 def rounded(value: float) -> float:

@@ -27,6 +27,7 @@ class Evidence:
     table: ThresholdTable
     subgroups: tuple[Subgroups, ...]
     characteristics: Characteristics
+    unseen: bool = True  # False for a validation on the very table that the model learnt from
 
     @property
     def no_better_than_chance(self) -> bool:

@@ -1,7 +1,7 @@
 """Subgroups as rows of a table, and in words where the model serves one of them worse."""
 
 from collections import Counter
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.evidence import Evidence
@@ -20,7 +20,8 @@ HEADINGS = (
     "Specificity",
 )
 _DEMOGRAPHIC = ("sex", "male", "age")
-_NOTABLE_AUC_GAP = 0.05
+_NOTABLE_AUC = 0.05
+_NOTABLE_RECALL = 0.1
 _NOTABLE_RISK_RATIO = 1.2
 
 
@@ -64,26 +65,39 @@ def legend(evidence: Evidence) -> str:
 
 
 def concerns(evidence: Evidence, subgroups: Subgroups) -> list[str]:
-    """A sentence for each group that is clearly ranked worse, or given the wrong risk."""
-    judged = [(group.label, group.figures) for group in subgroups.groups if group.figures]
-    # Every group is looked at twice, so a plain 95% interval would often cry wolf.
-    stretch = NormalDist().inv_cdf(1 - 0.025 / max(2 * len(judged), 1)) / Z
+    """A sentence for each group that is clearly ranked worse, missed more, or misjudged in risk."""
+    judged = [(group, group.figures) for group in subgroups.groups if group.figures]
+    # Every group is looked at three times, so a plain 95% interval would often cry wolf.
+    stretch = NormalDist().inv_cdf(1 - 0.025 / max(3 * len(judged), 1)) / Z
+    recall = evidence.at(evidence.threshold).recall.value
     found = []
-    for label, figures in judged:
-        among = f"Where {subgroups.label} is “{label}”,"
-        auc, observed = figures.auc, figures.observed
-        overall = evidence.auc.value
-        if _excludes(auc, overall, stretch) and auc.value < overall - _NOTABLE_AUC_GAP:
-            found.append(
-                f"{among} patients are told apart less well: AUC {auc.value:.2f}, against "
-                f"{overall:.2f} among all."
+    for group, figures in judged:
+        faults = []
+        # Against its fellows, not the whole: patients of one age are always harder to tell apart.
+        if fellows := [
+            (each.auc.value, other.rows or 0) for other, each in judged if other != group
+        ]:
+            usual = fmean(*zip(*fellows, strict=True))
+            if _excludes(figures.auc, usual, stretch) and usual - figures.auc.value > _NOTABLE_AUC:
+                faults.append(
+                    f"it ranks patients less well (AUC {figures.auc.value:.2f}, against {usual:.2f} "
+                    "in the other groups)"
+                )
+        here = figures.recall
+        if _excludes(here, recall, stretch) and recall - here.value > _NOTABLE_RECALL:
+            faults.append(
+                f"a threshold of {threshold_text(evidence.threshold)} finds only "
+                f"{percent(here.value)} of those with the outcome ({percent(recall)} among all)"
             )
-        ratio = max(observed.value / figures.predicted, figures.predicted / observed.value)
-        if _excludes(observed, figures.predicted, stretch) and ratio > _NOTABLE_RISK_RATIO:
-            found.append(
-                f"{among} risks are too {'low' if figures.predicted < observed.value else 'high'}: "
-                f"{percent(figures.predicted)} predicted, {percent(observed.value)} observed."
+        observed, predicted = figures.observed, figures.predicted
+        ratio = max(observed.value / predicted, predicted / observed.value)
+        if _excludes(observed, predicted, stretch) and ratio > _NOTABLE_RISK_RATIO:
+            faults.append(
+                f"risks are too {'low' if predicted < observed.value else 'high'} "
+                f"({percent(predicted)} predicted, {percent(observed.value)} observed)"
             )
+        if faults:
+            found.append(f"Where {subgroups.label} is “{group.label}”, {', and '.join(faults)}.")
     return found
 
 

@@ -7,14 +7,15 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.characteristics import in_everyday_unit
-from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP, rounded
+from hfsdr_core.evaluation.disclosure import RARE_LEVELS, SMALLEST_GROUP, rounded
 from hfsdr_core.evaluation.intervals import Measure, design_effect, event_rate, wilson
 from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.ranking import auc_measure
 from hfsdr_core.schema.columns import Kind, Measurement
 
 FEWEST_TO_JUDGE = 10  # with the outcome, and without
-_AGE_BANDS = (45.0, 55.0, 65.0, 75.0)
+_AGE_CUTS = (45.0, 55.0, 65.0, 75.0)
+_AGE_BANDS = ["Under 45", "45 to 54", "55 to 64", "65 to 74", "75 or over"]
 
 
 @dataclass(frozen=True)
@@ -56,19 +57,24 @@ def subgroups(
         places = values[known].astype(np.intp)
     else:
         readings, unit = in_everyday_unit(measurement, values[known])
-        cuts = _AGE_BANDS if (measurement.quantity, unit) == ("age", "years") else _thirds(readings)
-        labels, places = _band_labels(cuts, unit), np.searchsorted(cuts, readings, "right")
+        is_age = (measurement.quantity, unit) == ("age", "years")
+        cuts = _AGE_CUTS if is_age else _thirds(readings)
+        labels = _AGE_BANDS if is_age else _band_labels(cuts, unit)
+        places = np.searchsorted(cuts, readings, "right")
     membership = np.full(len(values), len(labels))
     membership[known] = places
     sizes = np.bincount(membership, minlength=len(labels) + 1)
-    groups = [
-        _group(label, predictions, ranks, threshold, np.flatnonzero(membership == index))
-        for index, label in enumerate([*labels, "Not measured"])
-        if sizes[index] >= SMALLEST_GROUP
-    ]
-    if ((sizes > 0) & (sizes < SMALLEST_GROUP)).any():
-        groups.append(Group(f"Any group of under {SMALLEST_GROUP}", None, None, None))
-    return Subgroups(measurement.name, measurement.shown, measurement.quantity, tuple(groups))
+    groups, rare = [], []
+    for index, label in enumerate([*labels, "Not measured"]):
+        if sizes[index] >= SMALLEST_GROUP:
+            rows = np.flatnonzero(membership == index)
+            groups.append(_group(label, predictions, ranks, threshold, rows))
+        elif sizes[index] and index < len(measurement.levels):
+            # Even the name of a rare level could point to a patient.
+            rare = [Group(RARE_LEVELS, None, None, None)]
+        elif sizes[index]:
+            groups.append(Group(label, None, None, None))
+    return Subgroups(measurement.name, measurement.shown, measurement.quantity, (*groups, *rare))
 
 
 def _thirds(readings: Floats) -> tuple[float, ...]:

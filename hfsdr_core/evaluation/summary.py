@@ -19,6 +19,8 @@ _UNKNOWABLE_WIDTH = 50  # of a calibration interval, when the risks are flat or 
 # With many patients even a trifling miscalibration is significant. These are worth a word.
 _NOTABLE_INTERCEPT = 0.1
 _NOTABLE_SLOPE = 0.1
+_NOTABLE_BENEFIT = 0.01  # of the most that there could be
+_ENOUGH_TO_JUDGE = 100  # patients of each class
 
 NET_BENEFIT = (
     "Net benefit is the patients rightly treated, less those treated for nothing, weighed by the "
@@ -64,6 +66,18 @@ def chance_warning(evidence: Evidence) -> str:
         f"This model is no better than chance: its AUC is {auc.value:.2f} (95% interval "
         f"{auc.low:.2f} to {auc.high:.2f}), and tossing a coin gives 0.5. "
         "Do not base decisions about patients on it."
+    )
+
+
+def imprecision_warning(evidence: Evidence) -> str:
+    """Empty where enough patients judged the model."""
+    cases, others = evidence.events, evidence.rows - evidence.events
+    if min(cases, others) >= _ENOUGH_TO_JUDGE:
+        return ""
+    return (
+        f"Only {min(cases, others)} of the patients {'had' if cases <= others else 'were free of'} "
+        f"the outcome, where {_ENOUGH_TO_JUDGE} is the usual least to judge a model by. The figures "
+        "are imprecise: read their intervals."
     )
 
 
@@ -143,12 +157,13 @@ def benefit_words(evidence: Evidence) -> str:
     """The longest run of thresholds at which the model beats treating all and treating none."""
     table = evidence.table
     rival = np.maximum(table.net_benefit_of_all(table.thresholds), 0)
-    better = np.concatenate([[False], table.net_benefit() > rival + 1e-12, [False]])
+    gains = table.net_benefit() - rival > _NOTABLE_BENEFIT * evidence.observed.value
+    better = np.concatenate([[False], gains, [False]])
     runs = np.flatnonzero(np.diff(better)).reshape(-1, 2)
     spans = [(table.thresholds[start], table.thresholds[end - 1]) for start, end in runs]
     if evidence.no_better_than_chance or not spans:
         return "Acting on the model shows no gain over treating everyone or treating nobody."
-    low, high = (threshold_text(end) for end in max(spans, key=lambda span: span[1] - span[0]))
+    low, high = (percent(end) for end in max(spans, key=lambda span: span[1] - span[0]))
     where = f"a threshold of {low}" if low == high else f"thresholds from {low} to {high}"
     return f"Acting on the model does more good than treating everyone or nobody at {where}."
 
@@ -156,7 +171,8 @@ def benefit_words(evidence: Evidence) -> str:
 def source_words(evidence: Evidence) -> str:
     return (
         f"These figures come from {evidence.rows:,} patients, {evidence.events:,} with the "
-        f"outcome, whom the model was not fitted on ({evidence.method.rstrip('.')})."
+        f"outcome, whom the model was {'not' if evidence.unseen else 'itself'} fitted on "
+        f"({evidence.method})."
     )
 
 

@@ -31,9 +31,9 @@ def draw_precision_recall(plot: Plot, evidence: Evidence, threshold: float) -> N
 def draw_confusion(plot: Plot, evidence: Evidence, threshold: float) -> None:
     counts = evidence.at(threshold).counts.whole()
     cells = np.array([[counts.found, counts.missed], [counts.false_alarms, counts.cleared]])
-    names = (("found", "missed"), ("falsely alarmed", "rightly cleared"))
+    names = (("found", "missed"), ("false alarms", "cleared"))
     labels = [
-        [f"{count:,}\n{name}" for count, name in zip(*row, strict=True)]
+        [f"{count:,} {name}" for count, name in zip(*row, strict=True)]
         for row in zip(cells.tolist(), names, strict=True)
     ]
     plot.axes("Prediction", "Outcome")

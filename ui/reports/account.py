@@ -11,7 +11,6 @@ from hfsdr_core.study.settings import ROUTES
 from hfsdr_core.tables.cohort import Source
 
 _NOTABLE_MISSING = 0.05
-_FEW_TO_VALIDATE = 100  # of either class: the usual least for judging a model
 
 
 def development_source(card: Card) -> Source:
@@ -38,7 +37,7 @@ def row_flow(card: Card) -> list[tuple[str, int, bool]]:
         ("with the outcome", study.events, True),
     ]
     if study.held_out_rows:
-        steps.append(("held out, to judge the model", study.held_out_rows, True))
+        steps.append(("held out, to test the model", study.held_out_rows, True))
     if study.outliers_removed:
         steps.append(("dropped from training as outliers", study.outliers_removed, True))
     steps.append(("The model was fitted on", study.training_rows - study.outliers_removed, False))
@@ -52,11 +51,14 @@ def row_flow(card: Card) -> list[tuple[str, int, bool]]:
 def missing_data(card: Card) -> str:
     study, flow = card.study, card.study.flow
     cells = flow.rows_used * len(study.measurements)
+    impossible = ""
+    if flow.impossible_cells:
+        impossible = f", and {flow.impossible_cells:,} could not be true and count as missing"
     return (
-        f"Of {cells:,} values, {flow.missing_cells:,} were missing and {flow.impossible_cells:,} "
-        "could not be true and were taken as missing. No patient was left out for that. A missing "
+        f"Of {cells:,} values, {flow.missing_cells:,} were not recorded{impossible}. "
+        "No patient is left out for that. A missing "
         "number is replaced by the mean of the training rows, and a missing category by the shares "
-        "of its levels there. The same was done for the patients who judged the model."
+        "of its levels there. The same was done for the patients it was tested on."
     )
 
 
@@ -118,12 +120,8 @@ def limits(card: Card) -> list[str]:
         f"{'recalibrated' if card.origin else 'developed'} on. Elsewhere, or later, it may do "
         "worse: validate it on the patients for whom it will be used.",
         "" if (size := sample_size(card)).enough else size.sentence,
+        summary.imprecision_warning(evidence),
     ]
-    if min(evidence.events, evidence.rows - evidence.events) < _FEW_TO_VALIDATE:
-        found.append(
-            f"Fewer than {_FEW_TO_VALIDATE} of the patients who judged it were in the rarer class, "
-            "so its figures are imprecise: read the intervals."
-        )
     if gappy:
         found.append(f"Some inputs were often missing, and imputed: {listed(gappy)}.")
     demographic = group_summary.demographic(evidence)

@@ -10,15 +10,15 @@ from hfsdr_core.evaluation import group_summary, summary
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.sample_size import ASSUMED_NAGELKERKE
 from hfsdr_core.model.model import Model
-from hfsdr_core.schema.spelling import counted, listed
-from hfsdr_core.scoring.wording import DISCLAIMER, model_words
+from hfsdr_core.schema.spelling import counted
+from hfsdr_core.scoring.wording import model_words
 from ui.plots import evidence as plots
 from ui.plots.export import render_image
 from ui.reports import account, report_tables
 from ui.reports.pages import Printout, fill_template
 
 # Drawn a little larger than they are printed, which brings their type down to the page's.
-_DRAWN, _PRINTED = (390, 318), (320, 261)
+_DRAWN, _PRINTED = (400, 284), (320, 227)
 _SCALE = 2.5
 
 
@@ -51,9 +51,7 @@ def model_report(model: Model, figures: Mapping[str, QImage]) -> Printout:
         tables=report_tables,
         words=summary,
         groups=group_summary,
-        listed=listed,
         counted=counted,
-        disclaimer=DISCLAIMER,
         smallest_group=SMALLEST_GROUP,
         assumed_r_squared=ASSUMED_NAGELKERKE,
     )

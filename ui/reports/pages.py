@@ -118,14 +118,15 @@ def _paginate(printout: Printout, progress: Progress) -> list[list[tuple[QTextDo
     for section in filter(str.strip, re.split("</?section>", printout.html)):
         progress.check()
         document = _document(style, printout.images)
-        height = _set(document, section, top) - top
-        if top and top + height > HEIGHT and (height < _LONG or HEIGHT - top < _LEAST_START):
+        bottom = _set(document, section, 0)
+        if top and top + bottom > HEIGHT and (bottom < _LONG or HEIGHT - top < _LEAST_START):
             pages.append([])
-            top, height = 0.0, _set(document, section, 0)
-        parts = int((top + height - 1) // HEIGHT) + 1
+        elif top:
+            bottom = _set(document, section, top)
+        parts = int(max(bottom - 1, 0) // HEIGHT) + 1
         pages[-1].append((document, 0))
         pages.extend([(document, part)] for part in range(1, parts))
-        top += height - (parts - 1) * HEIGHT + _GAP
+        top = bottom - (parts - 1) * HEIGHT + _GAP
     return pages
 
 

@@ -4,16 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hfsdr_core.evaluation.characteristics import Characteristic, in_everyday_unit
-from hfsdr_core.evaluation.disclosure import rounded
+from hfsdr_core.evaluation.characteristics import Characteristic, LevelCount, in_everyday_unit
+from hfsdr_core.evaluation.disclosure import RARE_LEVELS, rounded
 from hfsdr_core.evaluation.summary import percent, share_text, threshold_text
+from hfsdr_core.learning.encoding import NUMBER
+from hfsdr_core.learning.scorers import Linear
 from hfsdr_core.model.card import Card, Input
+from hfsdr_core.model.model import Model
 from hfsdr_core.model.record import Standing
 from hfsdr_core.schema.spelling import listed
 from hfsdr_core.study.settings import ROUTES, described
 from ui.reports.account import classifier_label
 
 _OTHER_THRESHOLDS = (0.25, 0.5, 0.75, 1.25, 1.5)  # as multiples of the model's
+_MOST_TERMS = 60
 _MOST_UNUSED = 40  # columns that the model does not need, in the table of characteristics
 
 
@@ -21,7 +25,8 @@ _MOST_UNUSED = 40  # columns that the model does not need, in the table of chara
 class Row:
     cells: tuple[str, ...]
     indented: bool = False
-    strong: bool = False
+    strong: bool = False  # the whole row in bold
+    named: bool = False  # only its first cell
 
 
 def characteristics(card: Card) -> tuple[list[Row], int]:
@@ -55,6 +60,30 @@ def inputs(card: Card) -> list[Row]:
         )
         for each in card.inputs
     ]
+
+
+def formula(model: Model) -> list[Row]:
+    """The terms of the log-odds, for a linear model of few inputs; else nothing."""
+    predictor, encoding = model.predictor, model.predictor.encoding
+    if not isinstance(predictor.scorer, Linear) or len(encoding.source) > _MOST_TERMS:
+        return []
+    shift, slope = predictor.calibration
+    weights = predictor.scorer.weights
+    if predictor.projection is not None:
+        weights = predictor.projection @ weights
+    weights = slope * weights / predictor.scale
+    constant = shift + slope * predictor.scorer.intercept.item() - weights @ predictor.centre
+    rows = [Row(("Constant", "", _signed(constant), ""))]
+    for source, level, weight, fill in zip(
+        encoding.source, encoding.level, weights, encoding.fill, strict=True
+    ):
+        each = model.measurements[source]
+        if level == NUMBER:
+            term = f"its value ({each.unit})" if each.unit else "its value"
+        else:
+            term = f"1 if it is “{each.levels[level].shown}”, else 0"
+        rows.append(Row((each.shown, term, _signed(weight), _signed(fill, 4))))
+    return rows
 
 
 def candidates(card: Card) -> list[Row]:
@@ -110,6 +139,10 @@ def settings(card: Card) -> list[tuple[str, str]]:
     return rows
 
 
+def _signed(value: float, digits: int = 5) -> str:
+    return np.format_float_positional(value, digits, fractional=False, trim="-").replace("-", "−")
+
+
 def _round_threshold(threshold: float) -> float:
     step = 0.05 if threshold >= 0.1 else 0.01 if threshold >= 0.02 else 0.001
     return round(threshold / step) * step
@@ -123,13 +156,20 @@ def _values(needed: Input) -> str:
 
 
 def _characteristic(each: Characteristic, needed: bool) -> list[Row]:
-    name = f"{each.label}, {each.unit}" if each.unit else each.label
-    spreads = [f"{q[1]:g} ({q[0]:g} to {q[2]:g})" if q else "–" for q in each.quartiles]
-    rows = [Row((name, *(spreads or [""] * 3), f"{each.missing:,}"), strong=needed)]
-    for level in each.levels:
-        counts = (
+    def counts(level: LevelCount) -> list[str]:
+        return [
             "–" if count is None else f"{count:,} ({percent(count / total)})"
             for count, total in zip(level.counts, each.measured, strict=True)
-        )
-        rows.append(Row((level.label, *counts, ""), indented=True))
-    return rows
+        ]
+
+    missing = f"{each.missing:,}"
+    if len(each.levels) == 2 and each.levels[1].label != RARE_LEVELS:
+        # One of two levels says it all.
+        level = each.levels[1]
+        return [Row((f"{each.label} = {level.label}", *counts(level), missing), named=needed)]
+    name = each.label if each.unit in each.label else f"{each.label} ({each.unit})"
+    spreads = [f"{q[1]:g} ({q[0]:g} to {q[2]:g})" if q else "–" for q in each.quartiles]
+    return [
+        Row((name, *(spreads or [""] * 3), missing), named=needed),
+        *(Row((level.label, *counts(level), ""), indented=True) for level in each.levels),
+    ]

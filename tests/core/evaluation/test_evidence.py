@@ -85,7 +85,7 @@ def test_subgroups_match_the_figures_of_their_own_rows(predict):
     inside = (years >= 45) & (years < 55)
     events, risks = made.events[inside], made.risks[0, inside]
     band = age.groups[1]
-    assert (band.label, band.rows) == ("45 to under 55 years", inside.sum())
+    assert (band.label, band.rows) == ("45 to 54", inside.sum())
     assert band.events == events.sum()
     assert band.figures.auc.value == pytest.approx(metrics.roc_auc_score(events, risks))
     assert band.figures.recall.value == pytest.approx(metrics.recall_score(events, risks >= 0.3))

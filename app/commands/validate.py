@@ -1,0 +1,129 @@
+"""`hfsdr validate`: a model's figures on other patients, and its recalibration to them."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from app.commands.model_options import add_model_options, no_such_input, split_pair, with_units
+from app.console import console_progress, print_json
+from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation import summary
+from hfsdr_core.files import check_destination
+from hfsdr_core.model.file import load_model, save_model
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.scoring.matching import Match
+from hfsdr_core.scoring.other_patients import propose_matches, propose_outcome
+from hfsdr_core.scoring.shift import Change
+from hfsdr_core.scoring.validation import Validation, recalibrate, validate
+from hfsdr_core.tables.outcomes import OutcomeMap
+from hfsdr_core.tables.plan import Plan
+from hfsdr_core.tables.reader import Table, read_table
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_model_options(parser)
+    add = parser.add_argument
+    add("table", type=Path, metavar="TABLE", help="other patients, with their outcomes")
+    add("--target", metavar="COL", help="the outcome, if it is not named as it was in training")
+    sides = parser.add_mutually_exclusive_group()
+    sides.add_argument("--positive", metavar="V,..", help="the outcome's values that mean disease")
+    sides.add_argument("--negative", metavar="V,..", help="or those that mean no disease")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="INPUT=HEADER",
+        help="take an input from a column of another name; with no HEADER, leave it blank",
+    )
+    add("--sheet", help="the workbook's sheet")
+    add("--encoding", help="of a text file, such as cp1250")
+    add("--recalibrate", type=Path, metavar="NEW_MODEL", help="also save a recalibrated model")
+    add("--json", action="store_true", help="print the result as one JSON object")
+
+
+def run(args: Namespace) -> None:
+    inputs = [args.model, args.table]
+    if args.recalibrate:
+        check_destination(args.recalibrate, inputs)
+    model = load_model(args.model)
+    table = read_table(args.table, sheet=args.sheet, encoding=args.encoding)
+    outcome = _outcome(model, table, args)
+    matches = with_units(model, _matches(model, table, args.column), table.names, args.unit)
+    validation = validate(model, table, outcome, matches, console_progress())
+    new = recalibrate(validation) if args.recalibrate else None
+    if new:
+        # Any rows that it holds are those that the original was saved with.
+        save_model(new, args.recalibrate, inputs=inputs, allow_rows=True)
+
+    for finding in validation.findings:
+        print(f"{finding.weight.capitalize()}: {finding.message}", file=sys.stderr)
+    if args.json:
+        if warning := summary.chance_warning(validation.evidence):
+            print(warning, file=sys.stderr)
+        print_json(_as_json(validation, new))
+        return
+    print(_describe(validation))
+    if new:
+        print(f"\nSaved {args.recalibrate}. {summary.calibration_words(new.card.evidence)}")
+
+
+def _outcome(model: Model, table: Table, args: Namespace) -> OutcomeMap:
+    trained = model.card.outcome.column
+    if args.target is None and find_name(trained, table.names) is None:
+        raise InputError(
+            f"{table.path.name} has no column {quoted(trained)}, the model's outcome.",
+            f"Name the outcome with --target. The columns are {listed(table.names, 30)}.",
+        )
+    sides = (text and tuple(text.split(",")) for text in (args.positive, args.negative))
+    outcome = propose_outcome(model, table, Plan(args.target, *sides))
+    if outcome.outcome is None:
+        stop = outcome.findings[0]
+        option = f" Use {stop.option}." if stop.option else ""
+        raise InputError(stop.cause, stop.remedy + option)
+    return outcome
+
+
+def _matches(model: Model, table: Table, by_hand: list[str]) -> list[Match]:
+    inputs, matches = [each.name for each in model.measurements], propose_matches(model, table)
+    for pair in by_hand:
+        name, header = split_pair(pair, inputs)
+        if (place := find_name(name, inputs)) is None:
+            raise no_such_input(model, name)
+        matches[place] = Match(table.names.index(table.column(header).name) if header else None)
+    return matches
+
+
+def _describe(validation: Validation) -> str:
+    card, evidence = validation.model.card, validation.evidence
+    here, before = (summary.figures(each, card.threshold) for each in (evidence, card.evidence))
+    lines = [*summary.plain_summary(evidence, card.threshold), ""]
+    lines.append(f"{'':<28}{'Here':>8}  {'95% interval':<20}{'Before':>8}")
+    for now, then in zip(here, before, strict=True):
+        lines.append(f"{now.name:<28}{now.value:>8}  {now.interval:<20}{then.value:>8}")
+    changed = [shift for shift in validation.shifts if shift.change is not Change.SIMILAR]
+    lines.append("\nInputs that differ from training" if changed else "\nNo input has shifted.")
+    for shift in changed:
+        moved = (
+            f". Here {shift.after}; before {shift.before}" if shift.change is Change.SHIFTED else ""
+        )
+        lines.append(f"  {shift.label}: {shift.change}{moved}")
+    return "\n".join(lines)
+
+
+def _as_json(validation: Validation, new: Model | None) -> dict[str, object]:
+    evidence, flow = validation.evidence, validation.cohort.flow
+    result = {
+        "rows": evidence.rows,
+        "without_outcome": flow.without_outcome,
+        "duplicates_removed": flow.duplicates_removed,
+        "same_table": not evidence.unseen,
+        "estimate": summary.estimate_json(evidence, evidence.threshold),
+        "shifts": [asdict(shift) for shift in validation.shifts],
+        "findings": [{"column": f.column, "message": f.message} for f in validation.findings],
+    }
+    if new:
+        estimate = summary.estimate_json(new.card.evidence, new.card.threshold)
+        result["recalibrated"] = {"version": new.version, "estimate": estimate}
+    return result

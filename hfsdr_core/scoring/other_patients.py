@@ -1,0 +1,292 @@
+"""Another clinic's labelled table, read in a model's terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.errors import InputError
+from hfsdr_core.model.model import Model
+from hfsdr_core.progress import Progress
+from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.outcome import Outcome
+from hfsdr_core.schema.ranges import impossible_cells
+from hfsdr_core.schema.reading import State
+from hfsdr_core.schema.spelling import NO, category_key, counted, find_name, listed, quoted
+from hfsdr_core.schema.uci import UCI_LABELS, UCI_NAMES
+from hfsdr_core.schema.units import match_unit
+from hfsdr_core.schema.vocabulary import recognise
+from hfsdr_core.scoring.matching import Match, check_distinct, match_columns, training_columns
+from hfsdr_core.scoring.unit_guard import UnitGuard, WrongUnit
+from hfsdr_core.tables.cells import Cells, read_distinct
+from hfsdr_core.tables.codes import missing_codes
+from hfsdr_core.tables.cohort import Cohort, Flow
+from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.column_audit import audit_column
+from hfsdr_core.tables.findings import Finding, Weight
+from hfsdr_core.tables.kinds import guess_kind
+from hfsdr_core.tables.outcomes import OutcomeMap, map_outcome
+from hfsdr_core.tables.plan import Choice, Plan
+from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.repeats import Patients, patient_column, sort_out_patients
+
+_STAGE = "Reading the patients"
+_MANY = 0.05  # of a column's cells: more strays than this are no slips
+_FEWEST_STRAY_CODES = 3
+_FEW_COPIES = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class OtherPatients:
+    # The model's inputs come first. The table's other measurements follow, to group by.
+    cohort: Cohort
+    findings: tuple[Finding, ...]
+
+
+def propose_matches(model: Model, table: Table) -> list[Match]:
+    """By name; failing that, the one column whose header names the same clinical quantity."""
+    matches = match_columns(model, table.names)
+    taken = {match.column for match in matches}
+    # A column that the training table had as well is known to be something else.
+    elsewhere = set(training_columns(model))
+    free = [at for at, name in enumerate(table.names) if at not in taken and name not in elsewhere]
+    for place, measurement in enumerate(model.measurements):
+        if matches[place].column is None and measurement.quantity:
+            alike = [
+                Match(at, match_unit(measurement, unit.name) if unit else None)
+                for at in free
+                for quantity, unit in recognise(table.names[at])
+                if quantity.key == measurement.quantity
+            ]
+            if len(alike) == 1:
+                matches[place] = alike[0]
+                free = [at for at in free if at != alike[0].column]
+    return matches
+
+
+def propose_outcome(model: Model, table: Table, plan: Plan) -> OutcomeMap:
+    """As stated; else as in training, if the values are the same; else only where it is plain."""
+    trained = model.card.outcome
+    column = table.column(plan.target or trained.column)
+    plain = map_outcome(column, plan)
+    if plan.positive is not None or plan.negative is not None or not plain.values:
+        return plain
+    if table.uci and column.name == UCI_NAMES[-1] and "0" in plain.values:
+        return map_outcome(column, Plan(negative=("0",)))
+    # Each side is stated alone, so that a value new to the model lands on both, and shows.
+    by_positive = map_outcome(column, Plan(positive=trained.positive))
+    by_negative = map_outcome(column, Plan(negative=trained.negative))
+    if by_positive.outcome and by_positive.outcome == by_negative.outcome:
+        return by_positive
+    if plain.outcome and {"0", *NO} & set(map(category_key, trained.positive)):
+        cause = (
+            f"In training, disease was {listed(map(quoted, trained.positive))}, so it is not plain "
+            f"which of {listed(map(quoted, plain.values))} means it in {quoted(column.name)}."
+        )
+        stop = Finding(column.name, cause, Weight.STOP, "Say which means disease.", "--positive")
+        return OutcomeMap(plain.values, None, None, (stop,))
+    return plain
+
+
+def read_other_patients(
+    model: Model, table: Table, outcome: OutcomeMap, matches: Sequence[Match], progress: Progress
+) -> OtherPatients:
+    """Every row with an outcome counts, bar copies. An unusable value counts as missing."""
+    if outcome.outcome is None or outcome.events is None:
+        raise InputError(outcome.findings[0].cause, outcome.findings[0].remedy)
+    check_distinct(model, matches)
+    _check_matches(model, table, outcome.outcome, matches)
+    kinds = {}
+    for column in table.columns:
+        progress.report(_STAGE, 0.3 * len(kinds) / len(table.columns))
+        kinds[column.name] = guess_kind(column)
+    inputs = {table.names[match.column] for match in matches if match.column is not None}
+    others = [c for c in table.columns if c.name not in inputs | {outcome.outcome.column}]
+    identifiers = [column for column in others if kinds[column.name] is Kind.IDENTIFIER]
+    labelled = np.flatnonzero(~np.isnan(outcome.events))
+    patients = _patients(table, identifiers, labelled, progress)
+    events = outcome.events[patients.rows] == 1
+
+    values, found = _read_inputs(model, table, matches, patients.rows, progress)
+    impossible = impossible_cells(model.measurements, values)
+    values[impossible] = np.nan
+    found += _impossible_findings(model.measurements, impossible)
+    if np.isnan(values).all():
+        raise InputError(
+            f"None of the model's inputs has a usable value in {table.path.name}.",
+            "Check that its columns are coded as the training table's were.",
+        )
+    groupings = _groupings(model, table, others, kinds, patients, progress)
+    flow = Flow(table.rows, table.rows - len(labelled), len(labelled) - len(patients.rows))
+    cohort = Cohort(
+        table.source,
+        flow,
+        outcome.outcome,
+        (*model.measurements, *groupings),
+        np.array([*values.T, *groupings.values()]).T,
+        events,
+        patients.numbers,
+        path=table.path,
+    )
+    findings = [*(Finding(None, note) for note in table.notes), *outcome.findings]
+    if flow.without_outcome:
+        cause = f"Left out {counted(flow.without_outcome, 'row')} without an outcome."
+        findings.append(Finding(None, cause, _weight(flow.without_outcome, table.rows)))
+    if renamed := [
+        f"{quoted(table.names[match.column])} as {measurement.shown}"
+        for measurement, match in zip(model.measurements, matches, strict=True)
+        if match.column is not None and find_name(measurement.name, table.names) != match.column
+    ]:
+        findings.append(Finding(None, f"Read {listed(renamed, 30)}."))
+    return OtherPatients(cohort, (*findings, *patients.findings, *found))
+
+
+def _check_matches(model: Model, table: Table, outcome: Outcome, matches: Sequence[Match]) -> None:
+    given = [table.names[match.column] for match in matches if match.column is not None]
+    if not given:
+        raise InputError(
+            f"{table.path.name} has none of the model's inputs: "
+            f"{listed((each.name for each in model.measurements), 30)}.",
+            f"Its columns are {listed(table.names, 30)}. Match them, or choose another table.",
+        )
+    if outcome.column in given:
+        raise InputError(
+            f"{quoted(outcome.column)} is one of the model's inputs, so it cannot be the outcome.",
+            "Choose the column that says who had the disease.",
+        )
+
+
+def _patients(
+    table: Table, identifiers: Sequence[Column], rows: Integers, progress: Progress
+) -> Patients:
+    key = patient_column(identifiers)
+    compared = [column for column in table.columns if key is None or column not in identifiers]
+    patients = sort_out_patients(compared, key, rows, True, progress)
+    if 0 < len(rows) - len(patients.rows) <= _FEW_COPIES * len(rows):
+        # Nothing is learnt here, so a few equal rows flatter nothing. They count once in intervals.
+        patients = sort_out_patients(compared, key, rows, False, progress)
+    # What the audit says of folds and of its options does not apply.
+    removed = len(rows) - len(patients.rows)
+    notes = [f"Removed {counted(removed, 'row')} that copy an earlier one."] * bool(removed)
+    if patients.numbers is not None:
+        notes.append(
+            f"The {len(patients.rows):,} rows seem to be of {patients.numbers.max() + 1:,} "
+            "patients, each of whom counts once in the intervals."
+        )
+    weight = _weight(removed, len(rows))
+    return replace(patients, findings=tuple(Finding(None, note, weight) for note in notes))
+
+
+def _read_inputs(
+    model: Model, table: Table, matches: Sequence[Match], rows: Integers, progress: Progress
+) -> tuple[Floats, list[Finding]]:
+    """(rows, inputs) in the model's units. A column evidently in another unit is converted."""
+    values = np.full((len(rows), len(matches)), np.nan, order="F")
+    findings: dict[int, list[Finding]] = {}
+
+    def read(place: int, match: Match) -> None:
+        progress.report(_STAGE, 0.4 + 0.3 * place / len(matches))
+        if match.column is not None:
+            column, measurement = table.columns[match.column], model.measurements[place]
+            readings, findings[place] = _read_column(column, measurement, match.unit, table.uci)
+            values[:, place] = readings[column.codes[rows]]
+
+    for place, match in enumerate(matches):
+        read(place, match)
+    guard = UnitGuard(model, matches)
+    guard.add(values)
+    misfits = guard.misfits()
+    if unexplained := [misfit for misfit in misfits if misfit.unit is None]:
+        raise WrongUnit(unexplained)
+    for misfit in misfits:
+        place = model.card.inputs.index(misfit.needed)
+        read(place, replace(matches[place], unit=misfit.unit))
+        name = misfit.needed.measurement.name
+        findings[place].append(Finding(name, f"{misfit} It was converted.", Weight.CAUTION))
+    return values, [finding for place in sorted(findings) for finding in findings[place]]
+
+
+def _read_column(
+    column: Column, measurement: Measurement, unit: str | None, uci: bool
+) -> tuple[Floats, list[Finding]]:
+    """The value of each of the column's texts."""
+    name = quoted(column.name)
+    if measurement.kind is Kind.NUMBER and column.two_way and not column.decimal:
+        raise InputError(
+            f"In {name}, {quoted(column.two_way)} may have a decimal mark or a thousands separator.",
+            "Save the column without thousands separators, or with another number of decimals.",
+        )
+    # This clinic may have codes of its own for "not measured".
+    coded = tuple(sorted({*measurement.missing_codes, *missing_codes(column)}))
+    measurement = replace(measurement, missing_codes=coded)
+    cells = read_distinct(column.texts, measurement, column.decimal, unit)
+    if uci and measurement.levels and column.name in UCI_LABELS:
+        cells = _by_uci_words(column, measurement, cells)
+    strays = (cells.states == State.UNKNOWN) | (cells.states == State.UNREADABLE)
+    if not strays.any():
+        return cells.values, []
+    examples = listed((quoted(column.text(at)) for at in np.flatnonzero(strays)[:4]), 4)
+    codes = int(column.counts[strays & ~np.isnan(column.numbers)].sum())
+    if measurement.levels and codes >= max(_MANY * column.filled, _FEWEST_STRAY_CODES):
+        # Where the codes differ, those that happen to match need not mean the same.
+        cause = (
+            f"{name} is coded differently from the training table: it has {examples}, where the "
+            f"model knows {listed(level.value for level in measurement.levels)}. It is taken as "
+            "not measured."
+        )
+        finding = Finding(column.name, cause, Weight.CAUTION, "Recode it to use it.")
+        return np.full(len(strays), np.nan), [finding]
+    count = int(column.counts[strays].sum())
+    cause = (
+        f"{name} has {counted(count, 'cell')} that the model cannot read, such as {examples}. "
+        "They are taken as missing."
+    )
+    return cells.values, [Finding(column.name, cause, _weight(count, column.filled))]
+
+
+def _by_uci_words(column: Column, measurement: Measurement, cells: Cells) -> Cells:
+    """UCI's codes have known meanings, so they also fit a model that was trained on words."""
+    labels = UCI_LABELS[column.name]
+    words = [labels.get(category_key(text), text) for text in column.texts.to_pylist()]
+    worded = read_distinct(pa.array(words), measurement, column.decimal)
+    unknown = cells.states == State.UNKNOWN
+    return Cells(
+        np.where(unknown, worded.values, cells.values),
+        np.where(unknown, worded.states, cells.states),
+    )
+
+
+def _impossible_findings(measurements: Sequence[Measurement], impossible: Flags) -> list[Finding]:
+    return [
+        Finding(
+            measurement.name,
+            f"{measurement.shown} has {counted(count, 'impossible value')}, taken as missing.",
+            _weight(count, len(impossible)),
+        )
+        for measurement, count in zip(measurements, impossible.sum(axis=0).tolist(), strict=True)
+        if count
+    ]
+
+
+def _groupings(
+    model: Model,
+    table: Table,
+    columns: Sequence[Column],
+    kinds: dict[str, Kind],
+    patients: Patients,
+    progress: Progress,
+) -> dict[Measurement, Floats]:
+    inputs, found = {each.name for each in model.measurements}, {}
+    for place, column in enumerate(columns):
+        progress.report(_STAGE, 0.7 + 0.3 * place / len(columns))
+        report = audit_column(column, kinds[column.name], Choice(), patients, None, table.uci)
+        usable = report.used and column.name not in inputs
+        if usable and report.measurement and report.values is not None:
+            found[report.measurement] = report.values[column.codes[patients.rows]]
+    return found
+
+
+def _weight(count: int, among: int) -> Weight:
+    return Weight.CAUTION if count > _MANY * among else Weight.NOTE

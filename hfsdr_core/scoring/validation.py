@@ -1,0 +1,205 @@
+"""Measuring a model on other patients, and recalibrating it to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+
+from hfsdr_core import __version__
+from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation.assessment import assess
+from hfsdr_core.evaluation.calibration import fit_calibration
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
+from hfsdr_core.evaluation.evidence import Evidence
+from hfsdr_core.evaluation.folds import stratified_order
+from hfsdr_core.evaluation.predictions import Predictions
+from hfsdr_core.evaluation.summary import imprecision_warning, percent
+from hfsdr_core.evaluation.thresholds import default_threshold
+from hfsdr_core.logistic import fit_logistic, logit
+from hfsdr_core.model.card import Origin
+from hfsdr_core.model.model import Model
+from hfsdr_core.model.predictor import calibrated
+from hfsdr_core.progress import Progress
+from hfsdr_core.schema.spelling import listed, quoted
+from hfsdr_core.scoring.matching import Match
+from hfsdr_core.scoring.other_patients import read_other_patients
+from hfsdr_core.scoring.shift import Change, Shift, shifts
+from hfsdr_core.tables.cohort import Cohort, Source
+from hfsdr_core.tables.findings import Finding, Weight
+from hfsdr_core.tables.outcomes import OutcomeMap
+from hfsdr_core.tables.reader import Table
+
+_FOLDS = 10
+_FEWEST_FOR_A_SLOPE = 25  # of each class; with fewer, a new slope adds more noise than it removes
+_SECONDS_AT_ONCE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    model: Model
+    cohort: Cohort
+    risks: Floats
+    evidence: Evidence
+    shifts: tuple[Shift, ...]
+    findings: tuple[Finding, ...]  # the cautions first
+
+    @property
+    def obstacle(self) -> InputError | None:
+        """Why the model cannot be recalibrated to these patients, if it cannot."""
+        evidence = self.evidence
+        if not evidence.unseen:
+            return InputError(
+                "The model has already learnt from this table, so it cannot be recalibrated to it.",
+                "Use a table of other patients.",
+            )
+        if _rarer_class(self.cohort) < SMALLEST_GROUP:
+            return InputError(
+                f"Recalibration needs at least {SMALLEST_GROUP} patients with the outcome, and as "
+                "many without.",
+                "Collect more patients.",
+            )
+        if evidence.auc.high < 0.5:
+            return InputError(
+                "The model ranks these patients backwards, which no recalibration can mend.",
+                "Check which values of the outcome mean disease.",
+            )
+        return None
+
+
+def validate(
+    model: Model,
+    table: Table,
+    outcome: OutcomeMap,
+    matches: Sequence[Match],
+    progress: Progress | None = None,
+) -> Validation:
+    """`outcome` and `matches` are as `other_patients` proposes them, or as the analyst says."""
+    progress, card = progress or Progress(), model.card
+    read = read_other_patients(model, table, outcome, matches, progress.part(0, 0.4))
+    cohort = read.cohort
+    inputs = cohort.values[:, : len(card.inputs)]
+    risks = _risks(model, inputs, progress.part(0.4, 0.6))
+
+    progress.report("Measuring the model", 0.6)
+    seen = (card.source, card.origin.source) if card.origin else (card.source,)
+    unseen = not any(_same_table(cohort.source, source) for source in seen)
+    method = f"validation on {cohort.source.name}"
+    evidence = replace(_assess(cohort, risks, method, card.threshold, progress), unseen=unseen)
+    moved = shifts(card, inputs)
+    findings = [*_cautions(cohort, evidence, moved), *read.findings]
+    findings.sort(key=lambda finding: list(Weight).index(finding.weight))
+    return Validation(model, cohort, risks, evidence, moved, tuple(findings))
+
+
+def recalibrate(validation: Validation, progress: Progress | None = None) -> Model:
+    """A new model that ranks as the old one does, with risks of the right size for this clinic."""
+    if obstacle := validation.obstacle:
+        raise obstacle
+    progress = progress or Progress()
+    model, card, cohort = validation.model, validation.model.card, validation.cohort
+    logits, events = logit(validation.risks), cohort.events
+    with_slope = _rarer_class(cohort) >= _FEWEST_FOR_A_SLOPE
+    patients = np.arange(len(events)) if cohort.patients is None else cohort.patients
+    folds = stratified_order(events, patients, np.random.default_rng(0)) % _FOLDS
+    risks = np.empty(len(events))
+    for fold in range(_FOLDS):
+        progress.report("Recalibrating", 0.6 * fold / _FOLDS)
+        test = folds == fold
+        risks[test] = calibrated(logits[test], *_line(logits[~test], events[~test], with_slope))
+
+    prevalence = float(events.mean())
+    # A threshold that somebody chose is a risk at which to act, and means the same anywhere.
+    chosen = card.threshold != default_threshold(card.prevalence)
+    threshold = card.threshold if chosen else default_threshold(prevalence)
+    refitted = "intercept and slope" if with_slope else "intercept"
+    method = f"{_FOLDS}-fold cross-validation of a new {refitted}, on {cohort.source.name}"
+    evidence = replace(
+        _assess(cohort, risks, method, threshold, progress),
+        # The ranking was not refitted. Pooling ten slightly different lines would only blur it.
+        auc=validation.evidence.auc,
+        average_precision=validation.evidence.average_precision,
+    )
+    cautions = card.study.cautions
+    if gaps := _gaps(validation.shifts):
+        cautions += (
+            f"It was recalibrated on patients who lacked {gaps}. Its risks are less sure for a "
+            "patient in whom that is measured.",
+        )
+    new = replace(
+        card,
+        purpose=replace(card.purpose, name=f"{model.name}, recalibrated to {cohort.source.name}"),
+        created=date.today().isoformat(),
+        app_version=__version__,
+        source=cohort.source,
+        outcome=cohort.outcome,
+        prevalence=prevalence,
+        threshold=threshold,
+        evidence=evidence,
+        study=replace(card.study, cautions=cautions),
+        origin=Origin(model.name, model.version, (card.origin or card).source),
+    )
+    return Model(new, model.predictor.recalibrated(*_line(logits, events, with_slope)))
+
+
+def _risks(model: Model, inputs: Floats, progress: Progress) -> Floats:
+    step = max(round(_SECONDS_AT_ONCE / model.predictor.cost), 1)
+    parts = []
+    for start in range(0, len(inputs), step):
+        progress.report("Working out the risks", start / len(inputs))
+        parts.append(model.risks(inputs[start : start + step]))
+    return np.concatenate(parts)
+
+
+def _assess(
+    cohort: Cohort, risks: Floats, method: str, threshold: float, progress: Progress
+) -> Evidence:
+    predictions = Predictions(cohort.events, risks[None], method, patients=cohort.patients)
+    return assess(predictions, threshold, cohort.measurements, cohort.values, progress=progress)
+
+
+def _line(logits: Floats, events: Flags, with_slope: bool) -> tuple[float, float]:
+    if with_slope:
+        return fit_calibration(logits, events)
+    return fit_logistic(np.empty((len(events), 0)), events, offset=logits).intercept, 1.0
+
+
+def _rarer_class(cohort: Cohort) -> int:
+    """In patients, not rows."""
+    events, who = cohort.events, cohort.patients
+    sides = (events, ~events)
+    return min(int(side.sum()) if who is None else len(np.unique(who[side])) for side in sides)
+
+
+def _same_table(one: Source, other: Source) -> bool:
+    return one.sha256 == other.sha256 or "" != one.fingerprint == other.fingerprint
+
+
+def _gaps(moved: Sequence[Shift]) -> str:
+    return listed(
+        f"{shift.label} ({'all' if shift.change is Change.ABSENT else percent(shift.missing)})"
+        for shift in moved
+        if shift.change in (Change.ABSENT, Change.MORE_MISSING)
+    )
+
+
+def _cautions(cohort: Cohort, evidence: Evidence, moved: Sequence[Shift]) -> list[Finding]:
+    causes = []
+    if not evidence.unseen:
+        causes.append(
+            f"{cohort.source.name} is the same table that the model was trained on, so this is no "
+            "validation and the figures flatter it. Use a table of other patients."
+        )
+    if evidence.auc.high < 0.5:
+        causes.append(
+            "The model ranks these patients backwards. Check which values of "
+            f"{quoted(cohort.outcome.column)} mean disease."
+        )
+    if gaps := _gaps(moved):
+        causes.append(
+            f"Missing for many patients: {gaps}. Training averages stood in, so the figures show "
+            "how the model does without them."
+        )
+    causes.append(imprecision_warning(evidence))
+    return [Finding(None, cause, Weight.CAUTION) for cause in causes if cause]
