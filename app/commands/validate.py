@@ -105,9 +105,7 @@ def _describe(validation: Validation) -> str:
     changed = [shift for shift in validation.shifts if shift.change is not Change.SIMILAR]
     lines.append("\nInputs that differ from training" if changed else "\nNo input has shifted.")
     for shift in changed:
-        moved = (
-            f". Here {shift.after}; before {shift.before}" if shift.change is Change.SHIFTED else ""
-        )
+        moved = f". Here {shift.after}; before {shift.before}" if shift.after else ""
         lines.append(f"  {shift.label}: {shift.change}{moved}")
     return "\n".join(lines)
 

@@ -55,12 +55,13 @@ def group_cells(group: Group) -> tuple[str, ...]:
     )
 
 
-def legend(evidence: Evidence) -> str:
+def legend(evidence: Evidence, threshold: float) -> str:
+    earlier = "" if threshold == evidence.threshold else ", which the model had when it was tested"
     return (
         "Brackets hold 95% intervals. Sensitivity and specificity are at a threshold of "
-        f"{threshold_text(evidence.threshold)}. A group is judged if {FEWEST_TO_JUDGE} or more "
-        f"have the outcome and as many do not; a dash hides a count that would single out fewer "
-        f"than {SMALLEST_GROUP} patients."
+        f"{threshold_text(evidence.threshold)}{earlier}. A group is judged if {FEWEST_TO_JUDGE} or "
+        "more have the outcome and as many do not; a dash hides a count that would single out "
+        f"fewer than {SMALLEST_GROUP} patients."
     )
 
 

@@ -28,9 +28,10 @@ from hfsdr_core.tables.column_audit import audit_column
 from hfsdr_core.tables.findings import Finding, Weight
 from hfsdr_core.tables.kinds import guess_kind
 from hfsdr_core.tables.outcomes import OutcomeMap, map_outcome
+from hfsdr_core.tables.patient_key import find_patient_key
 from hfsdr_core.tables.plan import Choice, Plan
 from hfsdr_core.tables.reader import Table
-from hfsdr_core.tables.repeats import Patients, patient_column, sort_out_patients
+from hfsdr_core.tables.repeats import Patients, sort_out_patients
 
 _STAGE = "Reading the patients"
 _MANY = 0.05  # of a column's cells: more strays than this are no slips
@@ -104,9 +105,11 @@ def read_other_patients(
         kinds[column.name] = guess_kind(column)
     inputs = {table.names[match.column] for match in matches if match.column is not None}
     others = [c for c in table.columns if c.name not in inputs | {outcome.outcome.column}]
-    identifiers = [column for column in others if kinds[column.name] is Kind.IDENTIFIER]
+    if key := find_patient_key(others, kinds, Plan(), progress):
+        kinds[key.name] = Kind.IDENTIFIER
+    compared = [c for c in table.columns if key is None or kinds[c.name] is not Kind.IDENTIFIER]
     labelled = np.flatnonzero(~np.isnan(outcome.events))
-    patients = _patients(table, identifiers, labelled, progress)
+    patients = _patients(compared, key, labelled, progress)
     events = outcome.events[patients.rows] == 1
 
     values, found = _read_inputs(model, table, matches, patients.rows, progress)
@@ -159,10 +162,8 @@ def _check_matches(model: Model, table: Table, outcome: Outcome, matches: Sequen
 
 
 def _patients(
-    table: Table, identifiers: Sequence[Column], rows: Integers, progress: Progress
+    compared: Sequence[Column], key: Column | None, rows: Integers, progress: Progress
 ) -> Patients:
-    key = patient_column(identifiers)
-    compared = [column for column in table.columns if key is None or column not in identifiers]
     patients = sort_out_patients(compared, key, rows, True, progress)
     if 0 < len(rows) - len(patients.rows) <= _FEW_COPIES * len(rows):
         # Nothing is learnt here, so a few equal rows flatter nothing. They count once in intervals.

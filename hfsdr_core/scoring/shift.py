@@ -21,6 +21,7 @@ _STANDARD_ERRORS = 3
 
 class Change(StrEnum):
     ABSENT = "not measured"
+    BOTH = "shifted, and often missing"
     MORE_MISSING = "often missing"
     SHIFTED = "shifted"
     SIMILAR = "similar"
@@ -57,7 +58,7 @@ def _shift(needed: Input, values: Floats, trained_on: int, missing_before: float
     if not len(known):
         change, after = Change.ABSENT, ""
     elif missing - missing_before > _NOTABLE_MISSING:
-        change = Change.MORE_MISSING
+        change = Change.BOTH if shifted else Change.MORE_MISSING
     else:
         change = Change.SHIFTED if shifted else Change.SIMILAR
     return Shift(measurement.name, measurement.shown, change, before, after, missing)

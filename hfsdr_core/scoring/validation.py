@@ -46,6 +46,10 @@ class Validation:
     findings: tuple[Finding, ...]  # the cautions first
 
     @property
+    def new_name(self) -> str:
+        return f"{self.model.name}, recalibrated to {self.cohort.source.name}"
+
+    @property
     def obstacle(self) -> InputError | None:
         """Why the model cannot be recalibrated to these patients, if it cannot."""
         evidence = self.evidence
@@ -93,7 +97,7 @@ def validate(
     return Validation(model, cohort, risks, evidence, moved, tuple(findings))
 
 
-def recalibrate(validation: Validation, progress: Progress | None = None) -> Model:
+def recalibrate(validation: Validation, name: str = "", progress: Progress | None = None) -> Model:
     """A new model that ranks as the old one does, with risks of the right size for this clinic."""
     if obstacle := validation.obstacle:
         raise obstacle
@@ -129,7 +133,7 @@ def recalibrate(validation: Validation, progress: Progress | None = None) -> Mod
         )
     new = replace(
         card,
-        purpose=replace(card.purpose, name=f"{model.name}, recalibrated to {cohort.source.name}"),
+        purpose=replace(card.purpose, name=name or validation.new_name),
         created=date.today().isoformat(),
         app_version=__version__,
         source=cohort.source,
@@ -180,7 +184,7 @@ def _gaps(moved: Sequence[Shift]) -> str:
     return listed(
         f"{shift.label} ({'all' if shift.change is Change.ABSENT else percent(shift.missing)})"
         for shift in moved
-        if shift.change in (Change.ABSENT, Change.MORE_MISSING)
+        if shift.change not in (Change.SHIFTED, Change.SIMILAR)
     )
 
 

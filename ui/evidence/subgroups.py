@@ -36,9 +36,16 @@ class SubgroupsPanel(EvidencePanel):
         subgroups = self.grouping.value
         rows = [group_summary.group_cells(group) for group in subgroups.groups]
         self.concerns.set(" ".join(group_summary.concerns(self.evidence, subgroups)))
-        self.groups.subtitle.setText(group_summary.legend(self.evidence))
+        self.groups.subtitle.setText(group_summary.legend(self.evidence, self.threshold))
+        counts = {
+            "Patients": [group.rows for group in subgroups.groups],
+            "Events": [group.events for group in subgroups.groups],
+        }
         self.groups.table.set_columns(
-            [Column(*named) for named in zip(group_summary.HEADINGS, zip(*rows), strict=True)]
+            [
+                Column(title, [cells[at] for cells in rows], sort_by=counts.get(title))
+                for at, title in enumerate(group_summary.HEADINGS)
+            ]
         )
         self.forest.plot.setMinimumHeight(min(90 + 30 * (len(rows) + 1), 700))
         self.forest.display(draw_subgroups, self.evidence, subgroups)

@@ -1,8 +1,10 @@
 """The evidence panels as tabs, each built when it is first shown."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.model.model import Model
@@ -19,8 +21,13 @@ class EvidenceTabs(Tabs):
 
     threshold_chosen = Signal(float)
 
-    def __init__(self, with_threshold: bool = True) -> None:
+    def __init__(
+        self, first: Mapping[str, Callable[[], QWidget]] | None = None, with_threshold: bool = True
+    ) -> None:
+        """`first` are tabs of the caller's own, to stand before the others."""
         super().__init__()
+        for title, build in (first or {}).items():
+            self.add(title, build)
         self._panels: list[EvidencePanel] = []
         self.add("Performance", partial(self._build, PerformancePanel))
         self.add("Calibration and benefit", partial(self._build, CalibrationPanel))

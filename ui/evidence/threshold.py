@@ -13,10 +13,10 @@ from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.text import Label
 
 _CELLS = {
-    "Found": "have the outcome, and are flagged",
-    "Missed": "have the outcome, but are not flagged",
-    "Falsely alarmed": "are flagged, but do not have it",
-    "Rightly cleared": "are not flagged, and do not have it",
+    "Found": "with the outcome, flagged",
+    "Missed": "with it, not flagged",
+    "Falsely alarmed": "without it, flagged",
+    "Rightly cleared": "without it, not flagged",
 }
 
 
@@ -38,7 +38,7 @@ class ThresholdPanel(EvidencePanel):
         self.use_button = button("Use this threshold", self._use, "primary")
         self.cells = [Stat(caption) for caption in _CELLS]
         self.predictive = Label()
-        self.trade_off = PlotCard("Sensitivity against specificity", height=260)
+        self.trade_off = PlotCard("Sensitivity against specificity", height=230)
 
         chooser = Card("Flag a patient at a risk of")
         chooser.add_action(self.use_button)

@@ -86,6 +86,8 @@ def draw_subgroups(plot: Plot, evidence: Evidence, subgroups: Subgroups) -> None
     left = min(0.5, *lows) - 0.02
     plot.axes("AUC, with its 95% interval", "", (left, 1.01))
     plot.categories("left", ["All patients", *(group.label for group in groups)])
+    plot.plotItem.invertY(True)  # in the table's order
+    plot.plotItem.setYRange(-0.9, len(groups) + 0.5, padding=0)
     plot.guide(x=0.5, label="Chance")
     plot.whiskers([0, *places], lows, highs, horizontal=True)
     plot.points([evidence.auc.value], [0], plot.colours.muted, size=9)

@@ -1,0 +1,154 @@
+"""Validating a model on other patients: choose a table, check it, read the result, recalibrate."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDialog, QWidget
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.model.model import Model
+from hfsdr_core.progress import Progress
+from hfsdr_core.scoring.unit_guard import WrongUnit
+from hfsdr_core.scoring.validation import Validation, recalibrate, validate
+from ui.evidence.validation_result import ValidationResult
+from ui.evidence.validation_setup import OpenedTable, ValidationSetup, open_for
+from ui.jobs import Job
+from ui.widgets import dialogs
+from ui.widgets.controls import button
+from ui.widgets.layout import STRETCH, column, row
+from ui.widgets.page import Page
+from ui.widgets.progress import ProgressPanel
+from ui.workspace import Workspace
+
+
+class ValidationDialog(QDialog):
+    recalibrated = Signal(object)  # the new Model; the old one stays as it was
+
+    def __init__(self, workspace: Workspace, model: Model, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._workspace, self._model = workspace, model
+        self._job: Job | None = None
+        self.setup: ValidationSetup | None = None
+        self.report: ValidationResult | None = None
+        self.setWindowTitle("Validate on other patients")
+        self.resize(parent.window().size() * 0.92)
+
+        self.page = Page(workspace, self.windowTitle(), model.name)
+        self.progress = ProgressPanel()
+        self.choose_button = button("Another table…", self.choose_table)
+        self.back_button = button("Back", self._drop_result)
+        self.validate_button = button("Validate", self._validate, "primary")
+        self.recalibrate_button = button("Recalibrate to these patients…", self._ask, "primary")
+        first = button("Choose a table…", self.choose_table, "primary")
+        close = button("Close", self.reject)
+        actions = self.validate_button, self.recalibrate_button
+        for each in (self.choose_button, self.back_button, close):
+            each.setAutoDefault(False)
+        footer = column(
+            self.progress, row(self.choose_button, self.back_button, STRETCH, close, *actions)
+        )
+        footer.setContentsMargins(28, 10, 28, 16)
+        self.setLayout(column((self.page, 1), footer, spacing=0))
+        self.page.show_empty(
+            "Does the model hold at another clinic?",
+            "Choose a table of patients whom it was not trained on, with their outcomes. Columns "
+            "may be missing, or in other units.",
+            first,
+        )
+        self.finished.connect(self._cancel)
+        self._show_step()
+        first.setFocus()
+
+    def choose_table(self) -> None:
+        if path := dialogs.open_file(self, "Choose a table with outcomes", dialogs.TABLES):
+            self.open_table(path)
+
+    def open_table(self, path: Path, sheet: str | None = None) -> None:
+        self._start("Reading the table", partial(open_for, self._model, path, sheet), self._opened)
+
+    def _opened(self, opened: OpenedTable) -> None:
+        self._drop_result()
+        if self.setup:
+            self.setup.hide()
+            self.setup.deleteLater()
+        self.setup = ValidationSetup(opened)
+        self.setup.changed.connect(self._edited)
+        self.setup.matching.sheet_chosen.connect(partial(self.open_table, opened.table.path))
+        self.page.body.addWidget(self.setup)
+        self.page.set_subtitle(f"{self._model.name}, on {opened.table.path.name}")
+        self.page.show_content()
+        self._show_step()
+        (self.validate_button if self.setup.ready else self.setup.outcome_card.target).setFocus()
+
+    def _edited(self) -> None:
+        self._cancel()  # Its result would be of the old choices.
+        self._show_step()
+
+    def _validate(self) -> None:
+        setup = self.setup
+        assert setup and setup.outcome
+        work = partial(validate, self._model, setup.table, setup.outcome, setup.matches)
+        self._start("Validating", work, self._validated)
+
+    def _validated(self, validation: Validation) -> None:
+        self.report = ValidationResult(validation)
+        self.page.body.addWidget(self.report)
+        self._show_step()
+        self.report.tabs.setFocus()
+
+    def _drop_result(self) -> None:
+        self._cancel()
+        if self.report:
+            self.report.hide()
+            self.report.deleteLater()
+        self.report = None
+        self._show_step()
+
+    def _ask(self) -> None:
+        assert self.report
+        validation = self.report.validation
+        if obstacle := validation.obstacle:
+            raise obstacle
+        name = dialogs.ask_text(
+            self,
+            "Recalibrate to these patients",
+            "A new model will rank patients as this one does, with risks resized to this clinic. "
+            "This one stays as it is. Name the new model:",
+            validation.new_name,
+        )
+        if name is not None:
+            self._start("Recalibrating", partial(recalibrate, validation, name), self._finish)
+
+    def _finish(self, model: Model) -> None:
+        self.recalibrated.emit(model)
+        self.accept()
+
+    def _start(
+        self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], None]
+    ) -> None:
+        self._job = self._workspace.jobs.start(title, work, done, self._failed, key="validation")
+        self.progress.follow(self._job)
+
+    def _failed(self, error: InputError) -> None:
+        if isinstance(error, WrongUnit) and self.setup:
+            self.setup.matching.offer_conversions(error.misfits)
+        else:
+            dialogs.show_error(self, error)
+
+    def _cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    def _show_step(self) -> None:
+        checking = self.setup is not None and self.report is None
+        if self.setup:
+            self.setup.setVisible(checking)
+            self.validate_button.setEnabled(self.setup.ready)
+        self.choose_button.setVisible(self.setup is not None)
+        self.validate_button.setVisible(checking)
+        self.validate_button.setDefault(checking)
+        for each in (self.back_button, self.recalibrate_button):
+            each.setVisible(self.report is not None)

@@ -1,0 +1,84 @@
+"""How a model did on other patients, beside how it did before."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from hfsdr_core.evaluation import summary
+from hfsdr_core.scoring.validation import Validation
+from hfsdr_core.tables.findings import Weight
+from ui.evidence.tabs import EvidenceTabs
+from ui.widgets.cards import Card, Notice
+from ui.widgets.layout import STRETCH, column, holder
+from ui.widgets.table import Column, Table, TableCard
+from ui.widgets.text import Label
+
+_MOST_NOTICES = 4
+_MOST_NOTES = 50
+
+
+class ValidationResult(QWidget):
+    def __init__(self, validation: Validation) -> None:
+        super().__init__()
+        self.validation = validation
+        evidence = validation.evidence
+        own = {"Summary": self._summary, "Inputs": self._inputs}
+        self.tabs = EvidenceTabs(own, with_threshold=False)
+        self.tabs.set_evidence(evidence, evidence.threshold)
+        self.warning = Notice(summary.chance_warning(evidence), "danger")
+        self.setLayout(column(self.warning, self.tabs, STRETCH, spacing=14))
+        self.tabs.currentChanged.connect(self._protect_table)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._protect_table()
+
+    def _protect_table(self) -> None:
+        """No export may replace the table that was validated on."""
+        if path := self.validation.cohort.path:
+            for table in self.findChildren(Table):
+                table.inputs = [path]
+
+    def _summary(self) -> QWidget:
+        evidence, findings = self.validation.evidence, self.validation.findings
+        weighty = [each for each in findings[:_MOST_NOTICES] if each.weight is not Weight.NOTE]
+        words = Card("In brief")
+        for sentence in summary.plain_summary(evidence, evidence.threshold):
+            if sentence != self.warning.text():
+                words.body.addWidget(Label(sentence))
+        here, before = (
+            summary.figures(each, evidence.threshold)
+            for each in (evidence, self.validation.model.card.evidence)
+        )
+        measures = TableCard("Here and before", fit_rows=len(here))
+        measures.table.set_columns(
+            [
+                Column("Measure", [each.name for each in here]),
+                Column("Here", [each.value for each in here]),
+                Column("95% interval here", [each.interval for each in here]),
+                Column("Before", [each.value for each in before]),
+                Column("95% interval before", [each.interval for each in before]),
+            ]
+        )
+        notes = Card("How the table was read")
+        rest = findings[len(weighty) :][:_MOST_NOTES]
+        notes.body.addWidget(Label("\n".join(f"•  {each.message}" for each in rest), "muted"))
+        notices = (Notice(each.message, "warning") for each in weighty)
+        return holder(column(*notices, words, measures, notes, STRETCH, spacing=14))
+
+    def _inputs(self) -> QWidget:
+        shifts = self.validation.shifts
+        card = TableCard(
+            "Which inputs have shifted",
+            "For a number, the median (quartiles); for a category, the level that moved most.",
+            fit_rows=14,
+        )
+        card.table.set_columns(
+            [
+                Column("Input", [each.label for each in shifts]),
+                Column("Change", [each.change.capitalize() for each in shifts]),
+                Column("In training", [each.before for each in shifts]),
+                Column("Here", [each.after for each in shifts]),
+                Column("Missing here", [each.missing for each in shifts], summary.percent),
+            ]
+        )
+        return holder(column(card, STRETCH))
