@@ -9,11 +9,12 @@ from typing import Literal
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.evaluation.ranking import auc
 from hfsdr_core.logistic import logit
 from hfsdr_core.progress import Progress
 from hfsdr_core.selection.sample import Sample, deal_folds
 
-Scoring = Literal["log-loss", "accuracy", "f1"]
+Scoring = Literal["log-loss", "auc", "accuracy", "f1"]
 
 _PENALTY = 1.0  # scikit-learn's C = 1
 _CELLS = 120_000  # of a batch, so that it stays in the processor's cache
@@ -119,6 +120,9 @@ class SubsetScorer:
         if self._scoring == "log-loss":
             margins = logits * self._signs
             by_fold = (np.minimum(margins, 0) - np.log1p(np.exp(-np.abs(margins)))) @ means
+        elif self._scoring == "auc":
+            folds = means.T > 0
+            by_fold = np.array([[auc(events[at], own[at]) for at in folds] for own in logits])
         elif self._scoring == "accuracy":
             by_fold = ((logits > 0) == events) @ means
         else:

@@ -1,0 +1,40 @@
+"""Sizing a ranking from the training rows alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.progress import Progress
+from hfsdr_core.selection.sample import Sample, sample_rows
+from hfsdr_core.selection.subset_scores import SubsetScorer, scoring_seconds
+
+_MOST_ROWS = 20_000
+
+
+def first_near_best(
+    subsets: Sequence[Integers],
+    values: Floats,
+    events: Flags,
+    groups: Integers,
+    *,
+    tolerance: float,
+    seed: int,
+    progress: Progress,
+) -> Integers:
+    """The first subset whose cross-validated AUC is within `tolerance` of the best one's."""
+    if len(subsets) == 1:
+        return subsets[0]
+    rng = np.random.default_rng(seed)
+    rows = sample_rows(events, _MOST_ROWS, rng)
+    used = np.isin(groups, np.concatenate(subsets))
+    sample = Sample.of(values[np.ix_(rows, used)], events[rows], groups[used])
+    scorer = SubsetScorer(sample, rng, progress, "auc")
+    aucs = scorer(np.array([np.isin(sample.origins, subset) for subset in subsets]))
+    return subsets[int(np.argmax(aucs >= aucs.max() - tolerance))]
+
+
+def sizing_seconds(sizes: Sequence[int], rows: int) -> float:
+    if len(sizes) < 2:
+        return 0.0
+    return 2e-3 + 2 * scoring_seconds(len(sizes), min(rows, _MOST_ROWS), sizes[-1])

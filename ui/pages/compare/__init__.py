@@ -1,0 +1,3 @@
+from ui.pages.compare.page import ComparePage
+
+__all__ = ["ComparePage"]

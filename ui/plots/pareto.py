@@ -1,0 +1,14 @@
+"""The evolutionary filter's Pareto front."""
+
+import numpy as np
+
+from hfsdr_core.model.record import RouteRecord
+from hfsdr_core.study.comparison_results import Selection
+from ui.plots.base import Plot
+
+
+def draw_pareto(plot: Plot, record: RouteRecord | Selection) -> None:
+    """Each point is a subset that no other of its run beats on both criteria."""
+    first, second = np.array(record.front).T
+    plot.axes(*record.front_axes)
+    plot.points(first, second, size=7 if len(first) > 100 else 10)
