@@ -55,7 +55,7 @@ def _dispatch(argv: Sequence[str]) -> None:
     command.run(parser.parse_intermixed_args(arguments))
 
 
-def _main_parser() -> argparse.ArgumentParser:
+def _main_parser() -> _Parser:
     listing = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
         prog="hfsdr",

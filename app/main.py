@@ -1,6 +1,7 @@
 """The entry point: prepares the process, then hands over to the command line."""
 
 import io
+import os
 import sys
 from collections.abc import Collection
 
@@ -30,7 +31,12 @@ def main() -> None:
         # A console that is not UTF-8 cannot show every header. The windowed program has none.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(cli.run(argv))
+    try:
+        status = cli.run(argv)
+        print(end="", flush=True)
+    except BrokenPipeError:  # The reader, such as `head`, has left.
+        os._exit(1)
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -11,3 +11,6 @@ SAMPLE_CREDIT = (
     "The sample is the Cleveland table (303 patients) of the UCI Heart Disease data, "
     "by Janosi, Steinbrunn, Pfisterer and Detrano (CC BY 4.0)."
 )
+
+# A build copies the manual into this package; a checkout keeps it at the top.
+DOCS = FOLDER / "docs" if (FOLDER / "docs").is_dir() else FOLDER.parent / "docs"

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from ui import theme
 from ui.application import create_application
+from ui.help.menu import HelpMenu
 from ui.pages.catalogue import PAGES
 from ui.widgets.controls import add_entry
 from ui.widgets.text import without_shortcut
@@ -17,6 +18,7 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     bar = window.menuBar()
     _fill_file(bar.addMenu("&File"), window, workspace)
     _fill_view(bar.addMenu("&View"), workspace)
+    bar.addMenu(HelpMenu(window))
 
 
 def _fill_file(menu: QMenu, window: QMainWindow, workspace: Workspace) -> None:

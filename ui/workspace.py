@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hfsdr_core.model.library import Library
     from hfsdr_core.model.model import Model
     from hfsdr_core.study.run import Study
+    from hfsdr_core.tables.audit import Audit
 
 PageAction = Callable[[Any], object]
 
@@ -40,7 +41,7 @@ class Workspace(QObject):
         self._window = window
         self.jobs = JobRunner(self)
         self.preferences = Preferences()
-        self.data: Any = None
+        self.data: Audit | None = None
         self.study: Study | None = None
         self.draft: Model | None = None
         self.draft_saved = False
@@ -54,7 +55,7 @@ class Workspace(QObject):
 
         return Library()
 
-    def set_data(self, data: Any) -> bool:
+    def set_data(self, data: "Audit") -> bool:
         """Replace the table or its plan, unless the user would rather keep an unsaved model."""
         if not self.may_discard_draft():
             return False

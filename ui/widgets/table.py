@@ -92,7 +92,10 @@ class Table(QTableView):
 
     def copy(self) -> None:
         """Copy the selected rows under their headers; with none selected, every row."""
-        spans = sorted((each.top(), each.bottom()) for each in self.selectionModel().selection())
+        selection = self.selectionModel().selection()
+        spans = sorted(
+            (each.top(), each.bottom()) for each in map(selection.at, range(selection.count()))
+        )
         chosen = [self.rows.order[top : bottom + 1] for top, bottom in spans]
         self._copy(np.concatenate(chosen) if chosen else self.rows.order)
 

@@ -48,6 +48,8 @@ class Column:
 
     @property
     def is_numeric(self) -> bool:
+        if isinstance(self.values, pa.Array | pa.ChunkedArray):
+            return pa.types.is_integer(self.values.type) or pa.types.is_floating(self.values.type)
         first = (self.value(row) for row in range(min(len(self.values), 50)))
         return any(isinstance(value, Real) for value in first)
 

@@ -1,0 +1,1 @@
+"""The checks by which a clinic proves an installation."""

@@ -1,0 +1,59 @@
+"""The real window: it trains on the sample, opens a model and shows every page."""
+
+import sys
+import time
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtGui import QFontInfo, QGuiApplication
+
+from app.self_test.trial import Trial, expect
+from ui.faults import describe
+from ui.help.about import components
+from ui.help.guide import Guide
+from ui.pages.catalogue import PAGES
+from ui.theme import FONT_FAMILY
+from ui.window import MainWindow
+
+_PATIENCE_SECONDS = 300
+
+
+def check_window(trial: Trial) -> str:
+    model_path = trial.model_path
+    faults: list[str] = []
+    usual_hook, sys.excepthook = sys.excepthook, lambda _, error, __: faults.append(describe(error))
+    window = MainWindow()
+    workspace = window.workspace
+    try:
+        window.show()
+        workspace.open_sample()
+        _settle(window)
+        workspace.open_model(model_path)
+        _settle(window)
+        expect(not faults, "\n".join(faults))
+        expect(workspace.draft, "training in the window gave no model")
+        expect(workspace.model, "the window did not open the saved model")
+        for name in PAGES:
+            page = window.open_page(name)
+            _settle(window)
+            page.grab()
+        expect(not faults, "\n".join(faults))
+        expect(QFontInfo(window.font()).family() == FONT_FAMILY, "the font did not load")
+        expect(not window.windowIcon().pixmap(32).isNull(), "the icon did not load")
+        expect(Guide(window).browser.toPlainText(), "the guide is empty")
+        expect("LESSER GENERAL PUBLIC" in components()[0].text(), "Qt's licence is missing")
+    finally:
+        workspace.jobs.close()
+        window.hide()
+        sys.excepthook = usual_hook
+    return f"{len(PAGES)} pages on {QGuiApplication.platformName()}"
+
+
+def _settle(window: MainWindow) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    loop = QEventLoop()
+    while True:
+        QTimer.singleShot(30, loop.quit)
+        loop.exec()
+        if not window.workspace.jobs.busy:
+            return
+        expect(time.monotonic() < deadline, "a job in the window did not end")

@@ -1,0 +1,1 @@
+"""The Help menu: the guide, the self-test and About."""

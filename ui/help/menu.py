@@ -1,0 +1,43 @@
+"""The Help menu. Its windows are imported when asked for, to keep the start quick."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
+
+from ui.widgets import dialogs
+from ui.widgets.controls import add_entry
+
+
+class HelpMenu(QMenu):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__("&Help", window)
+        self._window = window
+        self.guide: QDialog | None = None
+        add_entry(self, "&Guide", self._show_guide, "F1")
+        add_entry(self, "&Check this installation…", self._self_test)
+        add_entry(self, "&About HFSDR", self._about)
+
+    def _show_guide(self) -> None:
+        from ui.help.guide import Guide
+
+        # It stays open beside the page that it explains.
+        self.guide = self.guide or Guide(self._window)
+        self.guide.show()
+        self.guide.activateWindow()
+
+    def _self_test(self) -> None:
+        from ui.help.self_test import SelfTestDialog
+
+        dialogs.run(SelfTestDialog(self._window, [*_command_line(), "self-test"]))
+
+    def _about(self) -> None:
+        from ui.help.about import About
+
+        dialogs.run(About(self._window))
+
+
+def _command_line() -> list[str]:
+    if getattr(sys, "frozen", False):
+        return [str(Path(sys.executable).with_stem("hfsdr"))]
+    return [sys.executable, "-P", "-m", "app.main"]

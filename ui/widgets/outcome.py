@@ -1,0 +1,96 @@
+"""Choosing the outcome, and which of its values mean disease."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QButtonGroup,
+    QCheckBox,
+    QGridLayout,
+    QRadioButton,
+    QWidget,
+)
+
+from hfsdr_core.schema.spelling import counted, shortened
+from hfsdr_core.tables.outcomes import OutcomeMap
+from hfsdr_core.tables.plan import Plan
+from ui.widgets.cards import Card
+from ui.widgets.controls import Choice
+from ui.widgets.layout import STRETCH, clear, column, holder, row
+from ui.widgets.text import Label, without_shortcut
+
+_ACROSS = 3
+
+
+class OutcomeCard(Card):
+    changed = Signal(object)  # a dict of the plan's fields
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Outcome")
+        self.target = Choice("Outcome to predict")
+        self.target.setPlaceholderText("Choose a column")
+        self.target.setFixedWidth(240)
+        self.target.activated.connect(self._choose_target)
+        self.boxes: dict[str, QAbstractButton] = {}
+        self._names: tuple[str, ...] = ()
+        self._values: dict[str, int] = {}
+        self._chosen: str | None = None
+        self._group = QButtonGroup(self)
+        self._group.buttonClicked.connect(self._choose_positive)
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(22)
+        self._question = Label(role="strong", wrap=False)
+        self._positive = holder(column(self._question, (self._grid, 1), spacing=6))
+        target = column(Label("Outcome to predict", "strong"), self.target, STRETCH, spacing=6)
+        self.body.addLayout(row(target, self._positive, STRETCH, spacing=28))
+
+    def show_outcome(
+        self, names: tuple[str, ...], plan: Plan, mapped: OutcomeMap | None, doubted: bool = False
+    ) -> None:
+        if names != self._names:
+            self._names = names
+            self.target.set_options({name: name for name in names})
+        self._chosen = plan.target
+        self.target.set_value(self._chosen)
+        values = mapped.values if mapped else {}
+        if values != self._values:
+            self._build(values)
+        self._positive.setVisible(bool(values))
+        # A proposal that is doubted is not shown as made, so that a click states it.
+        positive = mapped.outcome.positive if mapped and mapped.outcome else plan.positive
+        if doubted and plan.positive is None:
+            positive = None
+        self._group.setExclusive(False)
+        for value, box in self.boxes.items():
+            box.setChecked(value in (positive or ()))
+        self._group.setExclusive(len(values) == 2)
+
+    def _build(self, values: dict[str, int]) -> None:
+        for box in self.boxes.values():
+            self._group.removeButton(box)
+        clear(self._grid)
+        self._values, self.boxes = values, {}
+        pair = len(values) == 2
+        self._question.setText(
+            "Which value means disease?" if pair else "Which values mean disease?"
+        )
+        previous: QWidget = self.target
+        for place, (value, rows) in enumerate(values.items()):
+            text = without_shortcut(f"{shortened(value, 18)}  ({counted(rows, 'row')})")
+            box = self.boxes[value] = QRadioButton(text) if pair else QCheckBox(text)
+            box.setAccessibleName(f"{value} means disease")
+            self._group.addButton(box)
+            across = len(values) if sum(map(len, values)) <= 10 and len(values) <= 5 else _ACROSS
+            self._grid.addWidget(box, *divmod(place, across))
+            self.setTabOrder(previous, box)
+            previous = box
+
+    def _choose_target(self) -> None:
+        if self.target.value != self._chosen:
+            self._chosen = self.target.value
+            self._positive.hide()  # They are the old outcome's values.
+            self.changed.emit({"target": self._chosen, "positive": None, "negative": None})
+
+    def _choose_positive(self) -> None:
+        ticked = tuple(value for value, box in self.boxes.items() if box.isChecked())
+        self.changed.emit({"positive": ticked, "negative": None})
