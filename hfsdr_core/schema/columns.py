@@ -43,4 +43,6 @@ class Measurement:
 
     @property
     def shown(self) -> str:
-        return self.label or self.name
+        words = " ".join(self.name.replace("_", " ").split()) or self.name
+        # Capitals that the header has are meant, as in eGFR.
+        return self.label or (words.capitalize() if words.islower() and len(words) > 3 else words)

@@ -35,7 +35,7 @@ _AFTERWARDS = (
 _BEFOREHAND = (
     r"\b(family|fam|fh|father|mother|parent\w*|sibling|history|prior|previous|prev|past)\b"
 )
-_GOOD_NEWS = r"\b(healthy|alive|survived?|survival|survivor|normal|control|free|censored|no)\b"
+_GOOD_NEWS = r"^no\b|\b(healthy|alive|survived?|survival|survivor|normal|control|free|censored)\b"
 
 
 def _says(pattern: str, name: str) -> bool:

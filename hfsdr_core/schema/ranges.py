@@ -6,7 +6,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.schema.columns import Measurement
-from hfsdr_core.schema.units import from_model_unit, units_of
+from hfsdr_core.schema.units import from_model_unit
 
 
 def outside_range(measurement: Measurement, values: Floats) -> Flags:
@@ -34,14 +34,13 @@ def crossed_pressures(
 ) -> tuple[list[int], Flags]:
     """The two pressures' places, and the rows where each is possible but diastolic is higher."""
     uppers, lowers = (
-        [i for i, m in enumerate(measurements) if m.quantity == key and "mmHg" in units_of(m)]
+        [i for i, m in enumerate(measurements) if m.quantity == key and m.unit == "mmHg"]
         for key in ("systolic", "diastolic")
     )
     if len(uppers) != 1 or len(lowers) != 1:
         return [], np.zeros(len(values), bool)
     pair = uppers + lowers
-    upper, lower = (from_model_unit(measurements[i], values[:, i], "mmHg") for i in pair)
-    crossed = lower > upper
+    crossed = values[:, lowers[0]] > values[:, uppers[0]]
     for place in pair:
         crossed &= ~outside_range(measurements[place], values[:, place])
     return pair, crossed

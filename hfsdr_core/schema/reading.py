@@ -42,7 +42,8 @@ def read_cell(
     value, typed_unit = found
     if typed_unit and (unit := match_unit(measurement, typed_unit)) is None:
         return math.nan, State.UNREADABLE
-    if value in measurement.missing_codes:
+    # 99 may be a code in the model's unit, and yet a reading in another.
+    if value in measurement.missing_codes and (value <= 0 or unit in (None, measurement.unit)):
         return math.nan, State.MISSING
     return to_model_unit(measurement, value, unit), State.FINE
 
@@ -50,7 +51,8 @@ def read_cell(
 @lru_cache(maxsize=256)
 def _level_places(levels: tuple[Level, ...]) -> dict[str, int]:
     """Each way to name a level. Its own spelling outranks its label, and both a synonym."""
-    places = {category_key(level.label): i for i, level in enumerate(levels) if level.label}
+    labels = [category_key(level.label) for level in levels]
+    places = {label: i for i, label in enumerate(labels) if label and labels.count(label) == 1}
     places |= {category_key(level.value): i for i, level in enumerate(levels)}
     meanings = synonyms(places)
     meant = {meanings[key]: place for key, place in places.items() if key in meanings}

@@ -21,7 +21,8 @@ EITHER_MARK = ".,"
 TWO_WAY_NUMBER = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
 _NUMBER = re.compile(
     r"(?:[<>]=?|[≤≥])? ?(?P<sign>[+-]?)(?P<digits>[0-9][0-9.,' ]*?|[.,][0-9]+)"
-    r"(?P<exponent>[eE][+-]?[0-9]{1,3})? ?(?P<unit>(?:[^\W\d_]|[%°/])[^ ]{0,14}(?: Hg)?)?"
+    r"(?P<exponent>[eE][+-]?[0-9]{1,3})? ?"
+    r"(?P<unit>(?:/?[^\W\d_]|[%°])[^ ]{0,14}(?: Hg)?)?"
 )
 _GROUPED = re.compile(
     r"(?P<whole>[1-9][0-9]{0,2}(?P<gap>[.,' ])(?:[0-9]{2,3}(?P=gap))*[0-9]{3})"
@@ -80,11 +81,15 @@ def number_text(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def code_of(text: str) -> float:
+    """The number that a category is coded by, or NaN. As categories <50 and >50 are words."""
+    return math.nan if text[:1] in "<>≤≥" else parse_number(text)
+
+
 def category_key(text: str) -> str:
     """Equal for spellings of one category: `Male`, `male ` and `MALE`; `1` and `1.0`."""
     text = tidy(text).casefold()
-    # As categories, <50 and >50 are not the same number.
-    if text[:1] not in "<>≤≥" and not math.isnan(number := parse_number(text)):
+    if not math.isnan(number := code_of(text)):
         return number_text(number)
     text = re.sub(r"(?<=[^\W\d])[-_ ]+(?=\w)", " ", text.removesuffix("."))
     return re.sub(r" ?([^\w ]) ?", r"\1", text.replace("–", "-"))

@@ -12,8 +12,8 @@ from hfsdr_core.schema.vocabulary import QUANTITIES, Quantity, Unit, find_unit, 
 
 Amount = TypeVar("Amount", float, Floats)
 
-# A few heavy patients can have a median in kilograms that is usual in pounds; this many cannot.
-_ENOUGH_FOR_A_MEDIAN = 5
+# One or two patients can weigh in kilograms what is usual in pounds; most of a list cannot.
+_ENOUGH_FOR_A_MEDIAN = 3
 
 
 def units_of(measurement: Measurement) -> tuple[str, ...]:

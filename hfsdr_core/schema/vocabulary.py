@@ -31,10 +31,6 @@ class Quantity:
     zero_is_missing: bool = False  # laboratories write 0 for a test that was not done
 
 
-def _pressure(low: float, high: float) -> tuple[Unit, ...]:
-    return Unit("mmHg", (low, high)), Unit("kPa", (low / 7.5, high / 7.5), 7.50062)
-
-
 def _blood_test(
     key: str,
     label: str,
@@ -68,7 +64,7 @@ _KNOWN = (
         (
             Unit("years", (16, 100), spellings="year yrs yr y"),
             Unit("months", (240, 1200), 1 / 12, spellings="month"),
-            Unit("days", (5800, 36500), 1 / 365.25, spellings="day d"),
+            Unit("days", (5800, 36500), 1 / 365.25, spellings="day"),
         ),
         (0, 120),
         1,
@@ -114,7 +110,7 @@ _KNOWN = (
         "systolic",
         "Systolic blood pressure",
         f"{_REST}(sys(t|tolic)?{_BP}?|{_BP}(sys(t|tolic)?)?|sbp)|aphi|trestbps|rrsys",
-        _pressure(100, 190),
+        (Unit("mmHg", (100, 190)),),
         (50, 300),
         1,
     ),
@@ -122,7 +118,7 @@ _KNOWN = (
         "diastolic",
         "Diastolic blood pressure",
         f"{_REST}(dia(s|st|stolic)?{_BP}?|{_BP}dia(s|st|stolic)?|dbp)|aplo|rrdia",
-        _pressure(55, 115),
+        (Unit("mmHg", (55, 115)),),
         (20, 200),
         1,
     ),
@@ -135,7 +131,7 @@ _KNOWN = (
     ),
     Quantity(
         "max_heart_rate",
-        "Highest heart rate on exercise",
+        "Peak heart rate",
         "thalachh?|(max|maximum|peak)(heartrate|hr)(achieved)?|(heartrate|hr)max",
         (Unit("beats/min", (95, 200), spellings=_PER_MINUTE),),
         (40, 260),
@@ -242,7 +238,7 @@ _KNOWN = (
     ),
     Quantity(
         "vessels",
-        "Major vessels seen on fluoroscopy",
+        "Vessels on fluoroscopy",
         "caa?|(num|numberof)?majorvessels",
         (Unit("vessels", (0, 1.5)),),
         (0, 3),
@@ -258,7 +254,7 @@ _KNOWN = (
     _condition("exercise_angina", "Angina on exercise", "exa?ng|exercise(induced)?angina"),
     _condition("alcohol", "Drinks alcohol", "alco(hol)?", 0),
     _condition("active", "Physically active", "(physically)?active|phys(ical)?activity", -1),
-    Quantity("chest_pain", "Chest pain type", "cp|chestpaintype"),
+    Quantity("chest_pain", "Chest pain type", "cp|chestpain(type)?"),
     Quantity("resting_ecg", "Resting ECG", "rest(ing)?(ecg|ekg|electrocardiographicresults)"),
     Quantity("st_slope", "ST slope at peak exercise", "(st)?slope|slp"),
     Quantity("thallium", "Thallium scan", "thall?|thallium"),
@@ -281,22 +277,27 @@ def find_unit(quantity: Quantity, text: str) -> Unit | None:
 def recognise(name: str) -> tuple[tuple[Quantity, Unit | None], ...]:
     """The quantities that a header may name, each with the unit that the header states."""
     # A bracket may hold the unit, or only a remark.
-    whole = re.sub(r"#\d+", "", unit_key(name))
-    bare = re.sub(r"#\d+", "", unit_key(re.sub(r"[(\[].*", "", name)))
+    whole, bare = (
+        re.sub(r"#\d+", "", unit_key(text)) for text in (name, re.sub(r"[(\[].*", "", name))
+    )
+    # What is left of the header without each unit that it might end in.
+    stems = {key: whole.removesuffix(key) for key in _all_unit_keys() if whole.endswith(key)}
     found: list[tuple[Quantity, Unit | None]] = []
     for quantity in _KNOWN:
-        stated = [
-            unit
-            for unit in quantity.units
-            for key in _unit_keys(unit)
-            if whole.endswith(key)
-            and re.fullmatch(f"({quantity.names})(in)?", whole.removesuffix(key))
-        ]
-        if stated or re.fullmatch(quantity.names, bare):
-            found.append((quantity, stated[0] if stated else None))
+        names = re.compile(f"({quantity.names})(in)?")
+        units = (find_unit(quantity, key) for key, stem in stems.items() if names.fullmatch(stem))
+        stated = next(filter(None, units), None)
+        if stated or names.fullmatch(bare):
+            found.append((quantity, stated))
     return tuple(found)
 
 
 @cache
 def _unit_keys(unit: Unit) -> tuple[str, ...]:
     return tuple(unit_key(spelling) for spelling in [unit.name, *unit.spellings.split()])
+
+
+@cache
+def _all_unit_keys() -> tuple[str, ...]:
+    units = (unit for quantity in _KNOWN for unit in quantity.units)
+    return tuple(sorted({key for unit in units for key in _unit_keys(unit)}))

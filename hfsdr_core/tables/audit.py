@@ -18,11 +18,11 @@ from hfsdr_core.tables.kinds import guess_kind, usable_kind
 from hfsdr_core.tables.leaks import backward_factors
 from hfsdr_core.tables.meaning import suggest_words
 from hfsdr_core.tables.outcomes import OutcomeMap, map_outcome
+from hfsdr_core.tables.patient_key import find_patient_key
 from hfsdr_core.tables.plan import Choice, Plan, Repeats, Use
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.repeats import (
     Patients,
-    patient_column,
     sort_out_patients,
     without_any_repeats,
 )
@@ -66,7 +66,12 @@ def audit_table(table: Table, plan: Plan | None = None, progress: Progress | Non
     outcome = None if target is None else map_outcome(table.column(target), plan)
     events = outcome.events if outcome else None
     labelled = np.arange(table.rows) if events is None else np.flatnonzero(~np.isnan(events))
-    patients = _patients(columns, kinds, plan, labelled, progress)
+    if key := find_patient_key(columns, kinds, plan, progress):
+        kinds[key.name] = Kind.IDENTIFIER
+    compared = [c for c in columns if key is None or kinds[c.name] is not Kind.IDENTIFIER]
+    patients = sort_out_patients(
+        compared, key, labelled, plan.repeats is not Repeats.KEEP, progress
+    )
     ill = None if events is None else events[patients.rows] == 1
     reports = []
     for place, column in enumerate(columns):
@@ -125,23 +130,11 @@ def _in_chosen_format(column: Column, choice: Choice) -> Column:
 
 
 def _kind(column: Column, choice: Choice) -> Kind:
-    if choice.use is Use.PATIENT:
-        return Kind.IDENTIFIER
     if choice.kind:
         return choice.kind
     kind = guess_kind(column)
     wanted = choice.use in (Use.OFFER, Use.FORCE)
     return usable_kind(column) if wanted and kind in (Kind.IDENTIFIER, Kind.TEXT) else kind
-
-
-def _patients(
-    columns: list[Column], kinds: dict[str, Kind], plan: Plan, rows: Integers, progress: Progress
-) -> Patients:
-    identifiers = [c for c in columns if kinds[c.name] is Kind.IDENTIFIER and c.name != plan.target]
-    chosen = [column for column in identifiers if plan.choice(column.name).use is Use.PATIENT]
-    key = chosen[0] if chosen else patient_column(identifiers)
-    compared = [column for column in columns if key is None or column not in identifiers]
-    return sort_out_patients(compared, key, rows, plan.repeats is not Repeats.KEEP, progress)
 
 
 def _inputs(

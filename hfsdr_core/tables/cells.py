@@ -75,7 +75,10 @@ def decimal_marks(texts: pa.Array) -> str:
     """The marks that these cells show to be decimal: 0,435 and 1.234,5 both show the comma."""
     if not holds_any(texts, ".,"):
         return ""
-    return "".join(mark for mark in ".," if matches(texts, _ONE_WAY[mark]).any())
+    points = matches(texts, _ONE_WAY["."])
+    others = texts.filter(~points)
+    commas = holds_any(others, ".,") and matches(others, _ONE_WAY[","]).any()
+    return "." * bool(points.any()) + "," * bool(commas)
 
 
 def two_way_number(texts: pa.Array) -> str | None:

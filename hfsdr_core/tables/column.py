@@ -17,7 +17,7 @@ _MOST_SPELLINGS = 2000
 _SAMPLE_ROWS = 10_000
 # What might be a number in an unusual form. It spares names and dates the slow look.
 _NUMBER_LIKE = (
-    r"^[^\pL\pN]{0,5}\pN[\pN.,'’\pZ]*([eE][+-]?\d+)?[\pZ\s]*([\pL%°/]\S{0,14}( Hg)?)?\s*$"
+    r"^[^\pL\pN]{0,5}\pN[\pN.,'’\pZ]*([eE][+-]?\d+)?[\pZ\s]*((/?\pL|[%°])\S{0,14}( Hg)?)?\s*$"
 )
 
 
@@ -77,7 +77,7 @@ class Column:
     @cached_property
     def identities(self) -> Integers:
         """For each text, a number from 1 that its other spellings share; 0 for a blank."""
-        if len(self.texts) <= _MOST_SPELLINGS and not self._all_plain:
+        if len(self.texts) <= _MOST_SPELLINGS and not self.all_plain:
             keys = np.array([self.key(place) for place in range(len(self.texts))], object)
             places = np.unique(keys, return_inverse=True)[1]
         else:
@@ -95,8 +95,8 @@ class Column:
         """How many different values it has, blanks aside."""
         return int(np.count_nonzero(np.bincount(self.identities)[1:]))
 
-    @property
-    def _all_plain(self) -> bool:
+    @cached_property
+    def all_plain(self) -> bool:
         """Whether the numbers say all there is to say: <5 is not 5, nor 2a 2b."""
         words = np.isnan(self.numbers[~self.blank]).any()
         return not (words or self.typed_units or holds_any(self.texts, "<>≤≥"))
@@ -105,8 +105,8 @@ class Column:
     def _parsed(self) -> tuple[Floats, Counter[str]]:
         decimal = self.decimal or ".,"
         numbers, units = plain_numbers(self.texts, decimal), Counter[str]()
-        rest = np.flatnonzero(np.isnan(numbers))
-        if len(rest):
+        rest = np.flatnonzero(np.isnan(numbers) & ~self.blank)
+        if len(rest) > _MOST_SPELLINGS:
             rest = rest[matches(self.texts.take(rest), _NUMBER_LIKE)]
         for place, text in zip(rest, self.texts.take(rest).to_pylist(), strict=True):
             if found := split_number(text, decimal):

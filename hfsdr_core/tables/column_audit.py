@@ -10,11 +10,11 @@ import numpy as np
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.headers import names_the_future
-from hfsdr_core.schema.ranges import outside_range, why_impossible
+from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import counted, listed, number_text, quoted
-from hfsdr_core.schema.units import likely_unit
-from hfsdr_core.tables.cells import Cells, holds_any, mark_in, matches, read_distinct
+from hfsdr_core.schema.spelling import listed, quoted
+from hfsdr_core.tables.cell_findings import cell_findings, format_findings
+from hfsdr_core.tables.cells import read_distinct
 from hfsdr_core.tables.column import Column
 from hfsdr_core.tables.findings import Finding, Weight
 from hfsdr_core.tables.kinds import holds_two_pressures
@@ -165,7 +165,9 @@ def audit_column(
         why = f"it is missing in {len(codes) - len(known):,} of {len(codes):,} rows"
         return _left_out(report, choice, why, option="--include")
 
-    findings = _format_findings(column, measurement) + _cell_findings(column, measurement, cells)
+    findings = format_findings(column, measurement, choice) + cell_findings(
+        column, measurement, cells
+    )
     if leaks:
         cause = f"{name} is included at your word, though it may give the outcome away: {leaks}."
         findings.append(Finding(column.name, cause, Weight.CAUTION))
@@ -198,72 +200,3 @@ def _patients_by_text(column: Column, codes: Integers, patients: Patients) -> In
         pairs = patients.numbers * (column.identities.max() + 1) + column.identities[codes]
         codes = codes[np.unique(pairs, return_index=True)[1]]
     return np.bincount(codes, minlength=len(column.texts))
-
-
-def _format_findings(column: Column, measurement: Measurement) -> list[Finding]:
-    if measurement.kind is not Kind.NUMBER:
-        return []
-    name, findings = quoted(column.name), []
-    if column.two_way and not column.decimal:
-        cause = (
-            f"{name} can be read two ways: {quoted(column.two_way)} may have a decimal mark or a "
-            "thousands separator."
-        )
-        remedy = "Say which mark is the decimal one."
-        findings.append(Finding(column.name, cause, Weight.STOP, remedy, "--decimal"))
-    elif column.two_way and (mark := mark_in(column.two_way)) + column.decimal != "..":
-        role = "the decimal mark" if mark in column.decimal else "separating thousands"
-        cause = (
-            f"In {name}, {quoted(column.two_way)} could be read two ways. Going by the other "
-            f"columns, the {'comma' if mark == ',' else 'point'} is taken as {role}."
-        )
-        findings.append(Finding(column.name, cause, Weight.CAUTION, option="--decimal"))
-    if holds_any(column.texts, "<>≤≥"):
-        limits = matches(column.texts, r"^\s*[<>≤≥]") & ~np.isnan(column.numbers)
-        if limits.any():
-            cause = (
-                f"{name} has {_examples(column, limits, 'result')} beyond a laboratory's limit. "
-                "Each is read as the limit itself."
-            )
-            findings.append(Finding(column.name, cause))
-    return findings
-
-
-def _cell_findings(column: Column, measurement: Measurement, cells: Cells) -> list[Finding]:
-    name, findings = quoted(column.name), []
-
-    def add(chosen: Flags, what: str, weight: Weight = Weight.NOTE, remedy: str = "") -> None:
-        if column.counts[chosen].sum() > 0.05 * len(column.codes) and weight is not Weight.NOTE:
-            findings.append(Finding(column.name, f"{name} has {what}.", weight, remedy))
-        elif chosen.any():
-            findings.append(Finding(column.name, f"{name} has {what}.", remedy=remedy))
-
-    coded = (cells.states == State.MISSING) & ~np.isnan(column.numbers)
-    if coded.any():
-        codes = listed(map(number_text, np.unique(column.numbers[coded])))
-        rows = counted(column.counts[coded].sum(), "row")
-        add(coded, f"{codes} in {rows}, which cannot be a reading and is taken as missing")
-    if (strays := cells.states == State.UNREADABLE).any():
-        what = f"{_examples(column, strays, 'cell')} with no readable number, taken as missing"
-        add(strays, what, Weight.CAUTION)
-    if (rare := cells.states == State.UNKNOWN).any():
-        what = f"{_examples(column, rare, 'cell')} too rare to be a category, taken as missing"
-        add(rare, what, Weight.CAUTION)
-    if (impossible := outside_range(measurement, cells.values)).any():
-        why = why_impossible(measurement, cells.values[impossible][0])
-        what = f"{_examples(column, impossible, 'impossible value')}, taken as missing: it {why}"
-        other = likely_unit(measurement, np.repeat(cells.values, column.counts * impossible))
-        many = column.counts[impossible].sum() > 0.01 * len(column.codes)
-        remedy = (
-            f"They look like {other}: if so, convert them to one unit." if other and many else ""
-        )
-        add(impossible, what, Weight.CAUTION, remedy)
-    return findings
-
-
-def _examples(column: Column, chosen: Flags, noun: str) -> str:
-    places = np.flatnonzero(chosen)
-    commonest = places[np.argsort(-column.counts[places], kind="stable")[:2]]
-    examples = ", ".join(quoted(column.text(place)) for place in commonest)
-    more = "…" if len(places) > 2 else ""
-    return f"{counted(column.counts[chosen].sum(), noun)} ({examples}{more})"

@@ -7,7 +7,7 @@ from hfsdr_core.schema import headers
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.units import fitting_unit
 from hfsdr_core.schema.vocabulary import find_unit, recognise
-from hfsdr_core.tables.cells import matches
+from hfsdr_core.tables.cells import holds_any, matches
 from hfsdr_core.tables.codes import missing_codes
 from hfsdr_core.tables.column import Column
 
@@ -33,12 +33,11 @@ def guess_kind(column: Column) -> Kind:
     if not column.filled:
         return Kind.NUMBER
     many = column.different > min(_FEW, max(column.filled / 2, 2))
-    numeric = _is_numeric(column)
-    if not numeric and _share(column, _DATE) > 0.7:
+    if not column.all_plain and holds_any(column.texts, "012") and _share(column, _DATE) > 0.7:
         return Kind.DATE
     if many and headers.names_identifier(column.name):
         return Kind.IDENTIFIER
-    if numeric:
+    if _is_numeric(column):
         return _numeric_kind(column, many)
     sparse = column.different > 30 and column.filled < 10 * column.different
     scattered = column.different > max(column.filled / 2, 5)
@@ -67,6 +66,8 @@ def typed_unit(column: Column) -> str:
 
 
 def _is_numeric(column: Column) -> bool:
+    if column.all_plain:
+        return True
     numbers = ~np.isnan(column.numbers)
     # 2a and 3rd are not numbers with units.
     quantities, usual = [quantity for quantity, _ in recognise(column.name)], typed_unit(column)
@@ -87,16 +88,18 @@ def _is_numeric(column: Column) -> bool:
 
 def _numeric_kind(column: Column, many: bool) -> Kind:
     values = np.unique(column.numbers[~np.isnan(column.numbers)])
-    if (values != np.round(values)).any():
-        dated = headers.names_date(column.name) and _are_dates(values)
-        return Kind.DATE if dated else Kind.NUMBER
+    known = [quantity for quantity, _ in recognise(column.name)]
     if headers.names_date(column.name) and _are_dates(values):
         return Kind.DATE
-    known = [quantity for quantity, _ in recognise(column.name)]
+    if (values != np.round(values)).any():
+        return Kind.NUMBER
     if many and not known and _is_numbering(column, values):
         return Kind.IDENTIFIER
+    # Whatever their header, a spreadsheet's day numbers from 2000 to 2040.
+    if many and not known and values[0] >= 36_526 and values[-1] <= 51_136:
+        return Kind.DATE
     values = values[~np.isin(values, missing_codes(column))]
-    if not len(values):
+    if not len(values) or (not values.any() and known and all(q.zero_is_missing for q in known)):
         return Kind.NUMBER
     small = values[0] >= -1 and values[-1] <= 9
     if any(q.key == "vessels" and fitting_unit(q, column.sample) for q in known):
@@ -124,7 +127,7 @@ def _are_dates(values: Floats) -> bool:
 
 def _is_numbering(column: Column, values: Floats) -> bool:
     """Whether whole numbers under an unknown header number the rows or the patients."""
-    if _share(column, r"^\s*0\d+\s*$") > 0.2:
+    if values[-1] > 99 and _share(column, r"^\s*0\d+\s*$") > 0.2:
         return True
     if values[0] < 0 or column.filled < 0.9 * len(column.codes):
         return False
@@ -136,12 +139,11 @@ def _is_numbering(column: Column, values: Floats) -> bool:
     steps = np.diff(in_order[~np.isnan(in_order)])
     if len(values) >= 0.98 * column.filled:
         return bool(dense or (len(values) >= 50 and np.mean(steps > 0) > 0.98))
-    # A patient's visits lie together, or every patient has as many. A score's values do neither.
-    if len(values) < max(20, column.filled / 30):
-        return False
+    # A patient's visits lie together, as a score's values do not.
     together = np.count_nonzero(steps) < 1.02 * len(values)
-    even = np.bincount(column.counts).max() > 0.9 * len(values) and column.counts.min() > 1
-    return bool((together and (dense or values[0] >= 1000)) or (even and dense))
+    return bool(
+        together and len(values) >= max(20, column.filled / 30) and (dense or values[0] >= 1000)
+    )
 
 
 def _share(column: Column, pattern: str) -> float:

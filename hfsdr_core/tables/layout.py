@@ -52,7 +52,7 @@ def find_layout(rows: Rows) -> Layout:
     data, notes = body[top + 1 :], _titles_note(top)
     units: tuple[str, ...] = ()
     if len(data) > 1 and _is_units_row(data[0], numeric):
-        units, data = tuple(cell.strip(" ()[]") for cell in data[0]), data[1:]
+        units, data = tuple(cell.strip(" ()[]-–—=") for cell in data[0]), data[1:]
         notes = (*notes, "The row under the header holds units, and is not taken for a patient.")
     header = _complete_header(body[top], data)
     first_row = places[len(body) - len(data) - 1] + 1
@@ -132,6 +132,8 @@ def _is_units_row(row: list[str], numeric: set[int]) -> bool:
     cells = [tidy(row[i]) for i in numeric if i < len(row) and not is_blank(row[i])]
     if any(_holds_number(cell) for cell in cells):
         return False
+    if not "".join(row).strip("-–—= "):
+        return True  # no units at all, or a rule under the header
     units = sum(
         bool(re.fullmatch(r"[(\[].*[)\]]|\w{0,5}/\w{1,4}|units?", cell))
         or any(find_unit(quantity, cell) for quantity in QUANTITIES.values())
@@ -170,7 +172,7 @@ def _titles_note(count: int) -> tuple[str, ...]:
 
 
 def _filled(row: list[str]) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return sum(map(bool, map(str.strip, row)))
 
 
 def _trimmed(row: list[str]) -> list[str]:

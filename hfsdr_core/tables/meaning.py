@@ -9,7 +9,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Integers
 from hfsdr_core.schema.columns import Kind, Level, Measurement
-from hfsdr_core.schema.spelling import FEMALE, MALE, NO, YES, parse_number, tidy
+from hfsdr_core.schema.spelling import FEMALE, MALE, NO, YES, category_key, code_of, tidy
 from hfsdr_core.schema.uci import UCI_LABELS
 from hfsdr_core.schema.units import fitting_unit, possible_range
 from hfsdr_core.schema.vocabulary import QUANTITIES, Quantity, Unit, find_unit, recognise
@@ -46,6 +46,8 @@ def as_number(column: Column, choice: Choice) -> Measurement:
                 possible=possible,
                 missing_codes=known_codes(column, quantity, possible),
             )
+    if known and known[0][0].zero_is_missing and not (column.numbers > 0).any():
+        plain = replace(plain, missing_codes=(*plain.missing_codes, 0.0))
     # A short name such as CA or HR needs its values to bear it out.
     return replace(plain, quantity=known[0][0].key) if known and len(column.name) > 2 else plain
 
@@ -71,7 +73,7 @@ def as_category(column: Column, choice: Choice, patients: Integers, uci: bool) -
     for place in np.argsort(-patients, kind="stable")[: 5 * MOST_LEVELS]:
         if patients[place] and not column.blank[place] and column.numbers[place] not in codes:
             spellings[column.key(place)][tidy(column.text(place))] += int(patients[place])
-    numbers = {key: value for key in spellings if not math.isnan(value := _code(key))}
+    numbers = {key: value for key in spellings if not math.isnan(value := code_of(key))}
     strays = sum(seen.total() for key, seen in spellings.items() if key not in numbers)
     coded = strays <= 0.05 * patients[~column.blank].sum()
 
@@ -85,6 +87,7 @@ def as_category(column: Column, choice: Choice, patients: Integers, uci: bool) -
     keys = sorted(filter(is_level, spellings), key=lambda key: -spellings[key].total())
     keys = sorted(keys[:MOST_LEVELS], key=lambda key: (numbers.get(key, math.inf), key))
     words = UCI_LABELS.get(column.name, {}) if uci and choice.words is None else choice.words or {}
+    words = {category_key(code): word for code, word in words.items()}
     values = [
         key
         if key in numbers
@@ -99,13 +102,9 @@ def as_category(column: Column, choice: Choice, patients: Integers, uci: bool) -
         Kind.CATEGORY,
         label if choice.label is None else choice.label,
         quantity,
-        levels=tuple(Level(value, words.get(value, "")) for value in values),
+        levels=tuple(Level(value, words.get(category_key(value), "")) for value in values),
         missing_codes=codes,
     )
-
-
-def _code(key: str) -> float:
-    return math.nan if key[:1] in "<>≤≥" else parse_number(key)
 
 
 def _category_meaning(name: str, levels: int) -> tuple[str | None, str]:

@@ -15,9 +15,9 @@ from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.schema.reading import read_cell
 from hfsdr_core.schema.spelling import (
     category_key,
+    code_of,
     counted,
     listed,
-    parse_number,
     quoted,
     tidy,
 )
@@ -94,7 +94,7 @@ def map_outcome(column: Column, plan: Plan) -> OutcomeMap:
             _find(stated or (), values) for stated in (plan.positive, plan.negative)
         )
         # A grade that no patient has is harmless. A mistyped word would make its patients healthy.
-        typos = [text for text in (*lost, *lost_too) if math.isnan(parse_number(text))]
+        typos = [text for text in (*lost, *lost_too) if not _is_code(text)]
         if (lost or lost_too) and (not positive + negative or (typos and len(decided) > 2)):
             return unsettled(
                 f"The outcome {name} has no value {quoted((typos or lost or lost_too)[0])}."
@@ -128,7 +128,7 @@ def _values(column: Column) -> dict[str, int]:
 
 
 def _is_code(key: str) -> bool:
-    return key[:1] not in "<>≤≥" and not math.isnan(parse_number(key))
+    return not math.isnan(code_of(key))
 
 
 def _decided(values: dict[str, int]) -> list[str]:

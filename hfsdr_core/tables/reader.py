@@ -17,6 +17,7 @@ from hfsdr_core.schema.spelling import counted, find_name, listed, quoted
 from hfsdr_core.tables import limits
 from hfsdr_core.tables.batches import Batch, Dialect, Fault
 from hfsdr_core.tables.cells import decimal_marks, two_way_number
+from hfsdr_core.tables.codes import missing_codes
 from hfsdr_core.tables.cohort import Source
 from hfsdr_core.tables.column import Column
 from hfsdr_core.tables.stream import TableStream, open_table
@@ -145,14 +146,15 @@ def _check_size(stream: TableStream, batch: Batch, rows: int) -> None:
 def _column(stream: TableStream, place: int, chunks: list[pa.Array]) -> Column:
     encoded = pc.dictionary_encode(pa.concat_arrays(chunks))
     texts = encoded.dictionary
-    shown, two_way = decimal_marks(texts), two_way_number(texts)
+    shown = decimal_marks(texts)
+    two_way = None if shown else two_way_number(texts)
     units = stream.layout.units
     return Column(
         stream.names[place],
         texts,
         encoded.indices.to_numpy(),
         stream.decimal_for(shown, two_way),
-        None if shown else two_way,
+        two_way,
         units[place] if place < len(units) else "",
     )
 
@@ -161,8 +163,9 @@ def _fingerprint(columns: tuple[Column, ...]) -> str:
     """From totals that no format, spelling or order of rows and columns changes."""
     totals = []
     for column in columns:
-        numeric = ~np.isnan(column.numbers)
-        total = (column.numbers[numeric] * column.counts[numeric]).sum()
-        if column.filled:
-            totals.append(f"{column.filled} {column.different} {total:.9g}")
+        real = ~column.blank & ~np.isin(column.numbers, missing_codes(column))
+        total = np.nansum(column.numbers[real] * column.counts[real])
+        if real.any():
+            different = np.count_nonzero(np.bincount(column.identities[real]))
+            totals.append(f"{column.counts[real].sum()} {different} {total:.9g}")
     return hashlib.sha256("\n".join(sorted(totals)).encode()).hexdigest()

@@ -7,14 +7,13 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema import headers
 from hfsdr_core.schema.spelling import counted, quoted
 from hfsdr_core.tables.column import Column
 from hfsdr_core.tables.findings import Finding, Weight
 
 # Correlated columns alone give a small excess of equal rows over shuffled ones.
 _EXCESS = 10
-_FEWEST_PATIENTS, _MOST_VISITS = 10, 200
+_A_FEW = 5
 _KEEP, _REMOVE = "--repeats keep", "--repeats remove"
 
 
@@ -23,26 +22,6 @@ class Patients:
     rows: Integers  # the table's rows that are kept
     numbers: Integers | None  # each kept row's patient, if some have several
     findings: tuple[Finding, ...]
-
-
-def patient_column(identifiers: Sequence[Column]) -> Column | None:
-    """The identifier that says who each row is. One that repeats outranks a row number."""
-    fit = [
-        column
-        for column in identifiers
-        if not headers.names_someone_else(column.name)
-        and column.different >= max(_FEWEST_PATIENTS, column.filled / _MOST_VISITS)
-        and 2 * column.filled >= len(column.codes)
-    ]
-    return max(
-        fit,
-        key=lambda column: (
-            headers.names_patient(column.name),
-            column.different < column.filled,
-            column.different,
-        ),
-        default=None,
-    )
 
 
 def sort_out_patients(
@@ -174,6 +153,10 @@ def _copies_finding(count: int, suspect: bool, remove: bool) -> Finding:
         return Finding(None, cause, option=_REMOVE)
     if not remove:
         return Finding(None, f"Kept {rows}, as you chose. Equal rows stay in one fold.")
+    if count < _A_FEW:
+        return Finding(
+            None, f"Removed {rows}, equal to an earlier one in every cell.", option=_KEEP
+        )
     cause = (
         f"Removed {rows}: far more than chance explains. Left in, copies would make a model seem "
         "better than it is."

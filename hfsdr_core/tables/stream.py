@@ -1,5 +1,6 @@
 """The one reader: any supported file as a stream of batches of text, in flat memory."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,15 +10,22 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags
 from hfsdr_core.errors import InputError
-from hfsdr_core.schema.spelling import tidy
+from hfsdr_core.schema.spelling import EITHER_MARK, parse_number, tidy
 from hfsdr_core.tables import limits
 from hfsdr_core.tables.arff import is_arff, read_arff
 from hfsdr_core.tables.batches import Batch, Contents, Dialect, Fault
-from hfsdr_core.tables.cells import decimal_marks, mark_in, text_bytes, two_way_number
+from hfsdr_core.tables.cells import (
+    decimal_marks,
+    mark_in,
+    plain_numbers,
+    text_bytes,
+    two_way_number,
+)
 from hfsdr_core.tables.delimited import BLOCK, read_delimited
 from hfsdr_core.tables.layout import unique_names
 from hfsdr_core.tables.text_file import open_text
@@ -120,9 +128,8 @@ class TableStream:
 
     def _check_lengths(self, batch: Batch) -> None:
         for column in batch.columns:
-            # Cells of no bytes to spare cannot include a long one.
-            spare = len(text_bytes(column)) > limits.LONGEST_CELL
-            if spare and pc.max(pc.binary_length(column)).as_py() > limits.LONGEST_CELL:
+            large = len(text_bytes(column)) > limits.LONGEST_CELL
+            if large and pc.max(pc.binary_length(column)).as_py() > limits.LONGEST_CELL:
                 raise limits.cell_too_long(self.path)
 
     def _header_rows(self, batch: Batch) -> list[int]:
@@ -130,11 +137,22 @@ class TableStream:
         named = [place for place in named if self.header[place].strip()]
         if len(named) < 2:
             return []
-        first = named[0]
-        rows = pc.indices_nonzero(pc.equal(batch.columns[first], self.header[first]))
-        for place in named[1:] if len(rows) else ():
-            rows = rows.filter(pc.equal(batch.columns[place].take(rows), self.header[place]))
-        return rows.to_pylist()
+        header = [self.header[place].strip() for place in named]
+        names = pa.array(sorted({*header, *self.header} - {""}))
+        rows = pc.indices_nonzero(pc.is_in(batch.columns[named[0]], names))
+        rows = rows.filter(pc.is_in(batch.columns[named[-1]].take(rows), names))
+        repeats = []
+        for row in rows.to_pylist():
+            words = [batch.columns[place][row].as_py().strip() for place in named]
+            if words == header:
+                repeats.append(row)
+            elif sorted(words) == sorted(header):
+                raise InputError(
+                    f"Part of the way down {self.path.name} the header comes again with its "
+                    "columns in another order, as if two tables had been joined.",
+                    "Put the columns of both parts in the same order.",
+                )
+        return repeats
 
 
 @contextmanager
@@ -202,4 +220,22 @@ def _total_rows(batch: Batch) -> list[int]:
         if _TOTAL.fullmatch(tidy(label)) and pc.equal(column, label).true_count == 1:
             rows.append(row)
     # In a column of words, a lone "average" far from the foot is a patient's.
-    return rows if rows and rows[0] >= batch.rows - 3 else []
+    if rows and rows[0] >= batch.rows - 3:
+        return rows
+    return [batch.rows - 1] if _ends_in_sums(batch) else []
+
+
+def _ends_in_sums(batch: Batch) -> bool:
+    """Whether the last row, though it has no label, adds up the rows above it."""
+    sums = 0
+    for column in batch.columns if batch.rows >= 10 else ():
+        last = parse_number(column[-1].as_py())
+        if math.isnan(last):
+            continue
+        above = plain_numbers(column[:-1], EITHER_MARK)
+        if not math.isclose(last, np.nansum(above), rel_tol=1e-3):
+            return False
+        sums += int(np.count_nonzero(above > 0) > 2)
+        if sums == 2:
+            return True
+    return False

@@ -13,7 +13,8 @@ from charset_normalizer import from_bytes
 from hfsdr_core.errors import InputError
 from hfsdr_core.tables import limits
 
-_CODE_PAGES = ("cp1252", "cp1251", "cp1250", "cp1253", "cp1256", "gb18030", "cp932", "cp949")
+_CODE_PAGES = ("cp1252", "cp1251", "cp1250", "cp1253")
+_GARBLED = 0.5  # Cyrillic read as Western European is messier than this; French is not
 _CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -80,7 +81,7 @@ def _encoding_of(raw: io.BufferedReader) -> str:
     # A few accents fit several code pages equally. Then this computer's own is the likeliest.
     order = ["utf_8", locale.getencoding().lower(), *_CODE_PAGES]
     ranked = [
-        (name != "utf_8", round(match.chaos, 1), order.index(name))
+        (name != "utf_8", match.chaos > _GARBLED, order.index(name))
         for match in from_bytes(sample, cp_isolation=order, threshold=100)
         for name in match.could_be_from_charset
         if name in order

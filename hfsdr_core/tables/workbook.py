@@ -1,6 +1,5 @@
 """Spreadsheets (xlsx, xls, ods), with each cell as the text that it would be saved as."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -110,9 +109,11 @@ def _check_size(path: Path) -> None:
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.MOST_UNPACKED_BYTES:
-            remedy = "Save the sheet as CSV."
-            raise limits.too_large(path, limits.MOST_UNPACKED_BYTES, "bytes unpacked", remedy)
+        unpacked = sum(part.file_size for part in archive.infolist())
+    # Real sheets pack about ten to one.
+    most = min(limits.MOST_UNPACKED_BYTES, max(50_000_000, 100 * path.stat().st_size))
+    if unpacked > most:
+        raise limits.too_large(path, most, "bytes unpacked", "Save the sheet as CSV.")
 
 
 @contextmanager
@@ -124,7 +125,7 @@ def _explained(path: Path) -> Iterator[None]:
             f"{path.name} is protected by a password.", "Save a copy without the password."
         ) from error
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
-        if re.search("limit exceeded", str(error)):
+        if "limit exceeded" in str(error):
             limit = limits.MOST_SHEET_CELLS
             raise limits.too_large(path, limit, "cells in a sheet", _STRAY_CELL) from error
         raise InputError(

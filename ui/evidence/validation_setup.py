@@ -13,15 +13,13 @@ from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.matching import Match
 from hfsdr_core.scoring.other_patients import propose_matches, propose_outcome
 from hfsdr_core.scoring.patient_file import PatientFile, look_at
-from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.cohort import Flow
 from hfsdr_core.tables.outcomes import OutcomeMap, likely_target
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table, read_table
 from ui.pages.batch_matching import MatchingCard
-from ui.pages.data.outcome import OutcomeCard
 from ui.widgets.cards import Notice
 from ui.widgets.layout import STRETCH, column
+from ui.widgets.outcome import OutcomeCard
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +67,7 @@ class ValidationSetup(QWidget):
         plan = self._plan = replace(self._plan, **fields)
         mapped = propose_outcome(self._file.model, self.table, plan) if plan.target else None
         self.outcome = mapped
-        self.outcome_card.show_audit(Audit(self.table, plan, (), (), mapped, Flow(0), False, None))
+        self.outcome_card.show_outcome(self.table.names, plan, mapped)
         if mapped is None:
             self.problem.set("Choose the column that says who had the disease.")
         else:

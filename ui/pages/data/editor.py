@@ -26,7 +26,7 @@ _MOST_WORDED = 12
 
 
 class ColumnEditor(QScrollArea):
-    changed = Signal(str, dict)  # the column's name, and fields of its Choice
+    changed = Signal(str, object)  # the column's name, and fields of its Choice
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)

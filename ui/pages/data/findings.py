@@ -19,7 +19,7 @@ _MOST_NOTICES, _MOST_NOTES = 12, 100
 
 
 class FindingsPanel(QScrollArea):
-    changed = Signal(dict)  # fields of the plan
+    changed = Signal(object)  # a dict of the plan's fields
     column_chosen = Signal(str)
 
     def __init__(self) -> None:

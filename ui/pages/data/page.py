@@ -21,10 +21,10 @@ from hfsdr_core.tables.reader import read_table
 from ui.jobs import Job
 from ui.pages.data.columns import ColumnsPanel
 from ui.pages.data.findings import FindingsPanel
-from ui.pages.data.outcome import OutcomeCard
 from ui.widgets.cards import Notice
 from ui.widgets.controls import Choice, button
 from ui.widgets.layout import column, holder
+from ui.widgets.outcome import OutcomeCard
 from ui.widgets.page import Page
 from ui.widgets.progress import ProgressPanel
 from ui.widgets.table import Column, Table
@@ -104,7 +104,7 @@ class DataPage(Page):
     def refresh(self) -> None:
         if self._job and not self._opening:
             return  # The controls already show the change that is being audited.
-        audit: Audit | None = self.workspace.data
+        audit = self.workspace.data
         shown = audit is not None and not self._opening
         for widget in (self._content, self.open_button, self.continue_button):
             widget.setVisible(shown)
@@ -127,7 +127,7 @@ class DataPage(Page):
         self.sheet.set_options({f"Sheet: {name}": name for name in table.sheets})
         self.sheet.set_value(table.sheet)
         self.continue_button.setEnabled(audit.ready is not None)
-        self.outcome.show_audit(audit)
+        self.outcome.show_outcome(table.names, audit.plan, audit.outcome, audit.inverted)
         self.status.set(*_status(audit))
         self.columns.show_audit(audit)
         self.tabs.setTabText(1, f"Findings ({len(audit.findings):,})")
@@ -135,7 +135,7 @@ class DataPage(Page):
 
     def _fill_tab(self) -> None:
         """The findings and the preview are only drawn once they are looked at."""
-        audit: Audit | None = self.workspace.data
+        audit = self.workspace.data
         if audit and self.tabs.currentIndex() == 1:
             self.findings.show_audit(audit)
         elif audit and self.tabs.currentIndex() == 2 and self._previewed is not audit.table:
@@ -154,9 +154,9 @@ class DataPage(Page):
         self.columns.editor.use.setFocus()
 
     def _open_sheet(self) -> None:
-        table = self.workspace.data.table
-        if self.sheet.value != table.sheet:
-            self.open_table(table.path, sheet=self.sheet.value)
+        audit = self.workspace.data
+        if audit and self.sheet.value != audit.table.sheet:
+            self.open_table(audit.table.path, sheet=self.sheet.value)
 
     def _continue(self) -> None:
         self.workspace.go_to("train")
@@ -168,12 +168,13 @@ class DataPage(Page):
         self._audit_again(self._plan.choosing(name, **changes))
 
     def _audit_again(self, plan: Plan) -> None:
-        if plan == self._plan or self._opening:
+        audit = self.workspace.data
+        if audit is None or plan == self._plan or self._opening:
             return
         if not self.workspace.may_discard_draft():
             self.refresh()
             return
-        table, self._plan = self.workspace.data.table, plan
+        table, self._plan = audit.table, plan
         job = self._start(
             "Checking the table",
             lambda progress: audit_table(table, plan, progress),
@@ -204,8 +205,7 @@ def _status(audit: Audit) -> tuple[str, str]:
     cohort = audit.ready
     if cohort is None:
         return audit.findings[0].message, "warning"
-    parameters = sum(max(len(m.levels) - 1, 1) for m in cohort.measurements)
-    size = judge_size(len(cohort.events), int(cohort.events.sum()), parameters)
+    size = judge_size(len(cohort.events), int(cohort.events.sum()), cohort.parameters)
     cautions = sum(finding.weight is Weight.CAUTION for finding in audit.findings)
     text = f"Ready to train on {counted(len(cohort.measurements), 'measurement')}. {size.sentence}"
     if cautions:

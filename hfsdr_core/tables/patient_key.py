@@ -1,0 +1,75 @@
+"""Finding the column that says which patient each row is."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from hfsdr_core.progress import Progress
+from hfsdr_core.schema import headers
+from hfsdr_core.schema.columns import Kind
+from hfsdr_core.schema.vocabulary import recognise
+from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.plan import Choice, Plan, Use
+
+_FEWEST_PATIENTS, _MOST_VISITS = 10, 200
+_FEWEST_PAIRS = 30
+_MOST_SUSPECTS, _MOST_WITNESSES = 5, 40
+
+
+def find_patient_key(
+    columns: Sequence[Column], kinds: Mapping[str, Kind], plan: Plan, progress: Progress
+) -> Column | None:
+    """The analyst's choice; else by header; else one that repeats, before a row number."""
+    others = [column for column in columns if column.name != plan.target]
+    for column in others:
+        if plan.choice(column.name).use is Use.PATIENT:
+            return column
+    fit = [column for column in others if _could_be_key(column)]
+    key = max(
+        (column for column in fit if kinds[column.name] is Kind.IDENTIFIER),
+        key=lambda c: (headers.names_patient(c.name), c.different < c.filled, c.different),
+        default=None,
+    )
+    if key and (headers.names_patient(key.name) or key.different < key.filled):
+        return key
+    unknown = [
+        column
+        for column in fit
+        if kinds[column.name] in (Kind.NUMBER, Kind.TEXT)
+        and plan.choice(column.name) == Choice()
+        and _FEWEST_PAIRS <= column.different <= column.filled - _FEWEST_PAIRS
+        and not recognise(column.name)
+        and not (column.numbers % 1 > 0).any()
+    ]
+    for suspect in sorted(unknown, key=lambda column: -column.different)[:_MOST_SUSPECTS]:
+        progress.check()
+        if _follows_people(suspect, [column for column in others if column is not suspect]):
+            return suspect
+    return key
+
+
+def _could_be_key(column: Column) -> bool:
+    return (
+        column.different >= max(_FEWEST_PATIENTS, column.filled / _MOST_VISITS)
+        and 2 * column.filled >= len(column.codes)
+        and not headers.names_someone_else(column.name)
+    )
+
+
+def _follows_people(suspect: Column, others: Sequence[Column]) -> bool:
+    """Rows that share a patient number agree in some things, such as sex, and differ in others.
+
+    A measurement can fix another too, as a score does its band, but then so do its neighbours.
+    """
+    who = suspect.identities[suspect.codes]
+    order = np.argsort(who, kind="stable")
+    order = order[who[order] > 0][:20_000]
+    same = np.diff(who[order]) == 0
+    if min(same.sum(), (~same).sum()) < _FEWEST_PAIRS or np.bincount(who)[1:].max() > len(who) / 10:
+        return False
+    fixed = varying = False
+    for column in others[:_MOST_WITNESSES]:
+        agree = np.diff(column.identities[column.codes[order]]) == 0
+        fixed |= agree[same].mean() >= 0.99 and agree[~same].mean() <= 0.7
+        varying |= agree[same].mean() <= 0.8 and column.different < column.filled
+    return bool(fixed and varying)

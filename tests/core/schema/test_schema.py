@@ -1,0 +1,185 @@
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.schema import headers
+from hfsdr_core.schema.columns import Kind, Level, Measurement
+from hfsdr_core.schema.direction import direction_cautions
+from hfsdr_core.schema.ranges import impossible_cells, why_impossible
+from hfsdr_core.schema.reading import State, read_cell
+from hfsdr_core.schema.spelling import find_name
+from hfsdr_core.schema.units import (
+    from_model_unit,
+    likely_unit,
+    possible_range,
+    to_model_unit,
+    unit_named,
+    units_of,
+)
+from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit, recognise
+from hfsdr_core.tables.cells import read_cells
+
+
+def number(key, unit, **rest):
+    quantity = QUANTITIES[key]
+    possible = possible_range(quantity, find_unit(quantity, unit))
+    return Measurement(key, Kind.NUMBER, "", key, unit, possible, **rest)
+
+
+def category(*values, quantity=None):
+    levels = tuple(Level(*value.split("=")) for value in values)
+    return Measurement(quantity or "x", Kind.CATEGORY, quantity=quantity, levels=levels)
+
+
+@pytest.mark.parametrize(
+    ("levels", "text", "place"),
+    [
+        (("0", "1"), " 1.0 ", 1),
+        (("0", "1"), "1,0", 1),
+        (("No", "Yes"), "y", 1),
+        (("f", "t"), "FALSE", 0),
+        (("F", "M"), "Female", 0),
+        (("female", "male"), "M", 1),
+        (("1=female", "2=male"), "m", 1),
+        (("non-anginal pain", "other"), "Non_anginal  pain.", 0),
+        (("<50", ">50"), "> 50", 1),
+        (("1", "2"), "male", None),
+        (("no", "yes"), "1", None),
+        (("F", "M"), "false", None),
+        (("N", "mild", "severe"), "no", None),
+        (("A+", "A-"), "A", None),
+        (("1=raised", "2=raised"), "raised", None),
+    ],
+)
+def test_categories_match_by_meaning_and_never_by_guess(levels, text, place):
+    value, state = read_cell(text, category(*levels))
+    assert (value, state) == (place, State.FINE) if place is not None else state is State.UNKNOWN
+
+
+@pytest.mark.parametrize("text", ["12O", "1.2.3", "120/80", "1e999", "inf", "5 kg", "1_000", "1 2"])
+def test_what_is_no_number_is_unreadable(text):
+    assert read_cell(text, number("cholesterol", "mg/dL"))[1] is State.UNREADABLE
+
+
+@given(
+    texts=st.lists(st.text("0123456789.,-+eE< ", max_size=7), min_size=20, max_size=40),
+    decimal=st.sampled_from([".", ",", ".,", ""]),
+    unit=st.sampled_from([None, "mmol/L"]),
+)
+def test_a_column_reads_as_its_cells_do_one_by_one(texts, decimal, unit):
+    cholesterol = number("cholesterol", "mg/dL", missing_codes=(0, 99))
+    cells = read_cells(pa.array(texts), cholesterol, decimal, unit)
+    values, states = zip(*(read_cell(t, cholesterol, decimal, unit) for t in texts), strict=True)
+    np.testing.assert_equal(cells.values, values)
+    assert list(cells.states) == list(states)
+
+
+@pytest.mark.parametrize(
+    ("key", "own", "other", "given", "expected"),
+    [
+        ("age", "days", "years", 50, 18_262.5),
+        ("cholesterol", "mg/dL", "mmol/L", 5.17, 200),
+        ("triglycerides", "mg/dL", "mmol/L", 1.69, 150),
+        ("glucose", "mmol/L", "mg/dL", 126, 7),
+        ("creatinine", "µmol/L", "mg/dL", 1, 88.4),
+        ("hba1c", "%", "mmol/mol", 53, 7),
+        ("weight", "kg", "lb", 220.5, 100),
+        ("height", "cm", "in", 70, 177.8),
+    ],
+)
+def test_conversions_agree_with_textbook_pairs(key, own, other, given, expected):
+    measurement = number(key, own)
+    converted = to_model_unit(measurement, given, other)
+    assert converted == pytest.approx(expected, rel=0.003)
+    assert from_model_unit(measurement, converted, other) == pytest.approx(given)
+
+
+def test_units_by_name():
+    assert units_of(number("age", "days"))[0] == "years"
+    assert unit_named(number("creatinine", "mg/dL"), "umol/l") == "µmol/L"
+    with pytest.raises(InputError, match="kg and lb"):
+        unit_named(number("weight", "kg"), "stone")
+
+
+@pytest.mark.parametrize(
+    ("key", "own", "values", "likely"),
+    [
+        ("cholesterol", "mg/dL", [5.2], "mmol/L"),
+        ("cholesterol", "mg/dL", [0, 0, 9.5], "mmol/L"),
+        ("cholesterol", "mg/dL", [5.2, 190, 240], None),
+        ("age", "days", [55], "years"),
+        ("age", "years", [20_000, 19_000], "days"),
+        ("weight", "kg", [150], None),
+        ("weight", "kg", [150, 180, 165], "lb"),
+        ("weight", "lb", [70, 82, 65], "kg"),
+        ("weight", "kg", [np.nan], None),
+    ],
+)
+def test_a_column_in_another_unit_is_noticed(key, own, values, likely):
+    assert likely_unit(number(key, own), np.array(values, float)) == likely
+
+
+def test_no_median_is_usual_in_two_units():
+    for quantity in QUANTITIES.values():
+        spans = sorted(unit.usual for unit in quantity.units)
+        assert all(low[1] < high[0] for low, high in pairwise(spans))
+
+
+def test_impossible_cells_and_why():
+    pressures = number("systolic", "mmHg"), number("diastolic", "mmHg")
+    values = np.array([[120, 80], [80, 120], [120, 1000], [np.nan, 80]])
+    flags = impossible_cells(pressures, values)
+    assert flags.astype(int).tolist() == [[0, 0], [1, 1], [0, 1], [0, 0]]
+    assert why_impossible(pressures[1], 120) == "cannot be above the systolic pressure"
+    assert why_impossible(number("age", "days"), 1e6, "years") == "must be from 0 to 120 years"
+
+
+@pytest.mark.parametrize(
+    ("header", "key", "unit"),
+    [
+        ("sysBP", "systolic", None),
+        ("Diastolic blood pressure (mm Hg)", "diastolic", "mmHg"),
+        ("LDL #1 [mmol/L]", "ldl", "mmol/L"),
+        ("weight_lbs", "weight", "lb"),
+        ("Age in days", "age", "days"),
+        ("Âge", "age", None),
+        ("dosage", None, None),
+        ("birth weight", None, None),
+    ],
+)
+def test_headers_are_recognised_whole(header, key, unit):
+    found = [(quantity.key, stated and stated.name) for quantity, stated in recognise(header)]
+    assert found == ([(key, unit)] if key else [])
+
+
+def test_headers_that_come_too_late():
+    late = ["time", "TIMECHD", "days_to_event", "FollowUp (y)", "Length of stay", "DEATH"]
+    early = ["exercise time", "family history of sudden death", "EF-TTE", "years smoked", "age"]
+    assert [name for name in late + early if headers.names_the_future(name)] == late
+
+
+def test_finding_a_column_by_name():
+    names = ["Resting BP", "CD4+", "CD4-", "age", "AGE"]
+    wanted = ["resting_bp", "cd4-", "AGE", "Age", "sex"]
+    assert [find_name(name, names) for name in wanted] == [0, 2, 4, None, None]
+
+
+def test_only_an_input_against_clinical_knowledge_is_cautioned():
+    cautions = direction_cautions(
+        [
+            (category("0", "1", quantity="smoking"), -0.02),
+            (number("hdl", "mg/dL"), 0.1),
+            (number("age", "years"), 0.3),
+            (number("weight", "kg"), 0.0),
+            (category("1", "2", quantity="smoking"), -0.1),
+            (category("former", "never", quantity="smoking"), -0.1),
+        ]
+    )
+    assert len(cautions) == 2
+    assert "Smoking = 1, rather than 0, goes with lower risk" in cautions[0]
+    assert "a higher value of hdl goes with higher risk" in cautions[1]
