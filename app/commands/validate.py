@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from app.commands.model_options import add_model_options, no_such_input, split_pair, with_units
+from app.commands.model_options import add_file_options, add_model_options, with_columns, with_units
 from app.console import console_progress, print_json
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation import summary
@@ -13,7 +13,6 @@ from hfsdr_core.files import check_destination
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spelling import find_name, listed, quoted
-from hfsdr_core.scoring.matching import Match
 from hfsdr_core.scoring.other_patients import propose_matches, propose_outcome
 from hfsdr_core.scoring.shift import Change
 from hfsdr_core.scoring.validation import Validation, recalibrate, validate
@@ -30,15 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     sides = parser.add_mutually_exclusive_group()
     sides.add_argument("--positive", metavar="V,..", help="the outcome's values that mean disease")
     sides.add_argument("--negative", metavar="V,..", help="or those that mean no disease")
-    add(
-        "--column",
-        action="append",
-        default=[],
-        metavar="INPUT=HEADER",
-        help="take an input from a column of another name; with no HEADER, leave it blank",
-    )
-    add("--sheet", help="the workbook's sheet")
-    add("--encoding", help="of a text file, such as cp1250")
+    add_file_options(parser)
     add("--recalibrate", type=Path, metavar="NEW_MODEL", help="also save a recalibrated model")
     add("--json", action="store_true", help="print the result as one JSON object")
 
@@ -50,7 +41,8 @@ def run(args: Namespace) -> None:
     model = load_model(args.model)
     table = read_table(args.table, sheet=args.sheet, encoding=args.encoding)
     outcome = _outcome(model, table, args)
-    matches = with_units(model, _matches(model, table, args.column), table.names, args.unit)
+    matches = with_columns(model, propose_matches(model, table), table.names, args.column)
+    matches = with_units(model, matches, table.names, args.unit)
     validation = validate(model, table, outcome, matches, console_progress())
     new = recalibrate(validation) if args.recalibrate else None
     if new:
@@ -76,23 +68,15 @@ def _outcome(model: Model, table: Table, args: Namespace) -> OutcomeMap:
             f"{table.path.name} has no column {quoted(trained)}, the model's outcome.",
             f"Name the outcome with --target. The columns are {listed(table.names, 30)}.",
         )
-    sides = (text and tuple(text.split(",")) for text in (args.positive, args.negative))
-    outcome = propose_outcome(model, table, Plan(args.target, *sides))
+    positive, negative = (
+        tuple(text.split(",")) if text else None for text in (args.positive, args.negative)
+    )
+    outcome = propose_outcome(model, table, Plan(args.target, positive, negative))
     if outcome.outcome is None:
         stop = outcome.findings[0]
         option = f" Use {stop.option}." if stop.option else ""
         raise InputError(stop.cause, stop.remedy + option)
     return outcome
-
-
-def _matches(model: Model, table: Table, by_hand: list[str]) -> list[Match]:
-    inputs, matches = [each.name for each in model.measurements], propose_matches(model, table)
-    for pair in by_hand:
-        name, header = split_pair(pair, inputs)
-        if (place := find_name(name, inputs)) is None:
-            raise no_such_input(model, name)
-        matches[place] = Match(table.names.index(table.column(header).name) if header else None)
-    return matches
 
 
 def _describe(validation: Validation) -> str:

@@ -37,7 +37,7 @@ def fit_calibration(
     spread = float(np.sqrt(np.average(np.square(scores - centre), weights=weights)))
     spread = spread if spread > 1e-9 else 1.0
     standard = (scores - centre) / spread
-    fit = fit_logistic(standard[:, None], targets, 1e-6, row_weights=weights)  # type: ignore[arg-type]
+    fit = fit_logistic(standard[:, None], targets, 1e-6, row_weights=weights)
     intercept, slope = fit.intercept, float(fit.weights[0])
     if slope < _LEAST_SLOPE:
         intercept, slope = float(logit(np.average(targets, weights=weights))), _LEAST_SLOPE

@@ -81,8 +81,8 @@ def concerns(evidence: Evidence, subgroups: Subgroups) -> list[str]:
             usual = fmean(*zip(*fellows, strict=True))
             if _excludes(figures.auc, usual, stretch) and usual - figures.auc.value > _NOTABLE_AUC:
                 faults.append(
-                    f"it ranks patients less well (AUC {figures.auc.value:.2f}, against {usual:.2f} "
-                    "in the other groups)"
+                    f"it ranks patients less well (AUC {figures.auc.value:.2f}, against "
+                    f"{usual:.2f} in the other groups)"
                 )
         here = figures.recall
         if _excludes(here, recall, stretch) and recall - here.value > _NOTABLE_RECALL:

@@ -76,8 +76,8 @@ def imprecision_warning(evidence: Evidence) -> str:
         return ""
     return (
         f"Only {min(cases, others)} of the patients {'had' if cases <= others else 'were free of'} "
-        f"the outcome, where {_ENOUGH_TO_JUDGE} is the usual least to judge a model by. The figures "
-        "are imprecise: read their intervals."
+        f"the outcome, where {_ENOUGH_TO_JUDGE} is the usual least to judge a model by. The "
+        "figures are imprecise: read their intervals."
     )
 
 

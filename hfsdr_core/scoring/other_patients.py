@@ -99,7 +99,7 @@ def read_other_patients(
         raise InputError(outcome.findings[0].cause, outcome.findings[0].remedy)
     check_distinct(model, matches)
     _check_matches(model, table, outcome.outcome, matches)
-    kinds = {}
+    kinds: dict[str, Kind] = {}
     for column in table.columns:
         progress.report(_STAGE, 0.3 * len(kinds) / len(table.columns))
         kinds[column.name] = guess_kind(column)
@@ -216,7 +216,7 @@ def _read_column(
     name = quoted(column.name)
     if measurement.kind is Kind.NUMBER and column.two_way and not column.decimal:
         raise InputError(
-            f"In {name}, {quoted(column.two_way)} may have a decimal mark or a thousands separator.",
+            f"In {name}, {quoted(column.two_way)} may have a decimal or a thousands mark.",
             "Save the column without thousands separators, or with another number of decimals.",
         )
     # This clinic may have codes of its own for "not measured".

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
@@ -155,7 +156,7 @@ def _set(document: QTextDocument, section: str, top: float) -> float:
 
 
 def _paint_part(painter: QPainter, document: QTextDocument, part: int) -> None:
-    context = QAbstractTextDocumentLayout.PaintContext()
+    context: Any = QAbstractTextDocumentLayout.PaintContext()  # its stub lacks the fields
     # Paper is white, whatever the window's theme.
     context.palette.setColor(QPalette.ColorRole.Text, QColor(LIGHT.text))
     context.clip = QRectF(-2, part * HEIGHT, WIDTH + 4, HEIGHT)
@@ -179,4 +180,6 @@ def _font(pixels: int) -> QFont:
     font = QFont(FONT_FAMILY)
     font.setPixelSize(pixels)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    # The font's alternative hyphens and brackets would be lost on copying or searching the PDF.
+    font.setFeature(QFont.Tag("calt"), 0)
     return font

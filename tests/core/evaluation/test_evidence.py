@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from hfsdr_core.evaluation import summary
+from hfsdr_core.evaluation import group_summary, summary
 from hfsdr_core.evaluation.assessment import assess
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.predictions import Predictions
@@ -138,3 +138,22 @@ def test_miscalibration_is_named_for_what_it_is(predict, shift, stretch, words):
     true_logits = (logit(made.risks) - 0.2) / 1.2
     evidence = evidence_of(replace(made, risks=sigmoid(shift + stretch * true_logits)))
     assert summary.calibration_words(evidence).startswith(f"Its risks are {words}:")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda risks: risks[::-1], "ranks patients less well"),
+        (lambda risks: risks / 2, "finds only"),
+        (lambda risks: risks / 2, "risks are too low"),
+        (lambda risks: risks, ""),
+    ],
+)
+def test_a_group_that_is_served_worse_is_named(predict, spoil, words):
+    made = predict(3000)
+    risks = sigmoid((logit(made.risks[0]) + 0.8) / 1.2 - 1)
+    in_b = columns_for(3000)[:, 1] == 1
+    risks[in_b] = spoil(risks[in_b])
+    evidence = evidence_of(replace(made, risks=risks[None]))
+    found = group_summary.concerns(evidence, evidence.subgroups[1])
+    assert [("“B”" in each, words in each) for each in found] == [(True, True)] * bool(words)

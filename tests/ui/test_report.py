@@ -1,0 +1,101 @@
+"""The model report, and the setting of pages that it shares with the other printouts."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hfsdr_core.evaluation.intervals import Measure
+from hfsdr_core.logistic import sigmoid
+from hfsdr_core.model.card import Origin, Purpose
+from hfsdr_core.model.file import load_model, save_model
+from hfsdr_core.study.run import run_study
+from hfsdr_core.study.settings import Settings
+from ui.reports.pages import Printout, save_pdf
+from ui.reports.report_tables import formula
+from ui.reports.saving import save_report
+
+
+def pages_of(path):
+    """Each page's words, as a PDF reader finds them."""
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    text = subprocess.check_output(["pdftotext", "-raw", "-enc", "UTF-8", path, "-"]).decode()
+    return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+
+
+def test_the_command_needs_only_the_model_and_no_display(sample_model, tmp_path):
+    bare = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and k != "QT_QPA_PLATFORM"}
+    command = [sys.executable, "-c", "from app.main import main; main()", "report", sample_model]
+    subprocess.run([*command, "--out", tmp_path / "r.pdf"], env=bare, check=True)
+    assert (tmp_path / "r.pdf").read_bytes().count(b"/Subtype /Image") == 6
+    pages, evidence = pages_of(tmp_path / "r.pdf"), load_model(sample_model).card.evidence
+    text = " ".join(pages)
+    assert pages[0].count("Not stated") == 4
+    assert f"{evidence.auc.value:.3f} {evidence.auc.low:.3f} to {evidence.auc.high:.3f}" in text
+    for words in ("Flow of rows", "Riley", "Missing data", "Subgroups", "Limits", "SHA-256"):
+        assert words in text
+    assert "no better than chance" not in text
+    assert pages[-1].endswith(f"Page {len(pages)} of {len(pages)}")
+
+
+def test_the_window_saves_the_analysts_words_as_text(
+    window, answers, settle, sample_model, tmp_path
+):
+    model = load_model(sample_model)
+    card, typed = model.card, "<b>A & B</b> </section> {{ 1 + 1 }}"
+    model = model.changed(
+        purpose=Purpose(typed, "angina", "adults", "triage", "one ward"),
+        evidence=replace(card.evidence, auc=Measure(0.52, 0.46, 0.58)),
+        threshold=card.evidence.table.for_sensitivity(0.95),
+        origin=Origin("Older", "12345678", card.source),
+    )
+    answers.save_file = tmp_path / "r.pdf"
+    save_report(window.workspace, model, window)
+    settle()
+    first, *rest = pages_of(tmp_path / "r.pdf")
+    assert first.count(typed) == 2  # the title and the footer
+    assert "no better than chance" in first
+    assert "Older, version 12345678" in first
+    assert "Not stated" not in first
+    assert "The analyst chose it" in " ".join(rest)
+
+
+@pytest.mark.parametrize("out", ["model.pdf", "missing/r.pdf", "r.csv"])
+def test_a_bad_destination_is_refused(hfsdr, sample_model, tmp_path, out):
+    path = tmp_path / "model.pdf"
+    save_model(load_model(sample_model), path)
+    assert hfsdr("report", path, "--out", tmp_path / out).code == 2
+    assert [each.name for each in tmp_path.iterdir()] == ["model.pdf"]
+    load_model(path)
+
+
+@pytest.mark.parametrize("route", ["all", "components"])
+def test_the_printed_formula_gives_the_models_risks(make_cohort, route):
+    cohort = make_cohort()
+    model = run_study(cohort, Settings(routes=(route,), classifiers=("lr",))).recommended
+    constant, *weights = (float(row.cells[2].replace("−", "-")) for row in formula(model))
+    by_hand = sigmoid(constant + cohort.values @ np.array(weights))
+    assert by_hand == pytest.approx(model.risks(cohort.values), abs=1e-4)
+
+
+def test_short_sections_stay_whole_and_long_tables_run_on(qapp, tmp_path):
+    short = "".join(
+        f"<section><p>start{at}</p>{'<p>line</p>' * (3 + at)}<p>end{at}</p></section>"
+        for at in range(12)
+    )
+    rows = "".join(f"<tr><td>row{at}.</td></tr>" for at in range(150))
+    table = f'<table class="data"><thead><tr><th>Heading</th></tr></thead>{rows}</table>'
+    html = f"{short}<section>{table}</section><section><p>after</p></section>"
+    save_pdf(Printout("Title", "Footer", html), tmp_path / "p.pdf")
+    pages = pages_of(tmp_path / "p.pdf")
+    for page in pages:
+        assert re.findall(r"start(\d+)", page) == re.findall(r"end(\d+)", page)
+        assert ("row" in page) == ("Heading" in page)
+    assert re.findall(r"row(\d+)\.", " ".join(pages)) == [str(at) for at in range(150)]
+    assert "row149. after" in pages[-1]
