@@ -1,4 +1,4 @@
-"""What `score` and `predict` share: the model, and the units that values are given in."""
+"""What the commands that apply a model share: which column holds each input, in what unit."""
 
 import sys
 from argparse import ArgumentParser
@@ -9,7 +9,7 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.summary import chance_warning
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spelling import find_name, listed, quoted
-from hfsdr_core.scoring.matching import Match, training_columns
+from hfsdr_core.scoring.matching import Match, check_distinct, training_columns
 from hfsdr_core.scoring.unit_guard import confirm_unit
 
 
@@ -23,6 +23,18 @@ def add_model_options(parser: ArgumentParser) -> None:
         metavar="COL=UNIT",
         help="the unit that a column is in, such as cholesterol=mmol/L or age=years",
     )
+
+
+def add_file_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="INPUT=HEADER",
+        help="take an input from a column of another name; with no HEADER, leave it blank",
+    )
+    parser.add_argument("--sheet", help="the workbook's sheet")
+    parser.add_argument("--encoding", help="of a text file, such as cp1250")
 
 
 def warn_if_useless(model: Model) -> None:
@@ -41,6 +53,24 @@ def split_pair(pair: str, names: Sequence[str]) -> tuple[str, str]:
 def no_such_input(model: Model, name: str) -> InputError:
     inputs = listed((each.name for each in model.measurements), most=30)
     return InputError(f"The model has no input {quoted(name)}.", f"Its inputs are {inputs}.")
+
+
+def with_columns(
+    model: Model, matches: Sequence[Match], names: Sequence[str], pairs: Sequence[str]
+) -> list[Match]:
+    """Apply each --column, whose HEADER is among `names`."""
+    matches, own = list(matches), [each.name for each in model.measurements]
+    for pair in pairs:
+        name, header = split_pair(pair, own)
+        place, column = find_name(name, own), find_name(header, names) if header else None
+        if place is None:
+            raise no_such_input(model, name)
+        if header and column is None:
+            columns = f"Its columns are {listed(names, most=30)}."
+            raise InputError(f"The table has no column {quoted(header)}.", columns)
+        matches[place] = Match(column, confirmed=column is None)
+    check_distinct(model, matches)
+    return matches
 
 
 def with_units(

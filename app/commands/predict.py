@@ -1,6 +1,6 @@
 """`hfsdr predict`: one patient's risk, and each measurement's share of it."""
 
-import math
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from datetime import datetime
@@ -16,10 +16,10 @@ from app.console import print_json
 from hfsdr_core.errors import InputError
 from hfsdr_core.model.file import load_model
 from hfsdr_core.model.model import Model
-from hfsdr_core.schema.spelling import find_name, parse_number, quoted
+from hfsdr_core.schema.spelling import find_name, quoted
 from hfsdr_core.scoring import wording
 from hfsdr_core.scoring.explanation import Explanation, explain
-from hfsdr_core.scoring.matching import Match, match_columns, training_columns
+from hfsdr_core.scoring.matching import match_columns, training_columns
 from hfsdr_core.scoring.patient import (
     BODY_SIZE,
     Answer,
@@ -29,7 +29,6 @@ from hfsdr_core.scoring.patient import (
     score_patient,
 )
 from hfsdr_core.scoring.scores import Status
-from hfsdr_core.scoring.unit_guard import UnitGuard
 
 _SHARES_PRINTED = 15
 
@@ -47,11 +46,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     model = load_model(args.model)
-    answers, matches = _answers(model, args.values, args.unit)
-    result = score_patient(model, answers)
-    guard = UnitGuard(model, matches)
-    guard.add(result.values[None])
-    guard.check()
+    result = score_patient(model, _answers(model, args.values, args.unit))
+    for reading in result.readings:
+        if unit := reading.likelier_unit:
+            name = reading.needed.measurement.name
+            print(f'If {name} is in {unit}, add --unit "{name}={unit}".', file=sys.stderr)
     scored = result.status is not Status.NOT_SCORED
     explanation = explain(model, result.values) if scored else None
     if args.json:
@@ -65,9 +64,7 @@ def run(args: Namespace) -> None:
             print(f"{share.points:+z7.1f}  {share.label}")
 
 
-def _answers(
-    model: Model, pairs: Sequence[str], units: Sequence[str]
-) -> tuple[list[Answer], list[Match]]:
+def _answers(model: Model, pairs: Sequence[str], units: Sequence[str]) -> list[Answer]:
     """Columns of the training table that the model does without are passed over."""
     body = [needed.measurement.name for needed in BODY_SIZE]
     known = list(dict.fromkeys([*training_columns(model), *body]))
@@ -85,10 +82,8 @@ def _answers(
         answer = Answer("" if match.column is None else texts[match.column], match.unit)
         if match.column is None and model.measurements[place].quantity == "bmi":
             answer = _from_body_size(names, texts)
-        if math.isnan(parse_number(answer.text)):  # it names its own unit, if it is a number
-            matches[place] = Match(match.column, match.unit, confirmed=True)
         answers.append(answer)
-    return answers, matches
+    return answers
 
 
 def _from_body_size(names: Sequence[str], texts: Sequence[str]) -> Answer:

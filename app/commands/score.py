@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from app.commands.model_options import (
+    add_file_options,
     add_model_options,
-    no_such_input,
-    split_pair,
     warn_if_useless,
+    with_columns,
     with_units,
 )
 from hfsdr_core.errors import InputError
@@ -17,9 +17,9 @@ from hfsdr_core.files import check_destination
 from hfsdr_core.model.file import load_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.schema.spelling import listed, quoted
 from hfsdr_core.scoring.batch import BatchScorer
-from hfsdr_core.scoring.matching import Match, check_distinct, match_columns
+from hfsdr_core.scoring.matching import Match, match_columns
 from hfsdr_core.tables.stream import TableStream, open_table
 
 
@@ -27,53 +27,34 @@ def configure(parser: ArgumentParser) -> None:
     add_model_options(parser)
     parser.add_argument("table", type=Path, metavar="TABLE", help="the patients, one a row")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv or .xlsx")
-    parser.add_argument(
-        "--column",
-        action="append",
-        default=[],
-        metavar="INPUT=HEADER",
-        help="take an input from a column of another name; with no HEADER, leave it blank",
-    )
-    parser.add_argument("--sheet", help="the workbook's sheet")
-    parser.add_argument("--encoding", help="of a text file, such as cp1250")
+    add_file_options(parser)
 
 
 def run(args: Namespace) -> None:
     check_destination(args.out, [args.model, args.table])
     model = load_model(args.model)
-    with open_table(args.table, sheet=args.sheet, encoding=args.encoding) as stream:
-        matches = with_units(model, _matches(model, stream, args.column), stream.names, args.unit)
-        tally = BatchScorer(model, stream, matches).save(args.out, Progress(), [args.model])
-    for line in (*stream.notes, f"Wrote {args.out}. {tally}"):
+    with open_table(args.table, sheet=args.sheet, encoding=args.encoding, keep_empty=True) as table:
+        matches = match_columns(model, table.names, table.header, table.layout.units)
+        matches = with_columns(model, matches, table.names, args.column)
+        _check_found(model, table, matches)
+        scorer = BatchScorer(model, table, with_units(model, matches, table.names, args.unit))
+        tally = scorer.save(args.out, Progress(), [args.model])
+    for line in (*table.notes, f"Wrote {args.out}. {tally}"):
         print(line, file=sys.stderr)
     warn_if_useless(model)
 
 
-def _matches(model: Model, stream: TableStream, by_hand: Sequence[str]) -> list[Match]:
-    inputs = [each.name for each in model.measurements]
-    matches = match_columns(model, stream.names, stream.header)
-    missing = {place for place, match in enumerate(matches) if match.column is None}
-    for pair in by_hand:
-        name, header = split_pair(pair, inputs)
-        place, column = find_name(name, inputs), find_name(header, stream.names)
-        if place is None:
-            raise no_such_input(model, name)
-        if header and column is None:
-            raise _lacking(stream, [header], "Check the name after --column.")
-        matches[place] = Match(column if header else None)
-        missing.discard(place)
-    if missing:
-        names = [inputs[place] for place in sorted(missing)]
-        option = f'--column "{names[0]}=HEADER"'
-        raise _lacking(stream, names, f"The model needs it: add it, or point to it with {option}.")
-    check_distinct(model, matches)
-    return matches
-
-
-def _lacking(stream: TableStream, names: Sequence[str], remedy: str) -> InputError:
-    repeated = [name for name in names if stream.header.count(name) > 1]
-    fault = "more than one column" if repeated else "no column"
-    return InputError(
-        f"{stream.path.name} has {fault} {listed(map(quoted, repeated or names), 30)}.",
-        f"{remedy} The file's columns are {listed(stream.names, 30)}.",
-    )
+def _check_found(model: Model, table: TableStream, matches: Sequence[Match]) -> None:
+    missing = [
+        measurement.name
+        for measurement, match in zip(model.measurements, matches, strict=True)
+        if match.column is None and not match.confirmed
+    ]
+    repeated = [name for name in missing if table.header.count(name) > 1]
+    if names := repeated or missing:
+        raise InputError(
+            f"{table.path.name} has {'more than one' if repeated else 'no'} column "
+            f"{listed(map(quoted, names), 30)}, which the model needs.",
+            f'Mend the header, or say which it is with --column "{names[0]}=HEADER". '
+            f"The columns are {listed(table.names, 30)}.",
+        )

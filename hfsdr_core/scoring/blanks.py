@@ -49,7 +49,7 @@ def open_range(model: Model, values: Floats, risks: Floats, progress: Progress) 
     widest, widest_span = np.full(len(values), -1), np.full(len(values), -1.0)
     step = rows_at_once(model)
 
-    for column in np.flatnonzero(blank.any(axis=0)):
+    for column in np.flatnonzero(blank.any(axis=0)).tolist():
         trials = plausible_values(model.card.inputs[column])
         for rows in pieces(np.flatnonzero(blank[:, column]), step // len(trials), progress):
             tried = risks_over(model, values[rows], column, trials)

@@ -59,6 +59,16 @@ def far_outside(needed: Input, values: Floats) -> Flags:
     return ((values > _FAR * high) & (high > 0)) | ((values < low / _FAR) & (low > 0))
 
 
+def better_unit(needed: Input, number: float, unit: str | None) -> str | None:
+    """Another unit in which `number` is a usual value, if it is not one in `unit`."""
+
+    def usual(candidate: str | None) -> bool:
+        value = to_model_unit(needed.measurement, number, candidate)
+        return needed.quantiles[0] <= value <= needed.quantiles[-1]
+
+    return None if usual(unit) else next(filter(usual, units_of(needed.measurement)), None)
+
+
 def fault_words(needed: Input, fault: Fault, unit: str | None = None) -> str:
     """A clause to follow the measurement's name, with any figures in `unit`."""
     measurement = needed.measurement

@@ -19,7 +19,7 @@ _MOST_LEVELS_IN_A_HEADING = 8
 class Match:
     column: int | None  # None leaves the input blank for every patient
     unit: str | None = None  # None for the model's own
-    confirmed: bool = False  # the user stated the unit, so it is not second-guessed
+    confirmed: bool = False  # the user stated the unit or the blank, so it is not questioned
 
 
 def template_heading(measurement: Measurement) -> str:
@@ -38,19 +38,26 @@ def training_columns(model: Model) -> list[str]:
     return list(dict.fromkeys([*study.measurements, *left_out, model.card.outcome.column]))
 
 
-def match_columns(model: Model, names: Sequence[str], header: Sequence[str] = ()) -> list[Match]:
+def match_columns(
+    model: Model, names: Sequence[str], header: Sequence[str] = (), units: Sequence[str] = ()
+) -> list[Match]:
     """Match by name, in any order, case or spacing. A name that occurs twice matches nothing.
 
-    `names` are unique, and `header` is how they were written.
+    `names` are unique, `header` is how they were written, and `units` a row of units under it.
     """
     known = set(training_columns(model))
     matches = []
     for measurement in model.measurements:
         match = _by_name(measurement, names)
-        if header and match.column is not None:
-            twins = {n for n, h in zip(names, header, strict=True) if h == header[match.column]}
+        at = match.column
+        if at is not None and at < len(units) and match.unit is None:
+            match = Match(at, match_unit(measurement, units[at]))
+        if at is not None and header and header[at].strip():
+            twins = {
+                name for name, written in zip(names, header, strict=True) if written == header[at]
+            }
             # Repeats are told apart by position only if they were so in training too.
-            if len(twins) > 1 and header[match.column].strip() and not twins <= known:
+            if len(twins) > 1 and not twins <= known:
                 match = Match(None)
         matches.append(match)
     return matches

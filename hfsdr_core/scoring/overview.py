@@ -51,11 +51,9 @@ def survey(scorer: BatchScorer, progress: Progress, most_rows: int = _MOST_ROWS)
             tally += Tally.of(s)
             if sum(map(len, kept)) > 2 * most:
                 kept = [_most_pressing(pa.concat_tables(kept), most)]
-    columns = [
-        each.combine_chunks() for each in _most_pressing(pa.concat_tables(kept), most).columns
-    ]
-    numbers, risks, low, high, predictions, statuses = (each.to_numpy() for each in columns[:6])
-    listing = Listing(numbers, risks, low, high, predictions, statuses, columns[6], (*columns[7:],))
+    rows = [each.combine_chunks() for each in _most_pressing(pa.concat_tables(kept), most).columns]
+    numbers, risks, low, high, predictions, statuses = (each.to_numpy() for each in rows[:6])
+    listing = Listing(numbers, risks, low, high, predictions, statuses, rows[6], tuple(rows[7:]))
     return Overview(tally, listing)
 
 

@@ -13,9 +13,9 @@ from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.reading import State, read_cell
 from hfsdr_core.schema.spelling import EITHER_MARK, split_number
-from hfsdr_core.schema.units import match_unit
+from hfsdr_core.schema.units import from_model_unit, match_unit
 from hfsdr_core.schema.vocabulary import QUANTITIES
-from hfsdr_core.scoring.faults import Fault, blocking, fault_words
+from hfsdr_core.scoring.faults import Fault, better_unit, blocking, fault_words
 from hfsdr_core.scoring.scores import NO_VERDICT, Status, score_values
 
 # What a body mass index can be worked out from, whether or not the model asks for them.
@@ -46,6 +46,14 @@ class Reading:
     @property
     def blocks(self) -> bool:
         return bool(blocking(np.array(self.fault)))
+
+    @property
+    def likelier_unit(self) -> str | None:
+        """A unit that suits the number better: 160 is a possible weight in kg, and a usual in lb."""
+        if not self.needed.quantiles or math.isnan(self.value):
+            return None
+        number = from_model_unit(self.needed.measurement, self.value, self.unit)
+        return better_unit(self.needed, number, self.unit)
 
     @property
     def problem(self) -> str:

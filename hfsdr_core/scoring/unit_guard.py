@@ -15,11 +15,9 @@ from hfsdr_core.schema.spelling import quoted
 from hfsdr_core.schema.units import (
     from_model_unit,
     likely_unit,
-    to_model_unit,
     unit_named,
-    units_of,
 )
-from hfsdr_core.scoring.faults import far_outside, rounded
+from hfsdr_core.scoring.faults import better_unit, far_outside, rounded
 from hfsdr_core.scoring.matching import Match
 
 SAME = "same"  # stated in place of a unit: the values are on the scale of the training table
@@ -66,7 +64,7 @@ class UnitGuard:
         ]
         self._most = max(_SAMPLE_CELLS // len(self._inputs), 500)
         # A column has its own sample, as it may be blank in nearly every row.
-        self._samples = {place: np.empty(0) for place in self._watched}
+        self._samples: dict[int, Floats] = {place: np.empty(0) for place in self._watched}
         self._strides = dict.fromkeys(self._watched, 1)
         self._seen = dict.fromkeys(self._watched, 0)
 
@@ -96,16 +94,6 @@ def confirm_unit(measurement: Measurement, match: Match, text: str) -> Match:
     """The match with the unit that the user typed, which may be SAME."""
     unit = None if text.strip().casefold() == SAME else unit_named(measurement, text)
     return Match(match.column, unit, confirmed=True)
-
-
-def better_unit(needed: Input, number: float, unit: str | None) -> str | None:
-    """Another unit in which `number` is a usual value, if it is not one in `unit`."""
-
-    def usual(candidate: str | None) -> bool:
-        value = to_model_unit(needed.measurement, number, candidate)
-        return needed.quantiles[0] <= value <= needed.quantiles[-1]
-
-    return None if usual(unit) else next(filter(usual, units_of(needed.measurement)), None)
 
 
 def _misfit(needed: Input, values: Floats, read_as: str | None) -> Misfit | None:

@@ -121,10 +121,8 @@ def largest_shares(result: Result, explanation: Explanation, most: int) -> list[
 
 
 def baseline_words(explanation: Explanation) -> str:
-    return (
-        "Percentage points that each measurement adds to, or takes from, "
-        f"an average risk of {percent(explanation.baseline)}."
-    )
+    typical = percent(explanation.baseline)
+    return f"What each measurement adds to, or takes from, a typical risk of {typical}."
 
 
 def as_note(result: Result, when: datetime, patient: str = "") -> str:

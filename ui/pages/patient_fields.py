@@ -5,18 +5,16 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from hfsdr_core.model.card import Input
-from hfsdr_core.schema.spelling import parse_number
 from hfsdr_core.schema.units import units_of
 from hfsdr_core.scoring.faults import Fault
 from hfsdr_core.scoring.patient import BODY_SIZE, Answer, Reading, body_mass_index, read_alone
-from hfsdr_core.scoring.unit_guard import better_unit
 from ui.widgets.cards import OptionalLabel
 from ui.widgets.controls import Choice, button
 from ui.widgets.layout import STRETCH, column, holder, row
 from ui.widgets.text import Label, restyle
 
-ANSWER_WIDTH, TICK_WIDTH, GAP = 200, 58, 8
-_UNIT_WIDTH = 92
+ANSWER_WIDTH, TICK_WIDTH, GAP = 222, 58, 8
+_UNIT_WIDTH = 104
 # The 1 and 12 on the way to 120 are no mistakes, so a fault waits for a pause in the typing.
 _PAUSE_MILLISECONDS = 700
 
@@ -80,7 +78,9 @@ class Field(QWidget):
     def _remark(self, reading: Reading) -> str:
         if reading.fault is Fault.BLANK:
             return "Read as not measured." if self.answer.text.strip() else ""
-        return f"This {reading.problem}." if reading.fault else ""
+        remark = f"This {reading.problem}." if reading.fault else ""
+        other = reading.likelier_unit
+        return f"{remark or f'Rare in {reading.unit}.'} Is it in {other}?" if other else remark
 
     def _blank(self, placeholder: str) -> None:
         raise NotImplementedError
@@ -157,14 +157,6 @@ class NumberField(Field):
         # What is on show already stays while it is mended, so that the form does not jump.
         if not self._pause.isActive() or self.message.text():
             super().show_reading(reading)
-
-    def _remark(self, reading: Reading) -> str:
-        """Also asks about the unit, as 160 lb is a possible number of kilograms."""
-        number = parse_number(self.line.text())
-        doubtful = self.needed.quantiles and reading.fault is not Fault.BLANK
-        other = better_unit(self.needed, number, reading.unit) if doubtful else None
-        remark = super()._remark(reading)
-        return f"{remark or f'Rare in {reading.unit}.'} Is it in {other}?" if other else remark
 
     def _blank(self, placeholder: str) -> None:
         self._pause.stop()

@@ -8,10 +8,20 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.scoring.patient import Answer, Reading
-from ui.pages.patient_fields import TICK_WIDTH, BodyMassField, CategoryField, Field, NumberField
+from ui.pages.patient_fields import (
+    ANSWER_WIDTH,
+    GAP,
+    TICK_WIDTH,
+    BodyMassField,
+    CategoryField,
+    Field,
+    NumberField,
+)
 from ui.widgets.cards import Card
 from ui.widgets.layout import STRETCH, column, holder, row
 from ui.widgets.text import Label
+
+_KEYS = "Enter moves to the next measurement. Ctrl+N starts a new patient."
 
 
 class PatientForm(Card):
@@ -30,8 +40,13 @@ class PatientForm(Card):
         ticks.setAlignment(Qt.AlignmentFlag.AlignCenter)
         ticks.setFixedWidth(TICK_WIDTH)
         heading = row((Label("Measurements", "heading"), 1), ticks)
+        self.patient.setFixedWidth(ANSWER_WIDTH)
+        who = row((Label("Patient's name or number", "muted"), 1), self.patient, spacing=0)
+        who.setContentsMargins(0, 10, TICK_WIDTH + GAP, 0)
         # Thirteen measurements fit a small screen; more of them scroll beside the result.
-        sheet = holder(column(*self.fields, STRETCH, spacing=10 if len(self.fields) < 11 else 3))
+        roomy = len(self.fields) < 10
+        keys = [Label(_KEYS, "small")] * roomy
+        sheet = holder(column(*self.fields, who, STRETCH, *keys, spacing=12 if roomy else 3))
         sheet.setObjectName("sheet")
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -44,7 +59,6 @@ class PatientForm(Card):
         self.body.setSpacing(6)
         self.body.addLayout(heading)
         self.body.addWidget(self._scroll, 1)
-        self.body.addLayout(row(Label("Patient's name or number", wrap=False), (self.patient, 1)))
 
     @property
     def answers(self) -> list[Answer]:

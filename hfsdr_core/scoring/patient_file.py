@@ -1,0 +1,70 @@
+"""A file of patients that is looked at first, scored later, and saved later still."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.model.model import Model
+from hfsdr_core.scoring.batch import BatchScorer
+from hfsdr_core.scoring.matching import Match, check_distinct, match_columns
+from hfsdr_core.scoring.unit_guard import Misfit
+from hfsdr_core.tables.stream import open_table
+
+_EXAMPLES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class PatientFile:
+    model: Model
+    path: Path
+    stamp: tuple[int, int]  # its size and time, when it was looked at
+    sheet: str | None
+    sheets: tuple[str, ...]
+    notes: tuple[str, ...]
+    names: tuple[str, ...]
+    examples: tuple[list[str], ...]  # each column's first cells
+    matches: tuple[Match, ...]  # as found by name
+    misfits: tuple[Misfit, ...]
+
+    @contextmanager
+    def scorer(self, matches: Sequence[Match]) -> Iterator[BatchScorer]:
+        """Read it again, unless it is no longer the file that the user checked."""
+        check_distinct(self.model, matches)
+        with open_table(self.path, sheet=self.sheet, keep_empty=True) as stream:
+            if _stamp(self.path) != self.stamp:
+                raise InputError(
+                    f"{self.path.name} has changed since it was opened.", "Open it again."
+                )
+            yield BatchScorer(self.model, stream, matches)
+
+    def naming_columns(self, matches: Sequence[Match], most: int = 3) -> list[int]:
+        """The first columns that are no measurement, which usually say who the patient is."""
+        card = self.model.card
+        clinical = {name.casefold() for name in (*card.study.measurements, card.outcome.column)}
+        used = {match.column for match in matches}
+        others = (at for at, name in enumerate(self.names) if name.casefold() not in clinical)
+        return [at for at in others if at not in used][:most]
+
+
+def look_at(model: Model, path: Path, sheet: str | None = None) -> PatientFile:
+    with open_table(path, sheet=sheet, keep_empty=True) as stream:
+        matches = match_columns(model, stream.names, stream.header, stream.layout.units)
+        return PatientFile(
+            model,
+            path,
+            _stamp(path),
+            stream.sheet,
+            stream.sheets,
+            stream.notes,
+            tuple(stream.names),
+            tuple(column[:_EXAMPLES].to_pylist() for column in stream.first.columns),
+            tuple(matches),
+            tuple(BatchScorer(model, stream, matches).first_misfits()),
+        )
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

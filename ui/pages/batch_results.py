@@ -1,0 +1,102 @@
+"""A scored file: the counts, the spread of risks, and the patients."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from hfsdr_core.schema.spelling import counted
+from hfsdr_core.scoring.overview import Listing, Overview
+from hfsdr_core.scoring.patient_file import PatientFile
+from hfsdr_core.scoring.scores import NO_VERDICT, Status
+from hfsdr_core.scoring.wording import DISCLAIMER, outcome_words, risk_text
+from ui.jobs import JobRunner
+from ui.plots.base import Plot
+from ui.plots.batch import draw_risks
+from ui.widgets.cards import Card, Stat
+from ui.widgets.layout import column, row
+from ui.widgets.table import Column, Table
+from ui.widgets.text import Label
+
+_STATUS_WORDS = {
+    Status.OK: "complete",
+    Status.UNUSUAL: "unusual",
+    Status.IMPUTED: "with blanks",
+    Status.NOT_SCORED: "not scored",
+}
+_VERDICTS = "–", "Below", "At or above"  # by prediction, from NO_VERDICT
+
+
+class BatchResults(QWidget):
+    def __init__(
+        self, file: PatientFile, overview: Overview, naming: Sequence[int], jobs: JobRunner
+    ) -> None:
+        super().__init__()
+        tally, listing = overview.tally, overview.listing
+        threshold = file.model.card.threshold
+        counts = QGridLayout()
+        counts.setSpacing(10)
+        for at, (caption, count) in enumerate(
+            (
+                ("At or above threshold", tally.above),
+                ("Below threshold", tally.below),
+                ("No verdict: measure more", tally.undecided),
+                ("Not scored", tally.not_scored),
+            )
+        ):
+            counts.addWidget(Stat(caption, f"{count:,}"), *divmod(at, 2))
+        plot, spread = Plot(), Card()
+        plot.setAccessibleName("Histogram of the risks")
+        plot.display(draw_risks, tally, threshold)
+        spread.body.addWidget(plot)
+        spread.setFixedHeight(176)
+
+        statuses = (f"{tally.statuses[status]:,} {_STATUS_WORDS[status]}" for status in Status)
+        summary = (
+            f"Risk of {outcome_words(file.model)}, for {counted(tally.rows, 'row')}: "
+            f"{', '.join(statuses)}."
+        )
+        if not overview.complete:
+            summary += (
+                f" Listed are {len(listing.numbers):,}: the highest risks and the first not "
+                "scored. The saved file has every row."
+            )
+        self.summary = Label(summary, "muted")
+        self.table = Table("Scored patients", jobs)
+        self.table.inputs = [file.path]
+        self.table.setMinimumHeight(200)
+        self.table.set_columns(_columns(file, listing, naming))
+        self.table.sort_by(1 + len(naming), descending=True)
+        top = row((counts, 2), (spread, 3), spacing=10)
+        self.setLayout(column(top, self.summary, (self.table, 1), Label(DISCLAIMER, "small")))
+
+
+def _columns(file: PatientFile, listing: Listing, naming: Sequence[int]) -> list[Column]:
+    threshold = file.model.card.threshold
+
+    def risk(row: int) -> str:
+        if listing.statuses[row] == Status.NOT_SCORED:
+            return ""
+        # As on the form, an open verdict gets its range and no single figure.
+        undecided = listing.predictions[row] == NO_VERDICT
+        figures = (listing.low, listing.high) if undecided else (listing.risks,)
+        return " to ".join(risk_text(float(each[row]), threshold) for each in figures)
+
+    verdicts = pa.array(_VERDICTS).take(listing.predictions - NO_VERDICT)
+    statuses = pa.array([text.capitalize() for text in _STATUS_WORDS.values()]).take(
+        listing.statuses
+    )
+
+    def typed(places: Sequence[int]) -> list[Column]:
+        return [Column(file.names[place], listing.cells[place]) for place in places]
+
+    return [
+        Column("Row", listing.numbers, "{:,}", "Counted from the first row under the header"),
+        *typed(naming),
+        Column("Risk", np.arange(len(listing.risks)), risk, sort_by=listing.risks),
+        Column("Threshold", verdicts, sort_by=listing.predictions),
+        Column("Status", statuses, sort_by=listing.statuses),
+        Column("Notes", listing.notes),
+        *typed([place for place in range(len(file.names)) if place not in naming]),
+    ]

@@ -1,0 +1,225 @@
+"""The Models page: the library, and what can be done with each model in it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QFile, QFileSystemWatcher, Signal
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation.summary import number_text
+from hfsdr_core.model.export import export_pipeline
+from hfsdr_core.model.library import Entry
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.spelling import shortened
+from hfsdr_core.scoring.wording import outcome_words
+from ui.evidence.validation import ValidationDialog
+from ui.pages.models_details import ModelDetails
+from ui.reports.saving import save_report
+from ui.widgets import dialogs
+from ui.widgets.controls import button, menu_button
+from ui.widgets.layout import STRETCH, row
+from ui.widgets.page import Page
+from ui.widgets.progress import ProgressPanel
+from ui.widgets.table import Column, Table
+from ui.workspace import Workspace
+
+_JOBLIB = ("Python pipeline (*.joblib)",)
+
+
+class ModelsPage(Page):
+    _folder_changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Models", "The models kept on this computer")
+        self.entries: list[Entry] = []
+        self._wanted: Path | None = None  # to be selected once it is listed
+        self.import_button = button("Import…", self.import_model)
+        self.add_action(self.import_button)
+
+        self.progress, self.details = ProgressPanel(), ModelDetails()
+        self.table = Table("Models", fit_rows=7)
+        self.table.row_selected.connect(self._show_selected)
+        self.table.row_activated.connect(self.use)
+        self.use_button = button("Use this model", self.use, "primary")
+        exports = {"As a model file…": self.export, "For Python…": self.export_for_python}
+        self._for_sound_models = (
+            self.use_button,
+            button("Validate on other patients…", self.validate),
+            button("Report…", self.report),
+            menu_button("Export", exports),
+            button("Rename…", self.rename),
+        )
+        delete = button("Delete", self.delete, "danger")
+        self.details.body.addSpacing(6)
+        self.details.body.addLayout(row(*self._for_sound_models, STRETCH, delete, spacing=8))
+        for widget in (self.progress, self.table, self.details):
+            self.body.addWidget(widget)
+        self.body.addStretch()
+
+        # Another window may be working on the same library.
+        self._watcher = QFileSystemWatcher(self)
+        self._watcher.directoryChanged.connect(self._folder_changed)
+        self.refresh_on(self._folder_changed, workspace.library_changed, workspace.model_changed)
+
+    @property
+    def selected(self) -> Entry | None:
+        at = self.table.current_row
+        return None if at is None else self.entries[at]
+
+    def refresh(self) -> None:
+        library = self.workspace.library
+        if library.folder.is_dir() and not self._watcher.directories():
+            self._watcher.addPath(str(library.folder))
+        job = self.workspace.jobs.start(
+            "Reading the library", lambda _: library.entries(), self._show_entries, key="library"
+        )
+        if not self.entries and not self.is_empty:
+            self.table.hide()
+            self.details.hide()
+            self.progress.follow(job)
+
+    def use(self) -> None:
+        if (entry := self.selected) and entry.model:
+            self.workspace.use_model(entry.model, entry.path)
+            self.workspace.go_to("patient")
+
+    def import_model(self) -> None:
+        if path := dialogs.open_file(self, "Import a model", dialogs.MODELS):
+            self._add(partial(self.workspace.library.import_file, path))
+
+    def rename(self) -> None:
+        if not ((entry := self.selected) and entry.model):
+            return
+        name = dialogs.ask_text(self, "Rename the model", "Its new name", entry.model.name)
+        if name is not None:
+            self.workspace.jobs.start(
+                "Renaming the model",
+                lambda _: self.workspace.library.rename(entry.path, name),
+                partial(self._renamed, entry.path),
+            )
+
+    def export(self) -> None:
+        if entry := self.selected:
+            self._export(
+                dialogs.MODELS, "hfsdr", partial(self.workspace.library.export, entry.path)
+            )
+
+    def export_for_python(self) -> None:
+        if (entry := self.selected) and entry.model:
+            self._export(_JOBLIB, "joblib", partial(export_pipeline, entry.model))
+
+    def validate(self) -> None:
+        if (entry := self.selected) and entry.model:
+            dialog = ValidationDialog(self.workspace, entry.model, self)
+            dialog.recalibrated.connect(self._keep_recalibrated)
+            dialogs.run(dialog)
+
+    def report(self) -> None:
+        if (entry := self.selected) and entry.model:
+            save_report(self.workspace, entry.model, self)
+
+    def delete(self) -> None:
+        entry = self.selected
+        if entry is None:
+            return
+        name = entry.model.name if entry.model else entry.path.name
+        detail = "It goes to the bin, from where it can be restored."
+        if not dialogs.confirm(self, f"Delete {name}?", detail, "Delete"):
+            return
+        if entry.path.exists() and not QFile(entry.path).moveToTrash():
+            raise InputError(
+                f"{name} could not be moved to the bin, so it was kept.",
+                f"To remove it for good, delete {entry.path} yourself.",
+            )
+        if entry.path == self.workspace.model_path:
+            self.workspace.use_model(None, None)
+        self.workspace.library_changed.emit()
+
+    def _export(self, filters: dialogs.Filters, suffix: str, write: Callable[[Path], None]) -> None:
+        model = self.selected.model if self.selected else None
+        if model is None:
+            return
+        if model.predictor.holds_rows and not dialogs.confirm(
+            self,
+            "Export a model that holds patients' records?",
+            "Anyone who has the file can read their measurements.",
+            "Export",
+        ):
+            return
+        if path := dialogs.save_file(self, "Export the model", f"{model.name}.{suffix}", filters):
+            self.workspace.jobs.start(
+                "Exporting the model",
+                lambda _: write(path),
+                lambda _: self.workspace.announce(f"Saved {path.name}"),
+            )
+
+    def _keep_recalibrated(self, model: Model) -> None:
+        # Any records in it are those of its origin, which the library holds already.
+        self._add(partial(self.workspace.library.add, model, allow_rows=True))
+
+    def _add(self, keep: Callable[[], Path]) -> None:
+        self.workspace.jobs.start("Adding the model", lambda _: keep(), self._added)
+
+    def _added(self, path: Path) -> None:
+        self._wanted = path
+        self.workspace.library_changed.emit()
+
+    def _renamed(self, path: Path, model: Model) -> None:
+        if path == self.workspace.model_path:
+            self.workspace.use_model(model, path)
+        self.workspace.library_changed.emit()
+
+    def _show_entries(self, entries: list[Entry]) -> None:
+        paths, in_use = [entry.path for entry in entries], self.workspace.model_path
+        wishes = (self._wanted, self.selected.path if self.selected else None, in_use)
+        self.entries, self._wanted = entries, None
+        self.table.set_columns(_columns(entries, in_use))
+        self.import_button.setVisible(bool(entries))
+        if not entries:
+            self.show_empty(
+                "No models yet",
+                "Import a model that you were given, or train one on your clinic's table.",
+                button("Import a model…", self.import_model, "primary"),
+                button("Open a table…", self.workspace.choose_table),
+                icon="models",
+            )
+            return
+        self.table.set_emphasis([at for at, path in enumerate(paths) if path == in_use])
+        self.table.show()
+        self.details.show()
+        self.show_content()
+        self.table.select_row(next((paths.index(path) for path in wishes if path in paths), 0))
+
+    def _show_selected(self, at: int) -> None:
+        entry = self.entries[at]
+        self.details.show_entry(entry)
+        for action in self._for_sound_models:
+            action.setEnabled(entry.model is not None)
+
+
+def _columns(entries: list[Entry], in_use: Path | None) -> list[Column]:
+    def of_models(fact: Callable[[Model], object]) -> list[object]:
+        return [fact(entry.model) if entry.model else None for entry in entries]
+
+    def state(entry: Entry) -> str:
+        if entry.model is None:
+            return "Cannot be opened"
+        useless = entry.model.card.evidence.no_better_than_chance
+        return ", ".join(["In use"] * (entry.path == in_use) + ["No better than chance"] * useless)
+
+    cut = partial(shortened, most=32)
+    return [
+        Column(
+            "Name", [each.model.name if each.model else each.path.name for each in entries], cut
+        ),
+        Column("Status", list(map(state, entries))),
+        Column("Made", of_models(lambda model: model.card.created[:10])),
+        Column("Outcome", of_models(outcome_words), cut),
+        Column("Inputs", of_models(lambda model: len(model.measurements))),
+        Column(
+            "AUC (95% interval)",
+            of_models(lambda model: number_text(model.card.evidence.auc)),
+            tooltip="How well it ranks patients: 0.5 is chance, 1 is perfect",
+        ),
+    ]
