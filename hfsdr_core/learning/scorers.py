@@ -6,15 +6,12 @@ Nothing here imports scikit-learn, so scoring starts quickly.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hfsdr_core.arrays import Floats
+from hfsdr_core.learning.tree_engine import Ensemble
 from hfsdr_core.logistic import logit
-
-if TYPE_CHECKING:
-    from xgboost import Booster
 
 _DISTANCES_AT_ONCE = 500_000
 
@@ -124,11 +121,10 @@ class Neighbours(_ByDistance):
 class Trees(Scorer):
     """Boosted trees, whose leaves add up to log-odds."""
 
-    booster: "Booster"
+    ensemble: Ensemble
 
     def scores(self, features: Floats) -> Floats:
-        rows = np.ascontiguousarray(features, dtype=np.float32)
-        return self.booster.inplace_predict(rows, predict_type="margin").astype(float)
+        return self.ensemble.margins(features)
 
     @property
     def cost(self) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from hfsdr_core.learning.scorers import Forest, Scorer, Trees
 from hfsdr_core.learning.task import Parameters, Task
+from hfsdr_core.learning.tree_engine import Ensemble
 
 if TYPE_CHECKING:
     from xgboost import Booster, QuantileDMatrix
@@ -19,26 +20,16 @@ _AVERAGING = {"objective": "reg:squarederror", "eta": 1, "lambda": 0}
 
 
 def fit_tree(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
-    matrix = _binned(task)
-    return [Forest(_grow(task, matrix, _AVERAGING | _shape(each), 1)) for each in grid]
+    return _average(task, grid, {})
 
 
 def fit_forest(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
     task = task.sample(_ROWS_FOR_FOREST)
-    matrix = _binned(task)
-    columns = task.features.shape[1]
-    bagging = _AVERAGING | {
+    bagging: dict[str, object] = {
         "subsample": min(0.632, _ROWS_FOR_TREE_IN_FOREST / len(task.events)),
-        "colsample_bynode": min(1.0, 1.5 / columns**0.5),
+        "colsample_bynode": min(1.0, 1.5 / task.features.shape[1] ** 0.5),
     }
-    return [
-        Forest(
-            _grow(
-                task, matrix, bagging | _shape(each) | {"num_parallel_tree": int(each["trees"])}, 1
-            )
-        )
-        for each in grid
-    ]
+    return _average(task, grid, bagging)
 
 
 def fit_gradient_boosting(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
@@ -59,11 +50,23 @@ def _boost(task: Task, grid: Sequence[Parameters], options: dict[str, object]) -
         if (depth, rate) not in runs:
             shape = {"objective": "binary:logistic", "max_depth": int(depth), "eta": rate}
             runs[depth, rate] = _grow(task, matrix, options | shape, int(each["rounds"]))
-    return [Trees(runs[each["depth"], each["rate"]][: int(each["rounds"])]) for each in grid]
+    cuts = (runs[each["depth"], each["rate"]][: int(each["rounds"])] for each in grid)
+    return [Trees(Ensemble(cut.handle, cut)) for cut in cuts]
 
 
-def _shape(parameters: Parameters) -> dict[str, object]:
-    return {"max_depth": int(parameters["depth"]), "min_child_weight": parameters["leaf"]}
+def _average(task: Task, grid: Sequence[Parameters], options: dict[str, object]) -> list[Scorer]:
+    """One round of regression trees at full step, whose leaves are shares of patients."""
+    matrix = _binned(task)
+    scorers: list[Scorer] = []
+    for each in grid:
+        shape = {
+            "max_depth": int(each["depth"]),
+            "min_child_weight": each["leaf"],
+            "num_parallel_tree": int(each.get("trees", 1)),
+        }
+        booster = _grow(task, matrix, _AVERAGING | options | shape, 1)
+        scorers.append(Forest(Ensemble(booster.handle, booster)))
+    return scorers
 
 
 def _binned(task: Task) -> "QuantileDMatrix":

@@ -93,7 +93,7 @@ def _members(model: Model) -> dict[str, bytes]:
         np.save(stream := io.BytesIO(), array, allow_pickle=False)
         members[f"{name}.npy"] = stream.getvalue()
     if isinstance(scorer, Trees):
-        members[_TREES] = bytes(scorer.booster.save_raw("json"))
+        members[_TREES] = scorer.ensemble.to_json()
     manifest = _Manifest(
         FORMAT_VERSION,
         model.card,

@@ -4,12 +4,11 @@ XGBoost trusts that format: a wrong index makes it read stray memory or loop for
 text is parsed against the narrow shape that HFSDR writes, and only that is passed on.
 """
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import msgspec
 
-if TYPE_CHECKING:
-    from xgboost import Booster
+from hfsdr_core.learning.tree_engine import Ensemble
 
 _LEAF = -1
 _NO_PARENT = 2**31 - 1
@@ -130,14 +129,12 @@ class _Document(_Strict):
     version: tuple[Literal[3], Annotated[int, msgspec.Meta(ge=2, le=99)], int]
 
 
-def read_trees(text: bytes, features: int) -> "Booster":
+def read_trees(text: bytes, features: int) -> Ensemble:
     """Raises ValueError unless `text` is a sound ensemble over that many features."""
-    from xgboost import Booster
-
     document = msgspec.json.decode(text, type=_Document)
     learner = document.learner
     if int(learner.learner_model_param.num_feature) != features:
         raise ValueError("the trees are for other inputs")
     if not learner.gradient_booster.model.is_sound(features):
         raise ValueError("the trees are malformed")
-    return Booster(model_file=bytearray(msgspec.json.encode(document)))
+    return Ensemble.from_json(msgspec.json.encode(document))

@@ -1,0 +1,72 @@
+"""Fitted trees, run by XGBoost's library through its stable C interface.
+
+Its Python package imports SciPy, which takes longer than scoring a day's patients.
+"""
+
+import ctypes
+import json
+import sys
+import weakref
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+
+_LIBRARIES = {"win32": "xgboost.dll", "darwin": "libxgboost.dylib"}
+_MARGINS = (
+    b'{"type": 1, "training": false, "iteration_begin": 0, "iteration_end": 0, '
+    b'"missing": NaN, "strict_shape": false, "cache_id": 0}'
+)
+
+
+class Ensemble:
+    """Any number of threads may use one at a time. `owner` is a Booster that holds the handle."""
+
+    def __init__(self, handle: ctypes.c_void_p, owner: object = None) -> None:
+        self._handle, self._owner = handle, owner
+        if owner is None:
+            weakref.finalize(self, _library().XGBoosterFree, handle)
+
+    @staticmethod
+    def from_json(text: bytes) -> "Ensemble":
+        handle = ctypes.c_void_p()
+        _call("XGBoosterCreate", None, ctypes.c_uint64(0), ctypes.byref(handle))
+        ensemble = Ensemble(handle)
+        _call("XGBoosterLoadModelFromBuffer", handle, text, ctypes.c_uint64(len(text)))
+        return ensemble
+
+    def to_json(self) -> bytes:
+        length, text = ctypes.c_uint64(), ctypes.POINTER(ctypes.c_char)()
+        results = map(ctypes.byref, (length, text))
+        _call("XGBoosterSaveModelToBuffer", self._handle, b'{"format": "json"}', *results)
+        return ctypes.string_at(text, length.value)
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        return Ensemble.from_json, (self.to_json(),)
+
+    def margins(self, features: Floats) -> Floats:
+        """(rows, features) -> (rows,) sums of the leaves."""
+        rows = np.ascontiguousarray(features, dtype=np.float32)
+        shape, sums = ctypes.POINTER(ctypes.c_uint64)(), ctypes.POINTER(ctypes.c_float)()
+        results = map(ctypes.byref, (shape, ctypes.c_uint64(), sums))
+        layout = json.dumps(rows.__array_interface__).encode()
+        _call("XGBoosterPredictFromDense", self._handle, layout, _MARGINS, None, *results)
+        return np.frombuffer(ctypes.string_at(sums, 4 * len(rows)), np.float32).astype(float)
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    package = find_spec("xgboost")
+    assert package and package.origin
+    name = _LIBRARIES.get(sys.platform, "libxgboost.so")
+    library = ctypes.CDLL(str(Path(package.origin).parent / "lib" / name))
+    library.XGBGetLastError.restype = ctypes.c_char_p
+    return library
+
+
+def _call(function: str, *arguments: object) -> None:
+    if getattr(_library(), function)(*arguments):
+        raise ValueError(_library().XGBGetLastError().decode(errors="replace"))
