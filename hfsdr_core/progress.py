@@ -3,8 +3,9 @@
 import copy
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 
 class Cancelled(Exception):
@@ -55,6 +56,11 @@ class Progress:
         step._start = self._start + self._width * start
         step._width = self._width * (end - start)
         return step
+
+    def parts(self, weights: Sequence[float]) -> list["Progress"]:
+        """This part cut into steps, each as long as its weight."""
+        ends = [end / sum(weights) for end in accumulate(weights, initial=0.0)]
+        return [self.part(start, end) for start, end in pairwise(ends)]
 
     def quiet(self) -> "Progress":
         """The same cancel flag without the reports, for work that runs side by side."""

@@ -31,6 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--name", default="", help="the model's name")
     add("--outcome", default="", metavar="WORDS", help="what the outcome means, and by when")
     add("--population", default="", metavar="WORDS", help="which patients the model is for")
+    add("--intended-use", default="", metavar="WORDS", help="for the report")
+    add("--setting", default="", metavar="WORDS", help="where and when the data were collected")
     add("--allow-patient-rows", action="store_true", help="consent to save k-NN or the exact SVM")
     add("--json", action="store_true", help="print the result as one JSON object")
 
@@ -46,7 +48,8 @@ def run(args: argparse.Namespace) -> None:
     from hfsdr_core.study.run import run_study  # slow to import, so after the quick refusals
 
     model = run_study(cohort, settings, console_progress()).recommended
-    model = model.changed(purpose=Purpose(args.name, args.outcome, args.population))
+    words = args.name, args.outcome, args.population, args.intended_use, args.setting
+    model = model.changed(purpose=Purpose(*words))
     save_model(model, args.out, inputs=[args.table], allow_rows=args.allow_patient_rows)
     if args.json:
         print_json(_as_json(model.card))

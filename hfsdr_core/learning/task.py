@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.learning.scorers import Scorer
 from hfsdr_core.progress import Progress
+from hfsdr_core.selection.sample import sample_rows
 
 Parameters = dict[str, float]
 
@@ -20,15 +21,12 @@ class Task:
     progress: Progress = field(default_factory=Progress)
 
     def sample(self, most: int) -> "Task":
-        """At most about `most` rows, with the classes in proportion and neither lost."""
+        """The same task on at most so many rows."""
         if len(self.events) <= most:
             return self
-        generator = np.random.default_rng(self.seed)
-        share = most / len(self.events)
-        classes = np.flatnonzero(self.events), np.flatnonzero(~self.events)
-        rows = np.concatenate(
-            [generator.permutation(of)[: max(10, round(share * len(of)))] for of in classes]
-        )
+        return self.only(sample_rows(self.events, most, np.random.default_rng(self.seed)))
+
+    def only(self, rows: Integers | Flags) -> "Task":
         return replace(self, features=self.features[rows], events=self.events[rows])
 
 

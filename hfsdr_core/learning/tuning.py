@@ -1,12 +1,13 @@
 """Tuning one classifier by particle swarm, on inner folds of the rows that it is given."""
 
-from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
 from hfsdr_core.evaluation.ranking import auc
 from hfsdr_core.learning.classifiers import Learner
 from hfsdr_core.learning.task import Parameters, Task
+from hfsdr_core.selection.sample import deal_folds
 
 _MOST_ROWS = 2_000
 _INNER_FOLDS = 3
@@ -17,24 +18,14 @@ def tune_by_swarm(learner: Learner, task: Task, particles: int, iterations: int)
     from hfsdr_core.learning.swarm_tuner import tune
 
     task = task.sample(_MOST_ROWS)
-    shuffled = np.random.default_rng(task.seed).permutation(len(task.events))
-    dealt = shuffled[np.argsort(task.events[shuffled], kind="stable")]
-    tests = [dealt[fold::_INNER_FOLDS] for fold in range(_INNER_FOLDS)]
-    trainings = [
-        replace(
-            task, features=np.delete(task.features, rows, 0), events=np.delete(task.events, rows)
-        )
-        for rows in tests
-    ]
+    folds = deal_folds(task.events, _INNER_FOLDS, np.random.default_rng(task.seed))
+    splits = [(task.only(folds != at), task.only(folds == at)) for at in range(_INNER_FOLDS)]
 
     def fitness(parameters: Parameters) -> float:
-        return sum(
-            auc(
-                task.events[rows],
-                learner.fit(training, [parameters])[0].scores(task.features[rows]),
-            )
-            for training, rows in zip(trainings, tests, strict=True)
-        ) / len(tests)
+        return fmean(
+            auc(testing.events, learner.fit(training, [parameters])[0].scores(testing.features))
+            for training, testing in splits
+        )
 
     return tune(
         learner.space,

@@ -109,7 +109,7 @@ class Bench:
         return [
             Piece(
                 swarm_seconds(CLASSIFIERS[name], self.fold_rows, self.width, **budget),
-                partial(tune, number, name),
+                partial(self._attempt, ("pso", name), partial(tune, number, name)),
             )
             for name, number in product(settings.classifiers, (FINAL, *self.numbers))
             if settings.tuner == "pso"
@@ -125,7 +125,8 @@ class Bench:
         """Run each candidate on those of the folds, by default all, that it has not yet had."""
         pieces = []
         for candidate in dict.fromkeys(candidates):
-            if failure := self.failures.get((candidate.route, candidate.selector)):
+            selecting, tuning = (candidate.route, candidate.selector), ("pso", candidate.classifier)
+            if failure := self.failures.get(selecting) or self.failures.get(tuning):
                 self.failures[candidate] = failure
                 continue
             if candidate not in self.trials:

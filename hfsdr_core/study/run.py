@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date
-from itertools import accumulate
 
 from hfsdr_core import __version__
 from hfsdr_core.arrays import Integers
@@ -45,11 +44,7 @@ def run_study(
     progress = progress or Progress()
     bench = Bench(cohort, settings or Settings())
     groundwork = _groundwork(bench, progress)
-    ends = list(accumulate(_seconds(bench, groundwork)))
-    *parts, searching, building = (
-        progress.part(start / ends[-1], end / ends[-1])
-        for start, end in zip([0.0, *ends], ends, strict=False)
-    )
+    *parts, searching, building = progress.parts(_seconds(bench, groundwork))
     for (stage, pieces), part in zip(groundwork.items(), parts, strict=True):
         run_pieces(stage, pieces, part)
     search(bench, searching)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation.folds import stratified_order
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.tables.audit import FEWEST_OF_A_CLASS
 from hfsdr_core.tables.cohort import Cohort
@@ -34,7 +35,7 @@ def split_rows(cohort: Cohort, settings: Settings) -> Split:
 
     def take(rows: Integers, share: float) -> Flags:
         """Every so-manyth patient in a stratified order, which makes up `share` of them."""
-        place = _stratified_order(events[rows], patients[rows], generator)
+        place = stratified_order(events[rows], patients[rows], generator)
         return np.floor((place + 1) * share + 0.5) > np.floor(place * share + 0.5)
 
     training, held_out = np.arange(len(events)), np.arange(0)
@@ -46,7 +47,7 @@ def split_rows(cohort: Cohort, settings: Settings) -> Split:
         share = max(enough / len(training), _SEARCH_EVENTS / rarer)
         searched, repeats = training if share >= 1 else training[take(training, share)], 1
     orders = [
-        _stratified_order(events[searched], patients[searched], generator) for _ in range(repeats)
+        stratified_order(events[searched], patients[searched], generator) for _ in range(repeats)
     ]
     return Split(training, held_out, searched, np.array(orders) % settings.folds)
 
@@ -60,15 +61,3 @@ def _rarer_class(events: Flags, patients: Integers) -> int:
             "Add patients, or check which values of the outcome mean disease.",
         )
     return int(min(ill, well))
-
-
-def _stratified_order(
-    events: Flags, patients: Integers, generator: np.random.Generator
-) -> Integers:
-    """For each row, its patient's place in a shuffled queue with the ill at the back."""
-    number = (np.cumsum(np.bincount(patients) > 0) - 1)[patients]
-    rate: Floats = np.bincount(number, events) / np.bincount(number)
-    shuffled = generator.permutation(len(rate))
-    place = np.empty_like(shuffled)
-    place[shuffled[np.argsort(rate[shuffled], kind="stable")]] = np.arange(len(rate))
-    return place[number]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.record import Standing
 from hfsdr_core.model.wording import inputs_words
+from hfsdr_core.selection.registry import SELECTORS
 from ui.widgets.table import Column
 
 
@@ -25,7 +26,10 @@ def metric_columns(standings: Sequence[Standing]) -> list[Column]:
 
 
 def leaderboard_columns(standings: Sequence[Standing]) -> list[Column]:
+    selectors = [SELECTORS[each.candidate.selector].label for each in standings]
+    compared = len({each.candidate.selector for each in standings} - {"none"}) > 1
     return [
+        *[Column("Selector", selectors)] * compared,
         classifier_column(standings),
         Column(
             "Inputs",
