@@ -1,0 +1,200 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.decomposition import PCA
+from sklearn.metrics import brier_score_loss, roc_auc_score
+from sklearn.preprocessing import scale
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.model.record import Candidate
+from hfsdr_core.model.tradeoff import classifier_standings, offers
+from hfsdr_core.progress import Cancelled, Progress
+from hfsdr_core.study import workers
+from hfsdr_core.study.run import run_study
+from hfsdr_core.study.settings import PRESETS, Settings, with_texts
+
+FIVE = {"lr", "svm", "rf", "gb", "xgb"}
+QUICK = Settings(classifiers=("lr", "xgb"))
+
+
+def names(model):
+    return [each.name for each in model.measurements]
+
+
+def risks(model, cohort):
+    return model.risks(cohort.values[:, [int(name[1:]) for name in names(model)]])
+
+
+@pytest.fixture(scope="module")
+def small(make_cohort):
+    return run_study(make_cohort(500))
+
+
+@pytest.fixture(scope="module")
+def large(make_cohort):
+    return run_study(
+        make_cohort(13_000, truth=lambda x: x[:, 0] + x[:, 1] + 1.5 * (x[:, 1] > 1) + x[:, 0] ** 2)
+    )
+
+
+@pytest.mark.parametrize("size", ["small", "large"])
+def test_every_route_meets_every_classifier_and_the_planted_inputs_are_kept(size, request):
+    model = request.getfixturevalue(size).recommended
+    board = model.card.study.leaderboard
+    assert {(each.candidate.route, each.candidate.classifier) for each in board} == {
+        (route, name) for route in ("components", "measurements", "all") for name in FIVE
+    }
+    assert names(model) == ["x0", "x1"]
+    assert model.card.study.chosen.complete
+    assert (model.card.study.chosen.candidate.classifier == "lr") == (size == "small")
+    assert {each.candidate.classifier for each in classifier_standings(model.card.study)} == FIVE
+
+
+def test_only_a_hold_out_allows_dropping_candidates_early(small, large):
+    assert all(each.complete for each in small.recommended.card.study.leaderboard)
+    assert not all(each.complete for each in large.recommended.card.study.leaderboard)
+
+
+def test_the_held_out_figures_are_those_of_the_models_own_risks(large):
+    cohort, rows, model = large.bench.cohort, large.bench.split.held_out, large.recommended
+    seen, evidence = (cohort.events[rows], risks(model, cohort)[rows]), model.card.evidence
+    assert evidence.auc.value == pytest.approx(roc_auc_score(*seen))
+    assert evidence.brier.value == pytest.approx(brier_score_loss(*seen))
+    assert evidence.calibration_slope.low < 1 < evidence.calibration_slope.high
+
+
+@pytest.mark.parametrize("settings", [QUICK, PRESETS["paper"].settings])
+def test_held_out_rows_have_no_say_in_the_model(make_cohort, settings):
+    cohort = make_cohort(2500)
+    before = run_study(cohort, settings)
+    values = cohort.values.copy()
+    values[before.bench.split.held_out] *= -5
+    after = run_study(replace(cohort, values=values), settings).recommended
+    assert np.array_equal(risks(after, cohort), risks(before.recommended, cohort))
+    assert after.card.evidence.auc.value < 0.3
+
+
+def test_a_folds_stages_do_not_see_its_test_rows(small):
+    cohort, (_, tested) = small.bench.cohort, small.bench.tests[0]
+    fold, training = small.bench.folds[0], np.delete(cohort.values, tested, axis=0)
+    assert fold.scalers[0].mean_ == pytest.approx(training.mean(axis=0))
+    assert fold.variance == pytest.approx(PCA().fit(scale(training)).explained_variance_ratio_)
+
+
+def test_noise_is_reported_as_noise(make_cohort):
+    settings = Settings(routes=("measurements", "all"), classifiers=("lr", "nb"))
+    cards = [
+        run_study(make_cohort(120, 20, weights=(0,), seed=seed), settings).recommended.card
+        for seed in range(10)
+    ]
+    reported = np.mean([card.evidence.auc.value for card in cards])
+    assert reported == pytest.approx(0.5, abs=0.04)
+    assert np.mean([card.study.leaderboard[0].auc for card in cards]) > reported + 0.03
+    assert sum(card.evidence.auc.low < 0.5 < card.evidence.auc.high for card in cards) >= 9
+
+
+def test_repeated_visits_do_not_flatter_the_estimate(make_cohort):
+    once = make_cohort(100, weights=(0,))
+    visits = np.tile(np.arange(100), 4)
+    cohort = replace(once, values=once.values[visits], events=once.events[visits])
+    settings = Settings(routes=("all",), classifiers=("rf",))
+    assert run_study(cohort, settings).recommended.card.evidence.auc.value > 0.8
+    grouped = run_study(replace(cohort, patients=visits), settings)
+    assert grouped.recommended.card.evidence.no_better_than_chance
+
+
+def test_the_seed_alone_decides_the_model(make_cohort, monkeypatch):
+    cohort, settings = make_cohort(), Settings(classifiers=("rf", "xgb", "svm"))
+    first = run_study(cohort, settings).recommended
+    other = run_study(cohort, replace(settings, seed=1)).recommended
+    monkeypatch.setattr(workers, "cores", lambda: 5)
+    again = run_study(cohort, settings).recommended
+    assert np.array_equal(risks(first, cohort), risks(again, cohort))
+    assert (first.version, first.card.evidence) == (again.version, again.card.evidence)
+    assert first.version != other.version
+
+
+def test_a_forced_measurement_is_in_every_candidate(make_cohort):
+    record = run_study(make_cohort(forced=("x4",)), QUICK).recommended.card.study
+    assert all("x4" in each.measurements for each in record.leaderboard)
+    assert ("x4",) in [each.measurements for each in record.leaderboard]
+
+
+def test_a_fixed_size_is_kept_to(make_cohort):
+    settings = replace(QUICK, routes=("measurements",), selector="anova", size=4)
+    assert len(run_study(make_cohort(), settings).recommended.measurements) == 4
+
+
+def test_a_dropped_candidate_chosen_by_hand_is_finished_and_recorded(large):
+    candidate = Candidate("all", "none", None, "lr")
+    assert not large.bench.is_complete(candidate)
+    record = large.model(candidate).card.study
+    assert record.chosen_by_hand
+    assert (record.chosen.candidate, record.chosen.complete) == (candidate, True)
+
+
+def test_picking_the_top_of_the_board_by_hand_does_not_flatter(make_cohort):
+    study = run_study(make_cohort(120, 20, weights=(0,), seed=3), QUICK)
+    top = study.recommended.card.study.leaderboard[0]
+    assert study.model(top.candidate).card.evidence.auc.value < top.auc - 0.02
+
+
+def test_the_paper_preset_follows_the_paper(make_cohort):
+    card = run_study(make_cohort(1000, 10), PRESETS["paper"].settings).recommended.card
+    record = card.study
+    assert (card.threshold, record.held_out_rows, len(card.inputs)) == (0.5, 200, 10)
+    assert 20 < record.outliers_removed < 100
+    assert card.evidence.rows == 200
+    assert {each.candidate.classifier for each in record.leaderboard} == FIVE
+    columns, components, filtered, kept = record.routes[0].stages
+    assert components.features == 1 + np.searchsorted(np.cumsum(record.variance), 0.95)
+    assert filtered.features == round(0.8 * components.features) >= kept.features
+    assert kept.reduction == pytest.approx(1 - kept.features / columns.features)
+
+
+def test_the_swarm_tunes_inside_each_fold(make_cohort):
+    settings = Settings(routes=("all",), classifiers=("lr",), tuner="pso", particles=4, repeats=1)
+    study = run_study(make_cohort(), settings)
+    penalties = {study.bench.grid(number, "lr")[0]["penalty"] for number in study.bench.numbers}
+    assert len(penalties) > 1
+    assert study.recommended.card.evidence.auc.value > 0.75
+
+
+def test_costs_reorder_the_offers(small):
+    record = small.recommended.card.study
+    assert [each.price for each in offers(record)] == [1, 2, 3, 4, 5, 6]
+    priced = offers(replace(record, costs={"x0": 2.5, "x1": 10}))
+    assert [each.price for each in priced][:2] == [2.5, 12.5]
+
+
+def test_progress_only_rises_and_a_cancel_stops_any_stage(make_cohort):
+    cohort, updates = make_cohort(2500), []
+    run_study(cohort, QUICK, Progress(updates.append))
+    fractions = [each.fraction for each in updates]
+    assert all(
+        later >= earlier - 1e-9 for earlier, later in zip(fractions, fractions[1:], strict=False)
+    )
+    assert any(each.partial for each in updates)
+    for stage in {each.stage for each in updates}:
+        progress = Progress(lambda update, at=stage: update.stage == at and progress.cancel())  # noqa: B023
+        with pytest.raises(Cancelled):
+            run_study(cohort, QUICK, progress)
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        ({"tau": "1.5"}, "cannot be 1.5"),
+        ({"tau": "nan"}, "cannot be"),
+        ({"folds": "2.5"}, "whole number"),
+        ({"classifiers": "lr,cnn"}, 'none called "cnn"'),
+        ({"classifiers": ""}, "nothing is chosen"),
+        ({"relevance_weight": "0.5"}, "add up to 1.5"),
+        ({"winner": "mean"}, "held-out"),
+        ({"colour": "red"}, "no setting"),
+    ],
+)
+def test_bad_settings_are_refused(texts, cause):
+    with pytest.raises(InputError, match=cause):
+        with_texts(Settings(), texts)
