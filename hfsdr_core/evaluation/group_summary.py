@@ -60,8 +60,8 @@ def legend(evidence: Evidence, threshold: float) -> str:
     return (
         "Brackets hold 95% intervals. Sensitivity and specificity are at a threshold of "
         f"{threshold_text(evidence.threshold)}{earlier}. A group is judged if {FEWEST_TO_JUDGE} or "
-        "more have the outcome and as many do not; a dash hides a count that would single out "
-        f"fewer than {SMALLEST_GROUP} patients."
+        "more have the outcome and as many do not; a dash stands where a count is "
+        f"under {SMALLEST_GROUP}."
     )
 
 

@@ -49,6 +49,8 @@ def threshold_text(threshold: float) -> str:
 
 
 def share_text(measure: Measure) -> str:
+    if (measure.low, measure.high) == (0, 1):
+        return "–"
     return f"{percent(measure.value)} ({percent(measure.low)[:-1]} to {percent(measure.high)[:-1]})"
 
 
@@ -106,7 +108,7 @@ def threshold_words(evidence: Evidence, threshold: float) -> str:
     return (
         f"Flagging a risk of {threshold_text(at.threshold)} or more, it finds "
         f"{round(100 * at.recall.value)} of 100 patients with the outcome, and falsely alarms "
-        f"{100 - round(100 * at.specificity.value)} of 100 without it."
+        f"{100 - round(100 * at.specificity.value)} of 100 patients without it."
     )
 
 
@@ -140,7 +142,7 @@ def calibration_words(evidence: Evidence) -> str:
     else:
         verdict = "Its risks are about the right size"
     return (
-        f"{verdict}: on average it predicted {percent(evidence.predicted)}, and "
+        f"{verdict}. On average it predicted {percent(evidence.predicted)}, and "
         f"{percent(evidence.observed.value)} had the outcome."
     )
 

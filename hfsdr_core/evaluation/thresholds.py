@@ -71,7 +71,7 @@ class Classification:
 
 @dataclass(frozen=True)
 class ThresholdTable:
-    """Exact counts at rising thresholds, which are several patients apart."""
+    """Exact counts at rising thresholds, with several patients between any two, or none."""
 
     thresholds: tuple[float, ...]
     found: tuple[float, ...]
@@ -79,6 +79,12 @@ class ThresholdTable:
     cases: int
     others: int
     design_effects: dict[str, float]  # of each ratio, as measured at the model's threshold
+
+    @property
+    def reach(self) -> float:
+        """The highest threshold at which anybody is flagged; 0 if there is none."""
+        flagged = np.add(self.found, self.false_alarms) > 0
+        return float(np.max(self.thresholds, where=flagged, initial=0))
 
     def nearest(self, threshold: float) -> int:
         return int(np.abs(np.array(self.thresholds) - threshold).argmin())
@@ -131,11 +137,11 @@ def threshold_table(predictions: Predictions, threshold: float) -> ThresholdTabl
     """The table for these predictions. It always holds `threshold` itself."""
     risks, events = predictions.risks, predictions.events
     cases, others = np.sort(risks[:, events], axis=None), np.sort(risks[:, ~events], axis=None)
-    candidates = np.array([threshold, *(k / 1000 for k in _BY_ROUNDNESS)])
+    candidates = np.array([threshold, *(k / 1000 for k in _BY_ROUNDNESS if k / 1000 != threshold)])
     found, false_alarms = (
         (len(group) - np.searchsorted(group, candidates)) / len(risks) for group in (cases, others)
     )
-    kept = _spaced((found + false_alarms).tolist(), len(events))
+    kept = _spaced(candidates.tolist(), (found + false_alarms).tolist(), len(events))
     kept.sort(key=candidates.__getitem__)
     cells = _cells(predictions, threshold)
     return ThresholdTable(
@@ -148,13 +154,17 @@ def threshold_table(predictions: Predictions, threshold: float) -> ThresholdTabl
     )
 
 
-def _spaced(flagged: list[float], rows: int) -> list[int]:
-    """The first candidate, and each later one that leaves enough patients on both its sides."""
+def _spaced(candidates: list[float], flagged: list[float], rows: int) -> list[int]:
+    """The first candidate, and each later one that leaves enough patients on both its sides.
+
+    A multiple of 5% that parts nobody stays too, so that curves are flat where no patient is.
+    """
     gap = max(SMALLEST_GROUP, rows / _MOST_BINS)
     kept, edges = [0], [0.0, flagged[0], float(rows)]
-    for index, count in enumerate(flagged):
+    for index, count in enumerate(flagged[1:], 1):
         place = bisect.bisect(edges, count, 1, len(edges) - 1)
-        if min(count - edges[place - 1], edges[place] - count) >= gap:
+        nearest = min(count - edges[place - 1], edges[place] - count)
+        if nearest >= gap or (nearest == 0 and round(1000 * candidates[index]) % 50 == 0):
             edges.insert(place, count)
             kept.append(index)
     return kept

@@ -21,8 +21,10 @@ def draw_roc(plot: Plot, evidence: Evidence, threshold: float) -> None:
 
 def draw_precision_recall(plot: Plot, evidence: Evidence, threshold: float) -> None:
     at = evidence.at(threshold)
-    plot.axes("Recall (sensitivity)", "Precision", _WHOLE, _WHOLE, percent="xy")
-    plot.line(*evidence.table.precision_recall(), name="Model")
+    recall, precision = evidence.table.precision_recall()
+    y_range = (0, min(1.4 * precision.max(), _WHOLE[1]))
+    plot.axes("Recall (sensitivity)", "Precision", _WHOLE, y_range, percent="xy")
+    plot.line(recall, precision, name="Model")
     plot.line([0, 1], [evidence.observed.value] * 2, plot.colours.muted, "Chance", dashed=True)
     if at.counts.found + at.counts.false_alarms:
         plot.points([at.recall.value], [at.precision.value], 1, _at(at.threshold), size=10)
@@ -57,7 +59,7 @@ def draw_calibration(plot: Plot, evidence: Evidence) -> None:
 
 def draw_decision_curve(plot: Plot, evidence: Evidence, threshold: float) -> None:
     table, rate = evidence.table, evidence.observed.value
-    end = min(1.05 * max(table.thresholds[-1], 1.5 * rate), 0.99)
+    end = min(1.1 * max(table.reach, threshold, 1.5 * rate), 0.99)
     grid = np.linspace(0, end, 100)
     y_range = (-20 * rate, 108 * rate)
     plot.axes("Threshold", "Net benefit per 100 patients", (0, end), y_range, percent="x")
@@ -71,7 +73,7 @@ def draw_trade_off(plot: Plot, evidence: Evidence, threshold: float) -> None:
     table = evidence.table
     thresholds = [0, *table.thresholds]
     false_alarms, sensitivity = (rates[:0:-1] for rates in table.roc())
-    x_range = (0, 1.04 * thresholds[-1])
+    x_range = (0, min(1.1 * max(table.reach, threshold, evidence.observed.value), 1))
     plot.axes("Threshold", "Share of patients", x_range, _WHOLE, percent="xy")
     plot.line(thresholds, sensitivity, name="Sensitivity")
     plot.line(thresholds, 1 - false_alarms, 1, "Specificity", dashed=True)

@@ -55,7 +55,7 @@ def missing_data(card: Card) -> str:
     if flow.impossible_cells:
         impossible = f", and {flow.impossible_cells:,} could not be true and count as missing"
     return (
-        f"Of {cells:,} values, {flow.missing_cells:,} were not recorded{impossible}. "
+        f"Of the training table's {cells:,} values, {flow.missing_cells:,} were not recorded{impossible}. "
         "No patient is left out for that. A missing "
         "number is replaced by the mean of the training rows, and a missing category by the shares "
         "of its levels there. The same was done for the patients it was tested on."
@@ -85,7 +85,7 @@ def method(card: Card) -> list[str]:
     if card.origin:
         paragraphs.append(
             f"That model ({card.origin.name}, version {card.origin.version}) was then recalibrated "
-            f"to the patients in {card.source.name}, by a new intercept and slope on its log-odds. "
+            f"to the patients in {card.source.name}, by a straight line through its log-odds. "
             "Its inputs and its ranking of patients are unchanged."
         )
     return [
@@ -122,7 +122,7 @@ def limits(card: Card) -> list[str]:
         "" if (size := sample_size(card)).enough else size.sentence,
         summary.imprecision_warning(evidence),
     ]
-    if gappy:
+    if gappy and not card.origin:  # a recalibrated model says so among its cautions
         found.append(f"Some inputs were often missing, and imputed: {listed(gappy)}.")
     demographic = group_summary.demographic(evidence)
     for subgroups in demographic:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -113,6 +113,7 @@ def _templates() -> Environment:
 
 def _paginate(printout: Printout, progress: Progress) -> list[list[tuple[QTextDocument, int]]]:
     """For each page, its sections and which of their own pages falls on it."""
+    QEventLoop()  # Laying out a long section starts a timer, for which a worker must be set up.
     style = fill_template("pages.css")
     pages: list[list[tuple[QTextDocument, int]]] = [[]]
     top = 0.0

@@ -59,7 +59,8 @@ def test_awkward_predictions_give_finite_figures_that_survive_saving(kind):
 def test_thresholds_are_patients_apart_and_the_round_ones_come_first(predict):
     table = evidence_of(predict(300), 0.287).table
     flagged = np.add(table.found, table.false_alarms)
-    assert (-np.diff([300, *flagged, 0])).min() >= 5
+    assert not set(-np.diff([300, *flagged, 0])) & {1, 2, 3, 4}
+    assert (np.diff(table.thresholds) > 0).all()
     assert {0.287, 0.1, 0.2, 0.4, 0.5} <= set(table.thresholds)
 
 
@@ -137,7 +138,7 @@ def test_miscalibration_is_named_for_what_it_is(predict, shift, stretch, words):
     made = predict(4000, intercept=0)
     true_logits = (logit(made.risks) - 0.2) / 1.2
     evidence = evidence_of(replace(made, risks=sigmoid(shift + stretch * true_logits)))
-    assert summary.calibration_words(evidence).startswith(f"Its risks are {words}:")
+    assert summary.calibration_words(evidence).startswith(f"Its risks are {words}.")
 
 
 @pytest.mark.parametrize(

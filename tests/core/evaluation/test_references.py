@@ -71,6 +71,9 @@ def test_figures_are_exact_at_every_threshold_on_offer(predict, intercept, rows)
             (at.specificity, cleared, alarms),
             (at.npv, cleared, missed),
         ]:
+            if not right + wrong:
+                assert astuple(measure) == (0, 0, 1)
+                continue
             interval = proportion_confint(right, right + wrong, method="wilson")
             assert astuple(measure) == pytest.approx((right / (right + wrong), *interval))
 
