@@ -100,7 +100,7 @@ def test_the_manifest_quotes_no_reading(study, trees):
 
 def test_a_newer_format_says_so(trees, tmp_path):
     newer = members_of(trees) | {"manifest.json": b'{"format_version": 2}'}
-    with pytest.raises(InputError, match="newer HFSDR.*Upgrade"):
+    with pytest.raises(InputError, match=r"newer HFSDR.*Upgrade"):
         load_model(write(tmp_path / "m.hfsdr", newer))
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -172,9 +173,7 @@ def test_progress_only_rises_and_a_cancel_stops_any_stage(make_cohort):
     cohort, updates = make_cohort(2500), []
     run_study(cohort, QUICK, Progress(updates.append))
     fractions = [each.fraction for each in updates]
-    assert all(
-        later >= earlier - 1e-9 for earlier, later in zip(fractions, fractions[1:], strict=False)
-    )
+    assert all(later >= earlier - 1e-9 for earlier, later in pairwise(fractions))
     assert any(each.partial for each in updates)
     for stage in {each.stage for each in updates}:
         progress = Progress(lambda update, at=stage: update.stage == at and progress.cancel())  # noqa: B023
