@@ -15,10 +15,10 @@ from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.folds import stratified_order
 from hfsdr_core.evaluation.predictions import Predictions
-from hfsdr_core.evaluation.summary import imprecision_warning, percent
+from hfsdr_core.evaluation.summary import chance_warning, imprecision_warning, percent
 from hfsdr_core.evaluation.thresholds import default_threshold
 from hfsdr_core.logistic import fit_logistic, logit
-from hfsdr_core.model.card import Origin
+from hfsdr_core.model.card import Card, Origin
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.predictor import calibrated
 from hfsdr_core.progress import Progress
@@ -92,7 +92,7 @@ def validate(
     method = f"validation on {cohort.source.name}"
     evidence = replace(_assess(cohort, risks, method, card.threshold, progress), unseen=unseen)
     moved = shifts(card, inputs)
-    findings = [*_cautions(cohort, evidence, moved), *read.findings]
+    findings = [*_cautions(card, cohort, evidence, moved), *read.findings]
     findings.sort(key=lambda finding: list(Weight).index(finding.weight))
     return Validation(model, cohort, risks, evidence, moved, tuple(findings))
 
@@ -188,13 +188,17 @@ def _gaps(moved: Sequence[Shift]) -> str:
     )
 
 
-def _cautions(cohort: Cohort, evidence: Evidence, moved: Sequence[Shift]) -> list[Finding]:
+def _cautions(
+    card: Card, cohort: Cohort, evidence: Evidence, moved: Sequence[Shift]
+) -> list[Finding]:
     causes = []
     if not evidence.unseen:
         causes.append(
             f"{cohort.source.name} is the same table that the model was trained on, so this is no "
             "validation and the figures flatter it. Use a table of other patients."
         )
+    if card.evidence.no_better_than_chance and not evidence.no_better_than_chance:
+        causes.append(f"Its own test on unseen patients said: {chance_warning(card.evidence)}")
     if evidence.auc.high < 0.5:
         causes.append(
             "The model ranks these patients backwards. Check which values of "

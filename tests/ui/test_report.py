@@ -17,6 +17,7 @@ from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.study.run import run_study
 from hfsdr_core.study.settings import Settings
 from ui.reports.pages import Printout, save_pdf
+from ui.reports.printing import print_out
 from ui.reports.report_tables import formula
 from ui.reports.saving import save_report
 
@@ -99,3 +100,10 @@ def test_short_sections_stay_whole_and_long_tables_run_on(qapp, tmp_path):
         assert ("row" in page) == ("Heading" in page)
     assert re.findall(r"row(\d+)\.", " ".join(pages)) == [str(at) for at in range(150)]
     assert "row149. after" in pages[-1]
+
+
+def test_a_printer_gets_the_same_pages(window, answers, settle, tmp_path):
+    answers.run = lambda dialog: dialog.printer().setOutputFileName(str(tmp_path / "p.pdf")) or True
+    print_out(window.workspace, Printout("Title", "Footer", "<p>Words</p>"), window)
+    settle()
+    assert pages_of(tmp_path / "p.pdf") == ["Words Footer Page 1 of 1"]

@@ -55,10 +55,10 @@ def missing_data(card: Card) -> str:
     if flow.impossible_cells:
         impossible = f", and {flow.impossible_cells:,} could not be true and count as missing"
     return (
-        f"Of the training table's {cells:,} values, {flow.missing_cells:,} were not recorded{impossible}. "
-        "No patient is left out for that. A missing "
-        "number is replaced by the mean of the training rows, and a missing category by the shares "
-        "of its levels there. The same was done for the patients it was tested on."
+        f"Of the training table's {cells:,} values, {flow.missing_cells:,} were not recorded"
+        f"{impossible}. No patient is left out for that. A missing number is replaced by the mean "
+        "of the training rows, and a missing category by the shares of its levels there. The same "
+        "was done for the patients it was tested on."
     )
 
 
