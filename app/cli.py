@@ -36,6 +36,9 @@ def run(argv: Sequence[str]) -> int:
     except InputError as error:
         print(f"hfsdr: {error}", file=sys.stderr)
         return BAD_INPUT
+    except MemoryError:
+        print("hfsdr: The computer ran out of memory. Use a smaller table.", file=sys.stderr)
+        return BAD_INPUT
     except KeyboardInterrupt:
         print("hfsdr: interrupted.", file=sys.stderr)
         return INTERRUPTED

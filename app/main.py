@@ -3,36 +3,38 @@
 import io
 import os
 import sys
-from collections.abc import Collection
+from types import FrameType
 
 from app import cli
 
-# These apply a saved model and fit no estimator.
-_WITHOUT_TRAINING = {"score", "predict", "validate", "report"}
 
+class _SkipImportsOnSight:
+    """An import finder that hides what libraries load merely because it is installed.
 
-class _Hidden:
-    """An import finder that makes some packages look as if they were not installed."""
-
-    def __init__(self, packages: Collection[str]) -> None:
-        self._packages = packages
+    pyarrow and xgboost would import pandas, and xgboost scikit-learn, which takes longer than
+    most commands. HFSDR uses neither pandas nor xgboost's scikit-learn classes.
+    """
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name in self._packages:
+        if name == "pandas" or (name == "sklearn" and _is_within("xgboost.compat")):
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
+def _is_within(module: str) -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__") != module:
+        frame = frame.f_back
+    return frame is not None
+
+
 def main() -> None:
-    argv = sys.argv[1:]
-    # pyarrow and xgboost import these on sight, which takes longer than most commands.
-    unused = {"pandas", "sklearn"} if _WITHOUT_TRAINING.intersection(argv[:1]) else {"pandas"}
-    sys.meta_path.insert(0, _Hidden(unused))
+    sys.meta_path.insert(0, _SkipImportsOnSight())
     for stream in (sys.stdout, sys.stderr):
         # A console that is not UTF-8 cannot show every header. The windowed program has none.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = cli.run(argv)
+        status = cli.run(sys.argv[1:])
         print(end="", flush=True)
     except BrokenPipeError:  # The reader, such as `head`, has left.
         os._exit(1)

@@ -15,7 +15,6 @@ from hfsdr_core.progress import Cancelled, Progress, Update
 Result = TypeVar("Result")
 
 _UPDATE_MILLISECONDS = 50
-_ONCE = Qt.ConnectionType.SingleShotConnection
 
 
 class Job(QObject):
@@ -114,7 +113,8 @@ class JobRunner(QObject):
     ) -> Job:
         """Queue `work` for the worker; `done` or `failed` is then called on the GUI thread.
 
-        The job replaces any earlier one of the same `key`, and `stale_on` cancels it.
+        The job replaces any earlier one of the same `key`, and `stale_on` cancels it. So does
+        the deletion of the widget whose method `done` is.
         """
         if key is not None:
             for earlier in self._jobs():
@@ -124,7 +124,8 @@ class JobRunner(QObject):
         job.cancelling.connect(self._advance, Qt.ConnectionType.QueuedConnection)
         if stale_on is not None:
             stale_on.connect(job.cancel)
-            job.ended.connect(lambda: stale_on.disconnect(job.cancel), _ONCE)
+        if isinstance(owner := getattr(done, "__self__", None), QObject):
+            owner.destroyed.connect(job.cancel)
         self._waiting.append(job)
         # From the event loop, so that the caller can connect to the job before it can end.
         QTimer.singleShot(0, self, self._advance)

@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self.current = name
         self.rail.mark(name)
         page = self._page(name)
-        self._stack.setCurrentWidget(page)
+        self._raise(page)
         return page
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -96,6 +96,12 @@ class MainWindow(QMainWindow):
         self.workspace.preferences.remember("geometry", self.saveGeometry())
         self.workspace.jobs.close()
 
+    def _raise(self, page: QWidget) -> None:
+        # Qt would hand the focus to the new page's first button, for a stray key to press.
+        if page is not self._stack.currentWidget() and self._stack.isAncestorOf(self.focusWidget()):
+            self._stack.setFocus()
+        self._stack.setCurrentWidget(page)
+
     def _page(self, name: str) -> Page:
         if name not in self._pages:
             build = getattr(import_module(module_of(name)), f"{PAGES[name].title}Page")
@@ -107,7 +113,7 @@ class MainWindow(QMainWindow):
         if name in self._loading:
             self.current = name
             self.rail.mark(name)
-            self._stack.setCurrentWidget(self._blank)
+            self._raise(self._blank)
             self._loading[name] += [action] if action else []
             return
         page = self.open_page(name)

@@ -14,6 +14,7 @@ from hfsdr_core.study.settings import PRESETS, Settings
 
 # On unseen patients of the sample. A single tree is weaker, and the paper holds out only 61.
 _USUAL_AUC, _OTHER_AUCS, _TOLERANCE = 0.89, {"tree": 0.82, "paper": 0.85}, 0.04
+_NOT_BY_OUTCOME = {"none", "moga-ia-ls"}  # They keep a signal, but need not rank it first.
 _QUICK = Settings(routes=("all",), repeats=1)
 
 
@@ -33,11 +34,11 @@ def check_selectors(trial: Trial) -> str:
     generator = np.random.default_rng(0)
     events = np.arange(120) % 2 == 0
     values = generator.normal(size=(len(events), 5))
-    planted = [1, 3]  # Two, as some criteria ignore the outcome and look only for structure.
+    planted = [1, 3]
     values[:, planted] += 8 * events[:, None]
     for name in SELECTORS:
         selector = make_selector(name).fit(values, events)
-        found = selector.selected_ if name == "none" else selector.subset(1)
+        found = selector.selected_ if name in _NOT_BY_OUTCOME else selector.subset(1)
         expect(np.isin(planted, found).any(), f"{name} missed the columns that matter")
     return f"{len(SELECTORS)} of them find a planted signal"
 

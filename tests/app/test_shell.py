@@ -55,11 +55,14 @@ main()
     assert not loaded & {"numpy", "pyarrow", "pyqtgraph", "sklearn", "scipy", "pandas"}
 
 
-def test_scoring_imports_no_training_library(sample_model, tmp_path):
+def test_scoring_with_trees_imports_no_training_library(hfsdr, tmp_path):
+    model = tmp_path / "trees.hfsdr"
+    quick = "--classifiers", "xgb", "--selector", "none", "--set", "repeats=1"
+    assert hfsdr("train", SAMPLE, "--target", "disease", *quick, "--out", model).code == 0
     code = f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); {MAIN}"
-    ended = python(code, "score", sample_model, SAMPLE, "--out", tmp_path / "risks.csv")
+    ended = python(code, "score", model, SAMPLE, "--out", tmp_path / "risks.csv")
     loaded = set(ended.stdout.decode().split())
-    assert ended.returncode == 0 and "pyarrow" in loaded
+    assert ended.returncode == 0 and "xgboost" in loaded
     assert not loaded & {"sklearn", "pandas", "PySide6"}
 
 

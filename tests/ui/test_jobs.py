@@ -1,4 +1,5 @@
 import threading
+import weakref
 
 import pytest
 
@@ -60,6 +61,17 @@ def test_a_result_that_was_ready_when_it_went_stale_is_dropped(window, jobs, set
     stale_on.emit()
     settle()
     assert results == []
+
+
+def test_a_finished_job_is_let_go_and_one_for_a_deleted_widget_is_cancelled(window, jobs, settle):
+    stale_on = window.workspace.data_changed
+    finished = weakref.ref(jobs.start("Job", lambda _: 1, stale_on=stale_on))
+    panel = ProgressPanel()
+    orphan = jobs.start("Job", until_cancelled, panel.follow)
+    panel.deleteLater()
+    settle()
+    assert orphan.cancelled and finished() is None
+    stale_on.emit()
 
 
 def test_the_same_key_replaces_the_earlier_job(jobs, settle, qtbot):

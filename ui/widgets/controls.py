@@ -34,6 +34,7 @@ def button(
     ink = {"primary": "white", "quiet": "accent_text", "rail": "accent_text"}.get(kind, "muted")
     made = _IconButton(text, icon, ink) if icon else QPushButton(text)
     made.setProperty("kind", kind)
+    made.setAutoDefault(True)  # Enter presses it when it has the focus, in a dialog or not.
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     if on_click:
         made.clicked.connect(lambda: on_click())
