@@ -13,12 +13,13 @@ from hfsdr_core.scoring.matching import Match, check_distinct, training_columns
 from hfsdr_core.scoring.unit_guard import confirm_unit
 
 
-def add_model_options(parser: ArgumentParser) -> None:
+def add_model_options(parser: ArgumentParser, one_unit_each: bool = False) -> None:
+    """With `one_unit_each`, --unit is repeated, so that it cannot swallow a COL=VALUE."""
     parser.add_argument("model", type=Path, metavar="MODEL", help="a .hfsdr file")
     parser.add_argument(
         "--unit",
         action="extend",
-        nargs="+",
+        nargs=1 if one_unit_each else "+",
         default=[],
         metavar="COL=UNIT",
         help="the unit that a column is in, such as cholesterol=mmol/L or age=years",

@@ -34,7 +34,7 @@ _SHARES_PRINTED = 15
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_model_options(parser)
+    add_model_options(parser, one_unit_each=True)
     parser.add_argument(
         "values",
         nargs="+",
@@ -101,7 +101,11 @@ def _as_json(result: Result, explanation: Explanation | None) -> dict[str, objec
     model = result.model
     names = [each.name for each in model.measurements]
     shares = dict(zip(names, explanation.shares.tolist(), strict=True)) if explanation else {}
-    notes = wording.verdict(result).cautions if explanation else wording.refusals(result)
+    notes = wording.refusals(result)
+    if explanation:
+        said = wording.verdict(result)
+        notes = [f"The risk could be {said.figure}."] * (result.prediction is None)
+        notes += said.cautions
     return {
         "risk": result.risk if explanation else None,
         "prediction": result.prediction,

@@ -49,7 +49,7 @@ class Reading:
 
     @property
     def likelier_unit(self) -> str | None:
-        """A unit that suits the number better: 160 is a possible weight in kg, and a usual in lb."""
+        """A unit that suits the number better: 160 kg is possible, but 160 lb is usual."""
         if not self.needed.quantiles or math.isnan(self.value):
             return None
         number = from_model_unit(self.needed.measurement, self.value, self.unit)

@@ -75,11 +75,14 @@ def verdict(result: Result) -> Verdict:
         cautions.append(f"{names_of(unusual)} {fault}, so the risk is less certain.")
     if result.to_measure:
         least, most = math.floor(100 * result.low), math.ceil(100 * result.high)
+        advice = f"To decide, measure {result.to_measure.shown}."
+        if blank != result.to_measure.shown:
+            advice = f"Not measured: {blank}. To decide, start with {result.to_measure.shown}."
         return Verdict(
             span,
             f"Between {least} and {most} of 100 similar patients",
             f"No verdict: either side of {limit}",
-            (f"Not measured: {blank}. To decide, measure {result.to_measure.shown}.", *cautions),
+            (advice, *cautions),
         )
     if blank:
         cautions.insert(0, f"Not measured: {blank}. The risk could be {span}.")

@@ -96,7 +96,7 @@ class ModelsPage(Page):
             self.workspace.jobs.start(
                 "Renaming the model",
                 lambda _: self.workspace.library.rename(entry.path, name),
-                partial(self._renamed, entry.path),
+                lambda _: self._list(entry.path),
             )
 
     def export(self) -> None:
@@ -159,15 +159,10 @@ class ModelsPage(Page):
         self._add(partial(self.workspace.library.add, model, allow_rows=True))
 
     def _add(self, keep: Callable[[], Path]) -> None:
-        self.workspace.jobs.start("Adding the model", lambda _: keep(), self._added)
+        self.workspace.jobs.start("Adding the model", lambda _: keep(), self._list)
 
-    def _added(self, path: Path) -> None:
+    def _list(self, path: Path) -> None:
         self._wanted = path
-        self.workspace.library_changed.emit()
-
-    def _renamed(self, path: Path, model: Model) -> None:
-        if path == self.workspace.model_path:
-            self.workspace.use_model(model, path)
         self.workspace.library_changed.emit()
 
     def _show_entries(self, entries: list[Entry]) -> None:
@@ -190,6 +185,10 @@ class ModelsPage(Page):
         self.details.show()
         self.show_content()
         self.table.select_row(next((paths.index(path) for path in wishes if path in paths), 0))
+        listed = next((entry.model for entry in entries if entry.path == in_use), None)
+        used = self.workspace.model
+        if listed and used and listed.version == used.version and listed.name != used.name:
+            self.workspace.use_model(listed, in_use)  # it was renamed, here or in another window
 
     def _show_selected(self, at: int) -> None:
         entry = self.entries[at]
@@ -208,7 +207,7 @@ def _columns(entries: list[Entry], in_use: Path | None) -> list[Column]:
         useless = entry.model.card.evidence.no_better_than_chance
         return ", ".join(["In use"] * (entry.path == in_use) + ["No better than chance"] * useless)
 
-    cut = partial(shortened, most=32)
+    cut = partial(shortened, longest=32)
     return [
         Column(
             "Name", [each.model.name if each.model else each.path.name for each in entries], cut

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShowEvent
+from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation.summary import chance_warning
@@ -45,7 +45,8 @@ class PatientPage(Page):
         self._actions = (*self._outputs, self.new_button)
         shortcuts = "Ctrl+Shift+C", "Ctrl+P", "Ctrl+Shift+S", "Ctrl+N"
         for action, keys in zip(self._actions, shortcuts, strict=True):
-            action.setShortcut(QKeySequence(keys))
+            # A button's own shortcut would act late, after the next patient's first digit.
+            QShortcut(QKeySequence(keys), action).activated.connect(action.click)
             set_tooltip(action, keys)
             self.add_action(action)
         self.refresh_on(workspace.model_changed)

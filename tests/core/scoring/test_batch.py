@@ -1,0 +1,98 @@
+import threading
+
+import numpy as np
+import pytest
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.progress import Cancelled, Progress
+from hfsdr_core.scoring.batch import save_template
+from hfsdr_core.scoring.overview import survey
+from hfsdr_core.scoring.patient_file import look_at
+from hfsdr_core.scoring.unit_guard import WrongUnit
+from hfsdr_core.tables import delimited, stream
+from tests.clinic import PATIENT, clinic_model, patients, read_rows, write_rows
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    for module in (delimited, stream):
+        monkeypatch.setattr(module, "BLOCK", 2000)
+
+
+def save(path, out, progress=None):
+    file = look_at(clinic_model(), path)
+    with file.scorer(file.matches) as scorer:
+        return scorer.save(out, progress or Progress())
+
+
+def test_the_size_of_the_batches_changes_nothing(tmp_path, request):
+    rows = patients(600)
+    for row in rows[::7]:
+        row["systolic"] = ""
+    path = write_rows(tmp_path / "in.csv", rows)
+    save(path, tmp_path / "whole.csv")
+    request.getfixturevalue("small_batches")
+    updates = []
+    save(path, tmp_path / "pieces.csv", Progress(updates.append))
+    assert len(updates) > 10
+    assert (tmp_path / "pieces.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+
+
+def test_a_file_sorted_by_weight_is_not_taken_for_pounds(tmp_path, small_batches):
+    rows = patients(900)
+    for row in rows[:200]:
+        row["weight"] = "150"
+    assert save(write_rows(tmp_path / "in.csv", rows), tmp_path / "out.csv").not_scored == 0
+
+
+def test_a_wrong_unit_is_caught_in_a_column_that_starts_blank(tmp_path, small_batches):
+    rows = patients(900)
+    for at, row in enumerate(rows):
+        row["weight"] = "" if at < 700 else f"{float(row['weight']) * 2.2:.0f}"
+    with pytest.raises(WrongUnit, match="weight=lb"):
+        save(write_rows(tmp_path / "in.csv", rows), tmp_path / "out.csv")
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_cancelling_leaves_no_file_and_no_thread(tmp_path, small_batches, name):
+    path, threads = write_rows(tmp_path / "in.csv", patients(900)), threading.active_count()
+    progress = Progress(lambda update: update.fraction > 0.5 and progress.cancel())
+    with pytest.raises(Cancelled):
+        save(path, tmp_path / name, progress)
+    assert list(tmp_path.iterdir()) == [path]
+    assert threading.active_count() <= threads
+
+
+def test_a_long_file_is_counted_whole_and_listed_by_its_highest_risks(tmp_path, small_batches):
+    rows = patients(900)
+    rows[450]["systolic"] = "9"
+    path = write_rows(tmp_path / "in.csv", rows)
+    tally = save(path, tmp_path / "out.csv")
+    written = read_rows(tmp_path / "out.csv")
+    file = look_at(clinic_model(), path)
+    with file.scorer(file.matches) as scorer:
+        overview = survey(scorer, Progress(), most_rows=50)
+    highest = sorted(written, key=lambda row: -float(row["risk"] or 1))[:50]
+    assert not overview.complete
+    assert overview.listing.cells[0].to_pylist() == sorted(row["id"] for row in highest)
+    assert overview.tally.above == sum(row["prediction"] == "1" for row in written)
+    assert np.array_equal(overview.tally.histogram, tally.histogram)
+
+
+def test_a_filled_template_scores_in_the_units_that_it_asks_for(tmp_path):
+    save_template(clinic_model(), path := tmp_path / "template.csv")
+    assert "age [years]" in path.read_text() and "smoker [no / yes]" in path.read_text()
+    with path.open("a") as file:
+        file.write(",".join(["A1", *(PATIENT | {"age": str(20000 / 365.25)}).values()]))
+    save(path, tmp_path / "filled.csv")
+    save(write_rows(tmp_path / "plain.csv", [PATIENT]), tmp_path / "out.csv")
+    filled, plain = (read_rows(tmp_path / name)[0] for name in ("filled.csv", "out.csv"))
+    assert (filled["risk"], filled["status"]) == (plain["risk"], "ok")
+
+
+def test_a_file_that_changed_after_it_was_checked_is_not_scored(tmp_path):
+    file = look_at(clinic_model(), write_rows(tmp_path / "in.csv", patients(5)))
+    write_rows(file.path, patients(6))
+    with pytest.raises(InputError, match="has changed"), file.scorer(file.matches):
+        pass

@@ -1,0 +1,104 @@
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hfsdr_core.scoring import wording
+from hfsdr_core.scoring.blanks import plausible_values
+from hfsdr_core.scoring.faults import Fault
+from hfsdr_core.scoring.patient import Answer, score_patient
+from hfsdr_core.scoring.scores import Status
+from tests.clinic import PATIENT, clinic_model
+
+
+def scored(model=None, **changes):
+    model, typed = model or clinic_model(), PATIENT | changes
+    return score_patient(model, [Answer(typed[each.name]) for each in model.measurements])
+
+
+def with_threshold(threshold):
+    model = clinic_model()
+    return replace(model, card=replace(model.card, threshold=threshold))
+
+
+def test_the_range_of_several_blanks_is_that_of_every_combination():
+    result = scored(age="", cholesterol="", smoker="")
+    blank = np.flatnonzero(np.isnan(result.values))
+    trials = [plausible_values(result.model.card.inputs[at]) for at in blank]
+    combinations = list(itertools.product(*trials))
+    rows = np.tile(result.values, (len(combinations), 1))
+    rows[:, blank] = combinations
+    risks = result.model.risks(rows)
+    assert (result.low, result.high) == pytest.approx((risks.min(), risks.max()))
+    assert result.low < result.risk < result.high
+
+
+def test_a_range_across_the_threshold_gives_no_verdict_and_names_the_strongest_blank():
+    result = scored(systolic="", weight="")
+    assert result.status is Status.IMPUTED
+    assert result.low < result.model.card.threshold < result.high
+    assert (result.prediction, result.to_measure.name) == (None, "systolic")
+    assert " to " in wording.verdict(result).figure
+
+
+def test_a_range_on_one_side_keeps_its_verdict():
+    result = scored(systolic="170", diastolic="92", age="26000", weight="")
+    assert (result.status, result.prediction, result.to_measure) == (Status.IMPUTED, 1, None)
+
+
+def test_half_may_be_blank_but_no_more():
+    assert scored(age="", weight="", bmi="").status is Status.IMPUTED
+    assert scored(age="", weight="", bmi="", smoker="").status is Status.NOT_SCORED
+
+
+def test_a_risk_that_is_written_as_the_threshold_is_positive():
+    written = round(scored().risk, 6)
+    assert scored(with_threshold(written)).prediction == 1
+    assert scored(with_threshold(written + 1e-6)).prediction == 0
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"age": f"{20000 / 365.25:.8f} years"},
+        {"cholesterol": f"{220 / 38.67:.8f} mmol/l"},
+        {"weight": f"{80 / 0.45359237:.8f} lb"},
+        {"bmi": " 26,5 "},
+        {"bmi": "26,500"},
+        {"smoker": "N"},
+    ],
+)
+def test_the_same_patient_typed_another_way_has_the_same_risk(changes):
+    assert scored(**changes).risk == pytest.approx(scored().risk, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("changes", "fault"),
+    [
+        ({"age": "54"}, Fault.OTHER_UNIT),
+        ({"age": "20,000"}, Fault.UNREADABLE),
+        ({"cholesterol": "5.7"}, Fault.IMPOSSIBLE),
+        ({"systolic": "135/85"}, Fault.UNREADABLE),
+        ({"weight": "80 stone"}, Fault.UNREADABLE),
+        ({"weight": "inf"}, Fault.UNREADABLE),
+        ({"smoker": "sometimes"}, Fault.UNKNOWN),
+    ],
+)
+def test_a_slip_gives_no_risk(changes, fault):
+    result = scored(**changes)
+    assert [each.needed.measurement.name for each in result.having(fault)] == list(changes)
+    assert np.isnan(result.risk) and result.prediction is None
+
+
+@given(st.floats(1e-4, 1 - 1e-4), st.integers(1, 999), st.floats(-0.006, 0.006))
+def test_a_percentage_never_reads_as_the_other_side_of_the_threshold(anywhere, steps, nearby):
+    threshold = steps / 1000
+    for risk in (anywhere, min(max(threshold + nearby, 1e-4), 1 - 1e-4)):
+        text = wording.risk_text(risk, threshold)
+        shown = {"under 0.1%": 0, "over 99.9%": 100}.get(text)
+        shown = float(text[:-1]) if shown is None else shown
+        assert (shown >= steps / 10) == (round(risk, 6) >= threshold)
+        assert abs(shown - 100 * risk) <= 0.5001

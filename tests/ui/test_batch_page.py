@@ -1,0 +1,145 @@
+import pytest
+from PySide6.QtPrintSupport import QPrinter
+from PySide6.QtWidgets import QPushButton
+
+from tests.clinic import (
+    PATIENT,
+    STATUSES,
+    clinic_file,
+    clinic_model,
+    patients,
+    read_rows,
+    write_rows,
+)
+from ui.reports.batch import batch_printout
+
+
+@pytest.fixture
+def page(window):
+    window.workspace.use_model(clinic_model(), clinic_file())
+    return window.open_page("batch")
+
+
+@pytest.fixture
+def drop(page, settle, tmp_path):
+    def rows_as_a_file(rows):
+        assert page.accept_file(write_rows(tmp_path / "list.csv", rows))
+        settle()
+
+    return rows_as_a_file
+
+
+@pytest.fixture
+def press(page, settle):
+    def click(text):
+        (found,) = (b for b in page.findChildren(QPushButton) if b.isVisible() and text in b.text())
+        assert found.isEnabled()
+        found.click()
+        settle()
+
+    return click
+
+
+def shown(page, title):
+    rows = page.results.table.rows
+    at = [column.title for column in rows.columns].index(title)
+    return [rows.text(row, at) for row in range(rows.rowCount())]
+
+
+def test_it_counts_lists_and_saves_what_the_command_does(
+    page, drop, press, answers, hfsdr, tmp_path
+):
+    rows = [{"id": f"00{at}"} | PATIENT | case[1] for at, case in enumerate(STATUSES)]
+    drop(rows)
+    press("Score")
+    assert "1 complete, 1 unusual, 1 with blanks, 4 not scored" in page.results.summary.text()
+    assert shown(page, "id")[0] == "001" and shown(page, "Risk")[3:] == [""] * 4
+    notes = dict(zip(shown(page, "id"), shown(page, "Notes"), strict=True))
+    assert all(case[2] in notes[row["id"]] for row, case in zip(rows, STATUSES, strict=True))
+    answers.save_file = tmp_path / "window.csv"
+    press("Save results")
+    hfsdr("score", clinic_file(), tmp_path / "list.csv", "--out", tmp_path / "command.csv")
+    assert answers.save_file.read_bytes() == (tmp_path / "command.csv").read_bytes()
+
+
+def test_a_missing_column_is_matched_by_hand_and_its_unit_still_checked(page, drop, press):
+    rows = patients(30)
+    drop(rows)
+    press("Score")
+    expected = shown(page, "Risk")
+    for row in rows:
+        row["TC"] = f"{int(row.pop('cholesterol')) / 38.67:.7f}"
+    drop(rows)
+    assert not page.score_button.isEnabled() and "cholesterol" in page.matching.state.text()
+    page.matching.columns[3].setCurrentText("TC")
+    press("Score")
+    assert page.overview is None and not page.score_button.isEnabled()
+    press("Convert from mmol/L")
+    press("Score")
+    assert shown(page, "Risk") == expected
+
+
+def test_a_wrong_unit_is_offered_for_conversion_on_opening(page, drop, press):
+    drop([PATIENT | {"age": "55"}])
+    assert not page.score_button.isEnabled()
+    press("Convert from years")
+    press("Score")
+    assert shown(page, "Status") == ["Complete"]
+
+
+def test_a_refused_save_keeps_the_results_and_the_input(page, drop, press, answers, tmp_path):
+    drop(patients(5))
+    press("Score")
+    answers.save_file = tmp_path / "list.csv"
+    press("Save results")
+    assert "never overwritten" in str(answers.errors[0]) and page.overview
+    assert read_rows(answers.save_file) == patients(5)
+
+
+def test_cancel_or_another_model_leaves_no_results(page, drop, press, settle, window):
+    drop(patients(20))
+    page.score_button.click()
+    page.progress.cancel_button.click()
+    settle()
+    assert page.overview is None
+    press("Score")
+    window.workspace.use_model(clinic_model(signal=0), clinic_file(signal=0))
+    assert page.overview is None and "no better than chance" in page.warning.text()
+    settle()
+    assert page.file.model is clinic_model(signal=0)
+
+
+def test_the_printout_lists_those_above_and_counts_the_unknown(
+    page, drop, press, answers, tmp_path
+):
+    pressures = {"low": "110", "<high>": "160", "highest": "175", "open": "", "wrong": "9"}
+    drop([{"who": who} | PATIENT | {"systolic": text} for who, text in pressures.items()])
+    press("Score")
+    html = batch_printout(page.file, page.overview, [0]).html
+    assert 0 < html.index("<td>highest") < html.index("<td>&lt;high&gt;")
+    assert not any(f"<td>{who}<" in html for who in ("low", "open", "wrong"))
+    assert "1 with too little measured for a verdict, and 1 not scored" in html
+
+    def to_file(dialog):
+        dialog.printer().setOutputFormat(QPrinter.OutputFormat.PdfFormat)
+        dialog.printer().setOutputFileName(str(tmp_path / "printed.pdf"))
+        return True
+
+    answers.run = to_file
+    press("Print")
+    assert (tmp_path / "printed.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_template_is_one_click_away_and_an_empty_one_is_explained(
+    page, press, answers, tmp_path
+):
+    answers.save_file = answers.open_file = tmp_path / "template.xlsx"
+    press("template")
+    press("Open a file")
+    assert "no rows" in str(answers.errors[0]) and page.is_empty
+
+
+def test_a_list_dropped_on_the_patient_page_comes_here(page, window, settle, tmp_path):
+    assert window.open_page("patient").accept_file(write_rows(tmp_path / "a.csv", [PATIENT]))
+    settle()
+    assert window.current == "batch" and page.matching.ready

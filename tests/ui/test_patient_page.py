@@ -1,0 +1,191 @@
+import re
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QLabel
+
+from hfsdr_core.learning.classifiers import CLASSIFIERS
+from hfsdr_core.model.file import load_model
+from hfsdr_core.model.library import Library
+from tests.clinic import PATIENT, STATUSES, clinic_file, patients, read_rows, write_rows
+from ui.reports.patient import patient_printout
+
+TYPED = PATIENT | {"age": "55"}
+
+
+@pytest.fixture
+def open_form(window, qtbot):
+    def show(path=None):
+        path = Library().import_file(path or clinic_file())
+        window.workspace.use_model(load_model(path), path)
+        page = window.open_page("patient")
+        qtbot.waitUntil(lambda: QApplication.focusWidget() is page.form.fields[0].editor)
+        qtbot.waitUntil(page.form.isVisible)
+        return page
+
+    return show
+
+
+@pytest.fixture
+def enter(qtbot):
+    """Type a new patient by keyboard alone, into whatever has the focus."""
+
+    def type_in(page, answers):
+        qtbot.keyClick(
+            QApplication.focusWidget(), Qt.Key.Key_N, Qt.KeyboardModifier.ControlModifier
+        )
+        for field in page.form.fields:
+            qtbot.keyClicks(QApplication.focusWidget(), answers[field.needed.measurement.name])
+            qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+
+    return type_in
+
+
+def field(page, name):
+    return next(each for each in page.form.fields if each.needed.measurement.name == name)
+
+
+def on_show(widget):
+    return " ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
+
+
+def test_without_a_model_it_says_how_to_get_one(window):
+    page = window.open_page("patient")
+    assert page.is_empty and "No model is in use" in on_show(page)
+
+
+def test_it_starts_blank_and_new_patient_leaves_nothing(open_form, enter, qtbot):
+    page = open_form()
+    blank = on_show(page)
+    assert all(answer.text == "" for answer in page.form.answers) and page.result is None
+    enter(page, TYPED)
+    qtbot.keyClicks(QApplication.focusWidget(), "Bed 4")
+    field(page, "weight").not_measured.click()
+    assert page.result and page.form.patient.text() == "Bed 4"
+    page.new_button.click()
+    for line in (page.form.patient, field(page, "age").line):
+        line.undo()
+    assert all(answer.text == "" for answer in page.form.answers) and page.result is None
+    assert not page.form.patient.text() and not field(page, "weight").not_measured.isChecked()
+    assert on_show(page) == blank and not page.copy_button.isEnabled()
+
+
+@pytest.mark.parametrize(
+    ("classifier", "route"),
+    [
+        *((name, "all") for name in CLASSIFIERS),
+        *((name, route) for name in ("lr", "xgb") for route in ("components", "measurements")),
+    ],
+)
+def test_form_predict_and_batch_agree(open_form, enter, hfsdr, tmp_path, classifier, route):
+    path, patient = clinic_file(classifier, route), patients(1, seed=5)[0]
+    page = open_form(path)
+    enter(page, patient | {"age": f"{int(patient['age']) / 365.25:.9f}".replace(".", ",")})
+    answer = hfsdr("predict", path, *(f"{k}={v}" for k, v in patient.items()), "--json").json
+    table = write_rows(tmp_path / "in.csv", [*patients(9), patient])
+    hfsdr("score", path, table, "--out", tmp_path / "out.csv")
+    written = read_rows(tmp_path / "out.csv")[-1]
+    assert page.result.risk == pytest.approx(answer["risk"], abs=1e-8)
+    assert float(written["risk"]) == pytest.approx(answer["risk"], abs=6e-7)
+    assert page.result.prediction == answer["prediction"] == int(written["prediction"])
+    assert answer["baseline"] + sum(answer["contributions"].values()) == pytest.approx(
+        answer["risk"]
+    )
+
+
+@pytest.mark.parametrize(("status", "changes", "words"), STATUSES)
+def test_each_status(open_form, enter, status, changes, words):
+    page = open_form()
+    enter(page, TYPED | {"systolic": "170"} | changes)
+    if status != "not_scored":
+        assert page.result.status.word == status and words in on_show(page.card)
+        assert page.card.figure.text() == f"{page.result.risk:.0%}" or page.result.risk > 0.99
+        assert "of 100 similar patients" in on_show(page.card)
+        return
+    assert page.result is None and not re.search(r"\d", page.card.figure.text())
+    if words == "than half":
+        assert "at least 1 more measurement" in on_show(page.card)
+    else:
+        assert words in field(page, list(changes)[-1]).message.text()
+
+
+def test_an_open_verdict_shows_a_range_and_no_single_figure(open_form, enter):
+    page = open_form()
+    enter(page, TYPED)
+    field(page, "systolic").not_measured.click()
+    assert re.fullmatch(r"[\d.]+% to [\d.]+%", page.card.figure.text())
+    assert "No verdict" in page.card.side.text() and "measure Systolic" in on_show(page.card)
+    assert "shares" not in patient_printout(page.result, "").images
+
+
+def test_one_key_takes_away_the_result_and_its_explanation(open_form, enter, qtbot):
+    page = open_form()
+    enter(page, TYPED)
+    qtbot.waitUntil(page.why.plot.isVisible)
+    qtbot.keyClicks(field(page, "systolic").line, "0")
+    assert page.result is None and not page.why.plot.isVisible()
+    assert not page.pdf_button.isEnabled()
+    qtbot.waitUntil(lambda: "must be from" in field(page, "systolic").message.text())
+
+
+def test_the_curve_follows_any_measurement_and_is_called_an_association(open_form, enter):
+    page = open_form()
+    enter(page, TYPED)
+    page.why.tabs.setCurrentIndex(1)
+    assert page.why.plot.getAxis("bottom").labelText == "Age (years)"
+    page.why.measurement.set_value(6)
+    assert len(page.why.plot.figure[1][2].risks) == 2
+    assert "not the effect of treatment" in on_show(page.why)
+
+
+def test_another_unit_is_suggested_and_converts(open_form, enter):
+    page = open_form()
+    enter(page, TYPED | {"weight": "176,37", "cholesterol": "5,7"})
+    assert "Is it in mmol/L?" in field(page, "cholesterol").message.text() and not page.result
+    assert "Is it in lb?" in field(page, "weight").message.text()
+    field(page, "cholesterol").unit.set_value("mmol/L")
+    field(page, "weight").unit.set_value("lb")
+    assert page.result.values[3:5] == pytest.approx([5.7 * 38.67, 80], abs=0.01)
+
+
+def test_height_and_weight_give_the_index_and_a_wrong_one_blocks(open_form, enter, qtbot):
+    page = open_form()
+    enter(page, TYPED)
+    field(page, "bmi").from_size.click()
+    for text in ("180", "81"):
+        qtbot.keyClicks(QApplication.focusWidget(), text)
+        qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+    assert page.result.values[5] == 25
+    qtbot.keyClicks(field(page, "bmi").parts[0].line, "0")
+    assert page.result is None and "Check Height" in on_show(page.card)
+
+
+def test_copy_and_pdf_hold_the_result_and_nothing_is_stored(
+    open_form, enter, answers, settle, tmp_path
+):
+    page = open_form()
+    enter(page, TYPED)
+    page.form.patient.setText("<i>Bed 4</i>")
+    page.copy_button.click()
+    answers.save_file = tmp_path / "risk.pdf"
+    page.pdf_button.click()
+    settle()
+    note, html = QGuiApplication.clipboard().text(), patient_printout(page.result, "<i>").html
+    for words in (page.card.figure.text(), "55 years", page.result.model.version, "diagnosis"):
+        assert words in note and words in html
+    assert "<i>Bed 4</i>" in note and "<i>" not in html and "<b>model" not in html
+    assert len(re.findall(rb"/Type /Page\b", answers.save_file.read_bytes())) == 1
+    kept = [path.read_bytes() for path in (tmp_path / "home").rglob("*") if path.is_file()]
+    assert kept and not any(b"Bed 4" in content for content in kept)
+
+
+def test_another_model_gets_a_blank_form_but_a_new_name_does_not(open_form, enter, window):
+    page, workspace = open_form(), window.workspace
+    enter(page, TYPED)
+    workspace.use_model(Library().rename(workspace.model_path, "Renamed"), workspace.model_path)
+    assert page.result.model.name == "Renamed"
+    open_form(clinic_file(signal=0))
+    assert page.result is None and "no better than chance" in on_show(page)
+    enter(page, TYPED)
+    assert "no better than chance" in patient_printout(page.result, "").html
