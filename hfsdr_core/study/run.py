@@ -31,11 +31,13 @@ class Study:
     bench: Bench
     recommended: Model
 
-    def model(self, candidate: Candidate, progress: Progress | None = None) -> Model:
-        """Any candidate of the leaderboard as a model, recorded as chosen by hand."""
-        if candidate == self.recommended.card.study.chosen.candidate:
-            return self.recommended
-        return build_model(self.bench, candidate, True, progress or Progress())
+    def model(
+        self, candidate: Candidate, progress: Progress | None = None, threshold: float | None = None
+    ) -> Model:
+        """Any candidate as a model. One other than the recommended is recorded as by hand."""
+        record = self.recommended.card.study
+        by_hand = record.chosen_by_hand or candidate != record.chosen.candidate
+        return build_model(self.bench, candidate, by_hand, progress or Progress(), threshold)
 
 
 def run_study(
@@ -57,8 +59,14 @@ def expected_seconds(cohort: Cohort, settings: Settings) -> float:
     return sum(_seconds(bench, _groundwork(bench, Progress()))) / min(cores(), len(bench.tests))
 
 
-def build_model(bench: Bench, candidate: Candidate, by_hand: bool, progress: Progress) -> Model:
-    cohort, split = bench.cohort, bench.split
+def build_model(
+    bench: Bench,
+    candidate: Candidate,
+    by_hand: bool,
+    progress: Progress,
+    threshold: float | None = None,
+) -> Model:
+    cohort, split, threshold = bench.cohort, bench.split, threshold or bench.threshold
     stage = "Fitting the chosen model"
     bench.evaluate(stage, [candidate], progress.part(0, 0.2))
     leaderboard, columns = bench.leaderboard(), needed(bench, candidate)
@@ -78,7 +86,7 @@ def build_model(bench: Bench, candidate: Candidate, by_hand: bool, progress: Pro
         rows, predictions = _unseen(bench, candidate, by_hand, predictor, progress)
         evidence = assess(
             predictions,
-            bench.threshold,
+            threshold,
             cohort.measurements,
             cohort.values[rows],
             characterise(cohort.measurements, cohort.values, cohort.events),
@@ -93,7 +101,7 @@ def build_model(bench: Bench, candidate: Candidate, by_hand: bool, progress: Pro
         cohort.outcome,
         bench.prevalence,
         inputs,
-        bench.threshold,
+        threshold,
         evidence,
         record,
     )

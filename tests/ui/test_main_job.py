@@ -186,6 +186,7 @@ def test_choices_by_hand_are_kept_together_and_saved(results, window, qtbot, ans
     answers.run = price
     tab(results, "Tests and cost", CostsPanel).ask_costs()
     tab(results, "Threshold", ThresholdPanel).threshold_chosen.emit(0.2)
+    settle()
     picker = tab(results, "Tests and cost", CostsPanel).picker
     picker.table.select_row(0)
     click(qtbot, picker.use_button)
@@ -195,6 +196,7 @@ def test_choices_by_hand_are_kept_together_and_saved(results, window, qtbot, ans
     settle()
     card = load_model(window.workspace.model_path).card
     assert (card.threshold, card.study.costs) == (0.2, {"thallium": 250.5})
+    assert card.evidence.threshold == 0.2
     assert (len(card.inputs), card.study.chosen_by_hand) == (1, True)
 
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -91,18 +90,15 @@ class ResultsPage(Page):
         self.show_content()
         self.tabs.show()
 
-    def choose(self, candidate: Candidate) -> None:
+    def choose(self, candidate: Candidate, threshold: float | None = None) -> None:
         """Make another candidate the model. What the analyst typed and chose carries over."""
         study, before = self.workspace.study, self.draft.card
         assert study
 
         def build(progress: Progress) -> Model:
-            model = study.model(candidate, progress)
-            return model.changed(
-                purpose=before.purpose,
-                threshold=model.card.evidence.at(before.threshold).threshold,
-                study=replace(model.card.study, costs=before.study.costs),
-            )
+            model = study.model(candidate, progress, threshold or before.threshold)
+            record = replace(model.card.study, costs=before.study.costs)
+            return model.changed(purpose=before.purpose, study=record)
 
         job = self.workspace.jobs.start(
             "Fitting the chosen model",
@@ -158,10 +154,9 @@ class ResultsPage(Page):
         return reduction_panel(self.draft.card.study, self.workspace.study.bench)
 
     def _set_threshold(self, threshold: float) -> None:
-        self._change(threshold=threshold)
+        """The model is assessed again, as its subgroups' figures depend on the threshold."""
+        self.choose(self.draft.card.study.chosen.candidate, threshold)
 
     def _set_costs(self, costs: dict[str, float]) -> None:
-        self._change(study=replace(self.draft.card.study, costs=costs))
-
-    def _change(self, **changes: Any) -> None:
-        self.workspace.set_draft(self.draft.changed(**changes))
+        record = replace(self.draft.card.study, costs=costs)
+        self.workspace.set_draft(self.draft.changed(study=record))
