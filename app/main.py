@@ -8,7 +8,7 @@ from types import FrameType
 from app import cli
 
 
-class _SkipImportsOnSight:
+class SkipImportsOnSight:
     """An import finder that hides what libraries load merely because it is installed.
 
     pyarrow and xgboost would import pandas, and xgboost scikit-learn, which takes longer than
@@ -28,7 +28,7 @@ def _is_within(module: str) -> bool:
 
 
 def main() -> None:
-    sys.meta_path.insert(0, _SkipImportsOnSight())
+    sys.meta_path.insert(0, SkipImportsOnSight())
     for stream in (sys.stdout, sys.stderr):
         # A console that is not UTF-8 cannot show every header. The windowed program has none.
         if isinstance(stream, io.TextIOWrapper):

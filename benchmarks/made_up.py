@@ -1,0 +1,24 @@
+"""Long made-up tables, for sizes that no public table has."""
+
+import random
+from pathlib import Path
+
+_HEADER = "patient,age,sex,systolic,cholesterol,bmi,glucose,heart_rate,smoker,ward,marker,event\n"
+
+
+def write_table(path: Path, rows: int) -> Path:
+    chance = random.Random(rows)
+    with path.open("w") as file:
+        file.write(_HEADER)
+        for row in range(rows):
+            age, pressure, lipid, mass, sugar, pulse, marker = (chance.gauss() for _ in range(7))
+            male, smoker = chance.random() < 0.5, chance.random() < 0.25
+            strain = 0.7 * age + 0.9 * max(pressure, -0.3) + 0.3 * lipid + 0.5 * smoker * male
+            ill = chance.random() < 1 / (1 + 2.718 ** (1.2 - strain))
+            glucose = "" if chance.random() < 0.05 else f"{100 + 12 * sugar:.0f}"
+            file.write(
+                f"{row:08},{55 + 8 * age:.0f},{'MF'[not male]},{135 + 14 * pressure:.0f},"
+                f"{220 + 28 * lipid:.0f},{28 + 3 * mass:.1f},{glucose},{75 + 8 * pulse:.0f},"
+                f"{'yes' if smoker else 'no'},{chance.choice('ABCDE')},{marker:.2f},{ill:d}\n"
+            )
+    return path

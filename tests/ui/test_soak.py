@@ -1,0 +1,87 @@
+"""Round after round through the real window. HFSDR_SOAK_ROUNDS=200 makes it the long run."""
+
+import gc
+import os
+import random
+import threading
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtCore import QCoreApplication, QEvent, QObject
+
+from hfsdr_core.model.model import Model
+from hfsdr_core.study.bench import Bench
+from hfsdr_core.study.settings import Settings
+from hfsdr_core.tables.reader import Table
+from resources.bundled import SAMPLE
+
+ROUNDS = int(os.environ.get("HFSDR_SOAK_ROUNDS", "6"))
+STATUS = Path("/proc/self/status")
+
+
+def census(window):
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    held = (type(each) for each in gc.get_objects() if type(each) in (Bench, Table, Model))
+    widgets = map(type, window.findChildren(QObject))
+    return Counter(kind.__name__ for kind in (*held, *widgets, *map(type, threading.enumerate())))
+
+
+def process():
+    """Resident MiB and native threads, where the system says."""
+    lines = (
+        dict(line.split(":") for line in STATUS.read_text().splitlines()) if STATUS.exists() else {}
+    )
+    return int(lines.get("VmRSS", "0").split()[0]) / 1024, int(lines.get("Threads", "0"))
+
+
+def test_train_cancel_open_and_switch(window, qtbot, settle, answers, tmp_path):
+    workspace, chance = window.workspace, random.Random(0)
+    tables = [SAMPLE, tmp_path / "fewer.csv"]
+    pd.read_csv(SAMPLE).iloc[:200, 2:].to_csv(tables[1], index=False)
+    data, train = window.open_page("data"), window.open_page("train")
+    train.settings = replace(Settings(), classifiers=("lr", "xgb"), repeats=1, size=4)
+    saved, measured = {}, []
+
+    for number in range(ROUNDS):
+        table = tables[number % 2]
+        if workspace.data:
+            train.start()  # Opening another table must make this one's result stale.
+            qtbot.wait(chance.randrange(30))
+        data.open_table(table, "disease")
+        settle()
+        assert workspace.draft is None
+
+        window.open_page("train").start()
+        qtbot.wait(chance.randrange(60))
+        train.job.cancel()
+        settle()
+        window.open_page("train").start()
+        settle()
+        assert workspace.draft.card.source.name == table.name
+        results = window.open_page("results")
+        for tab in (number % results.tabs.count(), 0):
+            results.tabs.setCurrentIndex(tab)
+            qtbot.wait(1)
+
+        if table not in saved:
+            saved[table] = workspace.library.add(workspace.draft)
+        workspace.open_model(saved[table])
+        settle()
+        assert window.current == "patient"
+        assert workspace.model.version == workspace.draft.version
+        for page in ("batch", "models", "compare", "data"):
+            window.open_page(page)
+            settle()
+        if number in (ROUNDS // 4 * 2 + 1, ROUNDS // 2 * 2 - 1):
+            results.tabs.rebuild()  # Which tabs are built differs from round to round.
+            measured.append((census(window), *process()))
+
+    (middle, memory, threads), (end, end_memory, end_threads) = measured
+    print(f"{memory:.0f} to {end_memory:.0f} MiB, {threads} to {end_threads} threads")
+    assert answers.errors == []
+    assert end - middle == Counter()
+    assert end_threads <= threads
+    assert end_memory < memory + 25
