@@ -51,7 +51,22 @@ def main(folder: Path, autogluon: str | None) -> None:
 
     # The script needs a header, blanks for missing values and a 0/1 outcome.
     lines = (data_folder() / "processed.cleveland.data").read_text().replace("?", "").split()
-    names = ["age", "sex", "cp", "trestbps", "chol", "fbs", "restecg", "thalach", "exang", "oldpeak", "slope", "ca", "thal", "num"]
+    names = [
+        "age",
+        "sex",
+        "cp",
+        "trestbps",
+        "chol",
+        "fbs",
+        "restecg",
+        "thalach",
+        "exang",
+        "oldpeak",
+        "slope",
+        "ca",
+        "thal",
+        "num",
+    ]
     rows = [[*line.split(",")[:-1], str(int(line[-1] != "0"))] for line in lines]
     for name, table, target in (
         ("Cleveland", write_rows(folder / "cleveland.csv", [names, *rows]), "num"),
