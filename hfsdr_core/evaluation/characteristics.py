@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
-from hfsdr_core.evaluation.disclosure import RARE_LEVELS, SMALLEST_GROUP, rounded
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP, pooled_levels, rounded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.units import from_model_unit, units_of
 
@@ -61,7 +61,7 @@ def _characteristic(measurement: Measurement, values: Floats, events: Flags) -> 
     described = (measurement.name, measurement.shown, unit, int((~known).sum()))
     measured = (len(readings), len(cases), len(others))
     if measurement.kind is Kind.CATEGORY:
-        return Characteristic(*described, measured, levels=_levels(measurement, cases, others))
+        return Characteristic(*described, measured, levels=_levels(measurement, readings, ill))
     return Characteristic(*described, measured, tuple(map(_quartiles, (readings, cases, others))))
 
 
@@ -73,18 +73,10 @@ def _quartiles(readings: Floats) -> tuple[float, float, float] | None:
     return rounded(low), rounded(median), rounded(high)
 
 
-def _levels(measurement: Measurement, cases: Floats, others: Floats) -> tuple[LevelCount, ...]:
-    size = len(measurement.levels)
-    counts = np.array([np.bincount(part.astype(int), minlength=size) for part in (cases, others)])
-    rare = counts.sum(axis=0) < SMALLEST_GROUP
-    levels = [
-        _level(level.shown, *counts[:, index].tolist())
-        for index, level in enumerate(measurement.levels)
-        if not rare[index]
-    ]
-    if counts[:, rare].any():
-        levels.append(_level(RARE_LEVELS, *counts[:, rare].sum(axis=1).tolist()))
-    return tuple(levels)
+def _levels(measurement: Measurement, readings: Floats, ill: Flags) -> tuple[LevelCount, ...]:
+    labels, groups = pooled_levels(measurement, readings)
+    counts = np.bincount(2 * groups + ~ill, minlength=2 * len(labels)).reshape(-1, 2)
+    return tuple(_level(label, *pair) for label, pair in zip(labels, counts.tolist(), strict=True))
 
 
 def _level(label: str, cases: int, others: int) -> LevelCount:

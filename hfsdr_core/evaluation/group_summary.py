@@ -55,11 +55,10 @@ def group_cells(group: Group) -> tuple[str, ...]:
     )
 
 
-def legend(evidence: Evidence, threshold: float) -> str:
-    earlier = "" if threshold == evidence.threshold else ", which the model had when it was tested"
+def legend(evidence: Evidence) -> str:
     return (
         "Brackets hold 95% intervals. Sensitivity and specificity are at a threshold of "
-        f"{threshold_text(evidence.threshold)}{earlier}. A group is judged if {FEWEST_TO_JUDGE} or "
+        f"{threshold_text(evidence.threshold)}. A group is judged if {FEWEST_TO_JUDGE} or "
         "more have the outcome and as many do not; a dash stands where a count is "
         f"under {SMALLEST_GROUP}."
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.characteristics import in_everyday_unit
-from hfsdr_core.evaluation.disclosure import RARE_LEVELS, SMALLEST_GROUP, rounded
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP, pooled_levels, rounded
 from hfsdr_core.evaluation.intervals import Measure, design_effect, event_rate, wilson
 from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.ranking import auc_measure
@@ -15,7 +15,6 @@ from hfsdr_core.schema.columns import Kind, Measurement
 
 FEWEST_TO_JUDGE = 10  # with the outcome, and without
 _AGE_CUTS = (45.0, 55.0, 65.0, 75.0)
-_AGE_BANDS = ["Under 45", "45 to 54", "55 to 64", "65 to 74", "75 or over"]
 
 
 @dataclass(frozen=True)
@@ -52,57 +51,64 @@ def subgroups(
 ) -> Subgroups:
     """By level, by age band, or by thirds of any other number. `values` is (rows,)."""
     known = ~np.isnan(values)
-    if measurement.kind is Kind.CATEGORY:
-        labels = [level.shown for level in measurement.levels]
-        places = values[known].astype(np.intp)
-    else:
-        readings, unit = in_everyday_unit(measurement, values[known])
-        is_age = (measurement.quantity, unit) == ("age", "years")
-        cuts = _AGE_CUTS if is_age else _thirds(readings)
-        labels = _AGE_BANDS if is_age else _band_labels(cuts, unit)
-        places = np.searchsorted(cuts, readings, "right")
+    split = pooled_levels if measurement.kind is Kind.CATEGORY else _bands
+    labels, places = split(measurement, values[known])
     membership = np.full(len(values), len(labels))
     membership[known] = places
-    sizes = np.bincount(membership, minlength=len(labels) + 1)
-    groups, rare = [], []
-    for index, label in enumerate([*labels, "Not measured"]):
-        if sizes[index] >= SMALLEST_GROUP:
-            rows = np.flatnonzero(membership == index)
-            groups.append(_group(label, predictions, ranks, threshold, rows))
-        elif sizes[index] and index < len(measurement.levels):
-            # Even the name of a rare level could point to a patient.
-            rare = [Group(RARE_LEVELS, None, None, None)]
-        elif sizes[index]:
-            groups.append(Group(label, None, None, None))
-    return Subgroups(measurement.name, measurement.shown, measurement.quantity, (*groups, *rare))
+    groups = tuple(
+        _group(label, predictions, ranks, threshold, rows)
+        for index, label in enumerate([*labels, "Not measured"])
+        if len(rows := np.flatnonzero(membership == index))
+    )
+    return Subgroups(measurement.name, measurement.shown, measurement.quantity, groups)
+
+
+def _bands(measurement: Measurement, values: Floats) -> tuple[list[str], Integers]:
+    readings, unit = in_everyday_unit(measurement, values)
+    is_age = (measurement.quantity, unit) == ("age", "years")
+    cuts: list[float] = []
+    above = len(readings)
+    for cut in _AGE_CUTS if is_age else _thirds(readings):
+        # A band of a few patients joins its neighbour.
+        rest = int(np.count_nonzero(readings >= cut))
+        if min(above - rest, rest) >= SMALLEST_GROUP:
+            cuts.append(cut)
+            above = rest
+    return _band_labels(cuts, unit, is_age), np.searchsorted(cuts, readings, "right")
 
 
 def _thirds(readings: Floats) -> tuple[float, ...]:
     if not len(readings):
         return ()
-    above = readings[readings > readings.min()]
+    lowest = readings.min()
+    above = readings[readings > lowest]
     cuts = {rounded(cut) for cut in np.quantile(readings, [1 / 3, 2 / 3], method="higher")}
-    useful = sorted(cut for cut in cuts if cut > readings.min())
+    useful = sorted(cut for cut in cuts if cut > lowest)
     if not useful and len(above) >= SMALLEST_GROUP:
         # Most share the lowest value, as with cigarettes a day: set the others against them.
         useful = [rounded(np.quantile(above, (SMALLEST_GROUP - 1) / len(above), method="lower"))]
     return tuple(useful)
 
 
-def _band_labels(cuts: tuple[float, ...], unit: str) -> list[str]:
+def _band_labels(cuts: list[float], unit: str, is_age: bool) -> list[str]:
     if not cuts:
         return ["Measured"]
-    suffix = f" {unit}" if unit else ""
+    suffix = f" {unit}" if unit and not is_age else ""
     return [
         f"Under {cuts[0]:g}{suffix}",
-        *(f"{low:g} to under {high:g}{suffix}" for low, high in pairwise(cuts)),
-        f"{cuts[-1]:g}{suffix} or more",
+        *(
+            f"{low:g} to {high - 1:g}" if is_age else f"{low:g} to under {high:g}{suffix}"
+            for low, high in pairwise(cuts)
+        ),
+        f"{cuts[-1]:g}{suffix} or over",
     ]
 
 
 def _group(
     label: str, everyone: Predictions, ranks: Integers, threshold: float, rows: Integers
 ) -> Group:
+    if len(rows) < SMALLEST_GROUP:
+        return Group(label, None, None, None)
     events = everyone.events[rows]
     cases = int(events.sum())
     rarer = min(cases, len(rows) - cases)

@@ -9,7 +9,12 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.assessment import assess
 from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.model.file import load_model
-from resources.bundled import SAMPLE
+from hfsdr_core.study.run import run_study
+from hfsdr_core.study.settings import Settings
+from hfsdr_core.tables.audit import audit_table
+from hfsdr_core.tables.plan import Plan
+from hfsdr_core.tables.reader import read_table
+from resources.bundled import SAMPLE, SAMPLE_TARGET
 from ui.evidence.performance import PerformancePanel
 from ui.evidence.subgroups import SubgroupsPanel
 from ui.evidence.tabs import EvidenceTabs
@@ -23,8 +28,10 @@ def model(sample_model):
 
 
 @pytest.fixture
-def open_tab(window, model):
-    window.workspace.set_study(None, model)
+def open_tab(window):
+    cohort = audit_table(read_table(SAMPLE), Plan(SAMPLE_TARGET)).cohort()
+    study = run_study(cohort, Settings(routes=("all",), classifiers=("lr",)))
+    window.workspace.set_study(study, study.recommended)
     page = window.open_page("results")
 
     def open_tab(title, kind):
@@ -42,7 +49,8 @@ def cells(table):
     }
 
 
-def test_a_threshold_chosen_by_sensitivity_reaches_the_model(qtbot, window, model, open_tab):
+def test_a_threshold_chosen_by_sensitivity_reaches_the_model(qtbot, window, settle, open_tab):
+    model = window.workspace.draft
     chooser = open_tab("Threshold", ThresholdPanel)
     assert chooser.choice == model.card.threshold
     assert not chooser.use_button.isEnabled()
@@ -58,6 +66,7 @@ def test_a_threshold_chosen_by_sensitivity_reaches_the_model(qtbot, window, mode
     chosen = chooser.choice
     assert chosen < asked < window.workspace.draft.card.threshold
     chooser.use_button.click()
+    settle()
     assert window.workspace.draft.card.threshold == chosen
     shown = cells(open_tab("Performance", PerformancePanel).measures.table)
     recall = model.card.evidence.at(chosen).recall.value

@@ -36,7 +36,7 @@ class SubgroupsPanel(EvidencePanel):
         subgroups = self.grouping.value
         rows = [group_summary.group_cells(group) for group in subgroups.groups]
         self.concerns.set(" ".join(group_summary.concerns(self.evidence, subgroups)))
-        self.groups.subtitle.setText(group_summary.legend(self.evidence, self.threshold))
+        self.groups.subtitle.setText(group_summary.legend(self.evidence))
         counts = {
             "Patients": [group.rows for group in subgroups.groups],
             "Events": [group.events for group in subgroups.groups],

@@ -90,7 +90,8 @@ def draw_subgroups(plot: Plot, evidence: Evidence, subgroups: Subgroups) -> None
     plot.categories("left", ["All patients", *(group.label for group in groups)])
     plot.plotItem.invertY(True)  # in the table's order
     plot.plotItem.setYRange(-0.9, len(groups) + 0.5, padding=0)
-    plot.guide(x=0.5, label="Chance")
+    plot.guide(x=0.5)
+    plot.note(0.5, -0.55, "Chance", anchor=(0, 0.5), series=plot.colours.muted)
     plot.whiskers([0, *places], lows, highs, horizontal=True)
     plot.points([evidence.auc.value], [0], plot.colours.muted, size=9)
     plot.points([area.value for area in areas], places, size=9)

@@ -38,7 +38,7 @@ from ui.theme import FONT_FAMILY, LIGHT
 WIDTH, HEIGHT = 660, 980  # of the text on an A4 page
 _PAGE_WIDTH, _PAGE_HEIGHT, _TOP = 794, 1123, 62
 _GAP = 18  # between sections
-_LONG = 0.45 * HEIGHT  # moving a longer section whole would leave a hole
+_LONG = 0.55 * HEIGHT  # moving a longer section whole would leave a hole
 _LEAST_START = 170  # room for a heading and the first lines under it
 
 

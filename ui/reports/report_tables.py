@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hfsdr_core.evaluation.characteristics import Characteristic, LevelCount, in_everyday_unit
-from hfsdr_core.evaluation.disclosure import RARE_LEVELS, rounded
+from hfsdr_core.evaluation.disclosure import rounded
 from hfsdr_core.evaluation.summary import percent, share_text, threshold_text
 from hfsdr_core.learning.encoding import NUMBER
 from hfsdr_core.learning.scorers import Linear
@@ -163,9 +163,9 @@ def _characteristic(each: Characteristic, needed: bool) -> list[Row]:
         ]
 
     missing = f"{each.missing:,}"
-    if len(each.levels) == 2 and each.levels[1].label != RARE_LEVELS:
+    if 0 < len(each.levels) <= 2:
         # One of two levels says it all.
-        level = each.levels[1]
+        level = each.levels[-1]
         return [Row((f"{each.label} = {level.label}", *counts(level), missing), named=needed)]
     name = each.label if each.unit in each.label else f"{each.label} ({each.unit})"
     spreads = [f"{q[1]:g} ({q[0]:g} to {q[2]:g})" if q else "–" for q in each.quartiles]

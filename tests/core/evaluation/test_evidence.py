@@ -11,6 +11,7 @@ from hfsdr_core.evaluation import group_summary, summary
 from hfsdr_core.evaluation.assessment import assess
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.predictions import Predictions
+from hfsdr_core.evaluation.subgroups import Group
 from hfsdr_core.evaluation.thresholds import default_threshold
 from hfsdr_core.logistic import logit, sigmoid
 from hfsdr_core.schema.columns import Kind, Level, Measurement
@@ -96,13 +97,17 @@ def test_subgroups_match_the_figures_of_their_own_rows(predict):
     assert smoking.groups[-1].label == "Not measured"
 
 
-def test_tiny_groups_are_not_judged_and_tinier_ones_not_shown(predict):
-    evidence = evidence_of(predict())
-    *_, small, hidden = evidence.subgroups[1].groups
-    assert (small.label, small.rows, small.events, small.figures) == ("small", 8, None, None)
-    assert (hidden.rows, hidden.events, hidden.figures) == (None, None, None)
-    levels = evidence.characteristics.columns[1].levels
-    assert [level.counts for level in levels[2:]] == [(8, None, None), (None, None, None)]
+def test_small_groups_are_not_judged_and_a_lone_patient_cannot_be_found_by_subtraction(predict):
+    made, values = predict(), columns_for(600)
+    values[0, 0] = 90 * 365.25
+    evidence = assess(made, 0.3, (AGE, WARD, SMOKING), values)
+    age, ward, _ = evidence.subgroups
+    assert age.groups[-1].label == "65 or over"
+    assert ward.groups[-1] == Group("small, or rarer", 9, None, None)
+    assert (
+        sum(group.rows for group in age.groups) == sum(group.rows for group in ward.groups) == 600
+    )
+    assert evidence.characteristics.columns[1].levels[-1].counts == (9, None, None)
     assert b"lone" not in msgspec.json.encode(evidence)
 
 
