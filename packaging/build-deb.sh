@@ -19,6 +19,11 @@ step "Laying out the package"
 rm -rf "$stage"
 mkdir -p "$stage"/{DEBIAN,opt,usr/bin}
 cp -a "$linux_bundle" "$stage/opt/hfsdr"
+# On Linux the two programs are the same.
+ln -sf hfsdr "$stage/opt/hfsdr/hfsdr-window"
+# Only these carry debugging data, and stripping breaks some of the other wheels' libraries.
+find "$stage"/opt/hfsdr/_internal/{libpython*,python3*,pymoo} -type f -name '*.so*' \
+    -exec strip --strip-debug {} +
 chmod -R u+rwX,go=rX "$stage"
 ln -s /opt/hfsdr/hfsdr "$stage/usr/bin/hfsdr"
 share=$stage/usr/share
@@ -43,5 +48,5 @@ Description: cardiovascular risk models from a clinic's own table
 CONTROL
 
 step "Compressing"
-dpkg-deb --root-owner-group -Zxz -z4 --build "$stage" "$deb"
+dpkg-deb --root-owner-group -Zxz -z3 --build "$stage" "$deb"
 seal "$deb"

@@ -7,8 +7,10 @@ native() { if command -v cygpath >/dev/null; then cygpath -w "$1"; else echo "$1
 
 step "Packing for Windows"
 rm -f "$portable"
-"$python" -m zipfile --create "$portable" "$bundle"
+"$python" -m zipfile --create "$portable" "$bundle" &
+zipping=$!
 makensis -V2 -DVERSION="$version" -DBUNDLE="$(native "$bundle")" -DOUTPUT="$(native "$setup")" \
     "$(native "$root/packaging/windows/installer.nsi")"
+wait "$zipping"
 seal "$setup"
 seal "$portable"
