@@ -4,7 +4,6 @@ import atexit
 import csv
 import shutil
 import tempfile
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -89,7 +88,7 @@ def clinic_model(classifier="lr", route="all", signal=1.0):
     settings = Settings(routes=(route,), classifiers=(classifier,), folds=3, repeats=1)
     model = run_study(cohort, settings).recommended
     purpose = Purpose("Clinic <b>model</b>", "heart disease", "adults in outpatient care")
-    return replace(model, card=replace(model.card, purpose=purpose))
+    return model.changed(purpose=purpose)
 
 
 @cache

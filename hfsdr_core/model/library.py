@@ -74,8 +74,7 @@ class Library:
         if not name:
             raise InputError("A model needs a name.", "Type one.")
         model = load_model(path)
-        card = replace(model.card, purpose=replace(model.card.purpose, name=name))
-        renamed = replace(model, card=card)
+        renamed = model.changed(purpose=replace(model.card.purpose, name=name))
         # Consent to any rows in it was given when the file was first saved.
         save_model(renamed, path, allow_rows=True)
         return renamed

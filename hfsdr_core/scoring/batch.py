@@ -28,8 +28,8 @@ from hfsdr_core.tables.writer import Cells, Numbers, write_table
 
 ADDED_COLUMNS = ("risk", "prediction", "status", "notes")
 
-# Reading and writing keep one thread busy, and cannot feed more than these.
-_MOST_WORKERS = 3
+# The one thread that reads cannot feed more than these.
+_MOST_WORKERS = 4
 _SHEET_CELLS_AT_ONCE = 15_000  # a workbook is slow to write, and Cancel must not wait for it
 
 
@@ -86,18 +86,25 @@ class BatchScorer:
         """Write every row as typed, followed by ADDED_COLUMNS. The file appears whole or never."""
         stream, tally = self.stream, Tally()
         header = output_header(stream.header if any(stream.header) else stream.names)
-        in_sheet = path.suffix.lower() == ".xlsx"
+        sheet_rows = _SHEET_CELLS_AT_ONCE // len(header) if path.suffix.lower() == ".xlsx" else 0
+
+        def write_batch(scored: ScoredBatch) -> None:
+            step = sheet_rows or scored.batch.rows
+            for start in range(0, scored.batch.rows, step):
+                progress.check()
+                write(_output(scored, slice(start, start + step)))
+
         with (
             write_table(path, header, stream.dialect, [stream.path, *inputs]) as write,
+            ThreadPoolExecutor(1, "hfsdr-writing") as writer,
             closing(self.batches(progress)) as batches,
         ):
+            written = writer.submit(progress.check)
             for scored in batches:
                 tally += Tally.of(scored.scores)
-                rows = scored.batch.rows
-                step = _SHEET_CELLS_AT_ONCE // len(header) if in_sheet else rows
-                for start in range(0, rows, step):
-                    progress.check()
-                    write(_output(scored, slice(start, start + step)))
+                written.result()  # so that a slow disk holds the reading back
+                written = writer.submit(write_batch, scored)
+            written.result()
         return tally
 
     def _read(self, batch: Batch) -> tuple[Floats, Integers]:

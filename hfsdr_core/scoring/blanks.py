@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
@@ -18,7 +18,7 @@ _CELLS_AT_ONCE = 500_000
 class OpenRange:
     low: Floats  # (rows,)
     high: Floats  # (rows,)
-    widest: Integers  # (rows,) the blank input that moves the risk most; -1 without blanks
+    widest: Integers  # (rows,) the blank input that moves the risk most
 
 
 def plausible_values(needed: Input) -> Floats:
@@ -30,40 +30,44 @@ def plausible_values(needed: Input) -> Floats:
     return np.array(sorted({needed.quantiles[pick] for pick in picks}))
 
 
-def risks_over(model: Model, values: Floats, column: int, trials: Floats) -> Floats:
-    """(rows, trials): each row's risk with `column` set to each trial value in turn."""
-    varied = np.repeat(values, len(trials), axis=0)
-    varied[:, column] = np.tile(trials, len(values))
-    return model.risks(varied).reshape(len(values), len(trials))
-
-
 def open_range(model: Model, values: Floats, risks: Floats, progress: Progress) -> OpenRange:
-    """Vary each blank alone, then set a row's blanks to their best and their worst together.
+    """For rows with blanks: vary each blank alone, then set them all to their best and worst.
 
     That finds the true extremes wherever the direction of one measurement's effect does not
     depend on another blank, at a cost that is linear in the number of blanks.
     """
-    blank = np.isnan(values)
+    blank, step = np.isnan(values), rows_at_once(model)
+    table = _trial_table(model, blank.any(axis=0))
     best, worst = values.copy(), values.copy()
-    low, high = risks.copy(), risks.copy()
-    widest, widest_span = np.full(len(values), -1), np.full(len(values), -1.0)
-    step = rows_at_once(model)
+    lowest = np.repeat(risks[:, None], values.shape[1], axis=1)
+    highest = lowest.copy()
 
-    for column in np.flatnonzero(blank.any(axis=0)).tolist():
-        trials = plausible_values(model.card.inputs[column])
-        for rows in pieces(np.flatnonzero(blank[:, column]), step // len(trials), progress):
-            tried = risks_over(model, values[rows], column, trials)
-            least, most = tried.argmin(axis=1), tried.argmax(axis=1)
-            lowest, highest = tried[np.arange(len(rows)), [least, most]]
-            best[rows, column], worst[rows, column] = trials[least], trials[most]
-            low[rows], high[rows] = np.minimum(low[rows], lowest), np.maximum(high[rows], highest)
-            wider = highest - lowest > widest_span[rows]
-            widest[rows[wider]], widest_span[rows[wider]] = column, (highest - lowest)[wider]
+    for cells in pieces(np.flatnonzero(blank), step // table.shape[1], progress):
+        rows, columns = np.divmod(cells, values.shape[1])
+        trials = table[columns]
+        cell, trial = np.nonzero(~np.isnan(trials))
+        varied = values.take(rows[cell], axis=0)
+        varied[np.arange(len(cell)), columns[cell]] = trials[cell, trial]
+        tried = np.full(trials.shape, np.nan)
+        tried[cell, trial] = model.risks(varied)
+        for pick, chosen, ends in ((np.nanargmin, best, lowest), (np.nanargmax, worst, highest)):
+            extreme = np.arange(len(cells)), pick(tried, axis=1)
+            chosen[rows, columns], ends[rows, columns] = trials[extreme], tried[extreme]
 
+    low, high = np.minimum(risks, lowest.min(axis=1)), np.maximum(risks, highest.max(axis=1))
     for rows in pieces(np.flatnonzero(blank.sum(axis=1) > 1), step, progress):
         low[rows] = np.minimum(low[rows], model.risks(best[rows]))
         high[rows] = np.maximum(high[rows], model.risks(worst[rows]))
-    return OpenRange(low, high, widest)
+    return OpenRange(low, high, np.where(blank, highest - lowest, -1).argmax(axis=1))
+
+
+def _trial_table(model: Model, wanted: Flags) -> Floats:
+    """(inputs, trials): the plausible values of the wanted inputs, padded with NaN."""
+    trials = {at: plausible_values(model.card.inputs[at]) for at in np.flatnonzero(wanted)}
+    table = np.full((len(wanted), max(map(len, trials.values()))), np.nan)
+    for at, values in trials.items():
+        table[at, : len(values)] = values
+    return table
 
 
 def rows_at_once(model: Model) -> int:

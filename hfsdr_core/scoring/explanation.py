@@ -12,12 +12,12 @@ import numpy as np
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
-from hfsdr_core.scoring.blanks import plausible_values, risks_over
+from hfsdr_core.scoring.blanks import plausible_values
 
 _BACKGROUND_ROWS = 48
 # What one explanation may spend. It is turned into rows by the model's nominal cost and never
 # by a clock, so that a patient gets the same shares on every computer.
-_SECONDS, _CELLS = 0.03, 1_000_000
+_SECONDS, _CELLS = 0.02, 1_000_000
 _CURVE_POINTS = 61
 
 
@@ -61,7 +61,8 @@ def curve(model: Model, patient: Floats, column: int) -> Curve:
     if not needed.measurement.levels:
         own = patient[column]
         trials = np.linspace(np.fmin(trials[0], own), np.fmax(trials[-1], own), _CURVE_POINTS)
-    return Curve(trials, risks_over(model, patient[None], column, trials)[0])
+    kept = np.arange(len(patient)) != column
+    return Curve(trials, _blended_risks(model, patient, trials[:, None], kept))
 
 
 def _at_ranks(needed: Input, ranks: Floats) -> Floats:

@@ -132,8 +132,10 @@ def test_a_workbook_has_numbers_for_risks_and_text_for_identifiers(hfsdr, score,
     assert (
         hfsdr("score", clinic_file(), tmp_path / "in.csv", "--out", tmp_path / "o.xlsx").code == 0
     )
-    with CalamineWorkbook.from_path(tmp_path / "o.xlsx", load_merged_cells=False) as book:
-        row = dict(zip(*book.get_sheet_by_index(0).to_python(), strict=True))
+    with CalamineWorkbook.from_path(tmp_path / "o.xlsx") as book:
+        row = dict(
+            zip(*book.get_sheet_by_index(0, load_merged_cells=False).to_python(), strict=True)
+        )
     assert (row["id"], row["risk"], row["status"]) == ("000123", expected, "ok")
 
 

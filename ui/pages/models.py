@@ -13,10 +13,12 @@ from hfsdr_core.model.library import Entry
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spelling import shortened
 from hfsdr_core.scoring.wording import outcome_words
+from ui.evidence.tabs import EvidenceTabs
 from ui.evidence.validation import ValidationDialog
 from ui.pages.models_details import ModelDetails
 from ui.reports.saving import save_report
 from ui.widgets import dialogs
+from ui.widgets.cards import Fold
 from ui.widgets.controls import button, menu_button
 from ui.widgets.layout import STRETCH, row
 from ui.widgets.page import Page
@@ -55,6 +57,11 @@ class ModelsPage(Page):
         self.details.body.addLayout(row(*self._for_sound_models, STRETCH, delete, spacing=8))
         for widget in (self.progress, self.table, self.details):
             self.body.addWidget(widget)
+        self.evidence = EvidenceTabs(with_threshold=False)
+        self.evidence_fold = Fold("Curves, calibration and subgroups")
+        self.evidence_fold.body.addWidget(self.evidence)
+        self.evidence_fold.hide()
+        self.body.addWidget(self.evidence_fold)
         self.body.addStretch()
 
         # Another window may be working on the same library.
@@ -193,6 +200,9 @@ class ModelsPage(Page):
     def _show_selected(self, at: int) -> None:
         entry = self.entries[at]
         self.details.show_entry(entry)
+        if entry.model:
+            self.evidence.set_model(entry.model)
+        self.evidence_fold.setVisible(entry.model is not None)
         for action in self._for_sound_models:
             action.setEnabled(entry.model is not None)
 

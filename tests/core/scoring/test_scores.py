@@ -1,5 +1,4 @@
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -20,8 +19,7 @@ def scored(model=None, **changes):
 
 
 def with_threshold(threshold):
-    model = clinic_model()
-    return replace(model, card=replace(model.card, threshold=threshold))
+    return clinic_model().changed(threshold=threshold)
 
 
 def test_the_range_of_several_blanks_is_that_of_every_combination():
