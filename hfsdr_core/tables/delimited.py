@@ -168,7 +168,7 @@ def _records(file: TextFile, block: str, syntax: Syntax) -> Iterator[list[str]]:
 
 
 def _is_preamble(line: str) -> bool:
-    return bool(re.fullmatch(r'\s*|"?sep=."?\s*|```\w*\s*', line, re.IGNORECASE))
+    return bool(re.fullmatch(r'\s*|"?sep=."?\s*', line, re.IGNORECASE))
 
 
 def _find_syntax(lines: list[str]) -> Syntax:

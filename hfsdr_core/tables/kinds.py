@@ -35,7 +35,9 @@ def guess_kind(column: Column) -> Kind:
     many = column.different > min(_FEW, max(column.filled / 2, 2))
     if not column.all_plain and holds_any(column.texts, "012") and _share(column, _DATE) > 0.7:
         return Kind.DATE
-    if many and headers.names_identifier(column.name):
+    # Whatever the header says, fractions number nobody.
+    fractions = column.all_plain and (column.numbers % 1 > 0).mean() > 0.5
+    if many and not fractions and headers.names_identifier(column.name):
         return Kind.IDENTIFIER
     if _is_numeric(column):
         return _numeric_kind(column, many)

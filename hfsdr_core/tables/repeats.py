@@ -126,7 +126,7 @@ def _tokens(column: Column, seed: tuple[int, int]) -> Integers:
 def _by_chance(columns: Sequence[Column], rows: Integers, progress: Progress) -> float:
     """How many rows repeat once each column is shuffled on its own."""
     random = np.random.default_rng(0)
-    shuffles = max(1, min(20, 200_000 // (len(rows) * len(columns))))
+    shuffles = max(1, min(20, 200_000 // (len(rows) * len(columns) + 1)))
     repeats = 0
     for _ in range(shuffles):
         total = np.zeros(len(rows), np.uint64)

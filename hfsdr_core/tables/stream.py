@@ -78,7 +78,8 @@ class TableStream:
 
     @cached_property
     def dialect(self) -> Dialect:
-        return replace(self._written, decimal=self._usual_mark or ".")
+        comma = self.sheet is None and self._usual_mark == ","
+        return replace(self._written, decimal="," if comma else ".")
 
     def decimal(self, column: int) -> str:
         """The column's decimal marks, for `read_cells`. Empty if it can be read two ways."""
@@ -87,20 +88,18 @@ class TableStream:
 
     def decimal_for(self, shown: str, two_way: str | None) -> str:
         """A column goes by the marks that it shows, and failing that by the rest of the table."""
+        if shown:
+            return shown
         if self.sheet is not None:
-            # A sheet's numbers have no format: any comma is in a cell that was typed as text.
-            if two_way and mark_in(two_way) == "," and not shown:
-                return ""
-            return ".," if "," in shown else "."
-        if shown or self._usual_mark:
-            return shown or self._usual_mark
+            # A sheet's numbers have no format, so they say nothing of those typed as text.
+            return "" if two_way and "," in mark_in(two_way) + self._usual_mark else "."
+        if self._usual_mark:
+            return self._usual_mark
         semicolons = self._written.separator == ";"
         return "" if two_way and (mark_in(two_way) == "," or semicolons) else "."
 
     @cached_property
     def _usual_mark(self) -> str:
-        if self.sheet is not None:
-            return "."
         shown = "".join(decimal_marks(column[:1000]) for column in self.first.columns[:200])
         points, commas = shown.count("."), shown.count(",")
         return "" if points == commas else "." if points > commas else ","

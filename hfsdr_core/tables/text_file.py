@@ -13,8 +13,8 @@ from charset_normalizer import from_bytes
 from hfsdr_core.errors import InputError
 from hfsdr_core.tables import limits
 
-_CODE_PAGES = ("cp1252", "cp1251", "cp1250", "cp1253")
-_GARBLED = 0.5  # Cyrillic read as Western European is messier than this; French is not
+_SAMPLE_BYTES = 64
+_GARBLED = 0.7  # a Cyrillic header read as Western European is messier than this; French is not
 _CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -41,10 +41,7 @@ class TextFile:
         # Fixed-width exports pad cells, and sometimes the file, with NULs.
         text = (block + rest).replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
         if len(_CONTROLS.findall(text[:4000])) > 20 or (len(rest) > 4000 and not text):
-            raise InputError(
-                f"{self.path.name} is not a table: it holds binary data, or is damaged.",
-                "Open a CSV, text, Excel, OpenDocument or ARFF file.",
-            )
+            raise _not_text(self.path)
         if len(rest) == limits.LONGEST_LINE:
             remedy = "Check that it is a table with one patient a line."
             raise limits.too_large(self.path, limits.LONGEST_LINE, "characters in a line", remedy)
@@ -55,7 +52,7 @@ class TextFile:
 def open_text(path: Path, encoding: str | None) -> Iterator[TextFile]:
     with path.open("rb") as raw:
         try:
-            text = TextFile(path, raw, encoding or _encoding_of(raw))
+            text = TextFile(path, raw, encoding or _encoding_of(path, raw))
         except LookupError as error:
             raise InputError(
                 f"There is no encoding called {encoding}.", "Name one such as utf-8 or cp1250."
@@ -68,22 +65,38 @@ def lines_of(block: str) -> list[str]:
     return io.StringIO(block, newline="").readlines()
 
 
-def _encoding_of(raw: io.BufferedReader) -> str:
-    """Judged on the first lines that are not plain ASCII, as a table's digits tell nothing."""
-    while (block := raw.read(1 << 18) + raw.readline(1 << 18)) and block.isascii():
-        pass
+def _encoding_of(path: Path, raw: io.BufferedReader) -> str:
+    """The first of the candidates in which the file's first accents make sense."""
+    sample = _first_accents(raw)
     raw.seek(0)
-    if not block or block.startswith(codecs.BOM_UTF8):
-        return "utf-8-sig" if block else "utf-8"
-    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    sample = b"\n".join([line for line in block.splitlines() if not line.isascii()][:100])
-    # A few accents fit several code pages equally. Then this computer's own is the likeliest.
-    order = ["utf_8", locale.getencoding().lower(), *_CODE_PAGES]
-    ranked = [
-        (name != "utf_8", match.chaos > _GARBLED, order.index(name))
-        for match in from_bytes(sample, cp_isolation=order, threshold=100)
-        for name in match.could_be_from_charset
-        if name in order
-    ]
-    return order[min(ranked)[-1]] if ranked else "latin-1"
+    # A table has too few words to tell one Latin code page from another, so of those only this
+    # computer's own and the Western one are offered.
+    candidates = ["utf_8", "utf_16", locale.getencoding().lower(), "cp1252", "cp1251"]
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=100)
+    for name in candidates:
+        for match in matches:
+            # Bytes are never valid Unicode by chance, however odd its text.
+            sound = name.startswith("utf") or match.chaos < _GARBLED
+            if sound and name in match.could_be_from_charset:
+                return "utf-8-sig" if match.bom and name == "utf_8" else name
+    raise _not_text(path)
+
+
+def _first_accents(raw: io.BufferedReader) -> bytes:
+    """A short stretch at the first byte that is not ASCII, as a table's digits tell nothing."""
+    while (block := raw.read(1 << 18)) and block.isascii():
+        pass
+    accent = re.search(rb"[\x80-\xff]", block)
+    raw.seek(max(raw.tell() - len(block) + accent.start() - 10, 0) if accent else raw.tell())
+    sample = raw.read(_SAMPLE_BYTES)
+    # It must end between characters, whether they take one byte, two or more.
+    while not sample[-1:].isascii() and len(sample) < 1 << 18 and (more := raw.read(2)):
+        sample += more
+    return sample
+
+
+def _not_text(path: Path) -> InputError:
+    return InputError(
+        f"{path.name} is not a table: it holds binary data, is damaged, or is in a rare encoding.",
+        "Open it in a spreadsheet and save it as xlsx or CSV UTF-8.",
+    )

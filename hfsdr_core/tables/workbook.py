@@ -1,5 +1,6 @@
 """Spreadsheets (xlsx, xls, ods), with each cell as the text that it would be saved as."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,7 +18,6 @@ from hfsdr_core.tables.batches import Batch, Contents, Dialect, batch_of
 from hfsdr_core.tables.layout import HEAD_ROWS, Layout, find_layout
 
 _CELLS_A_BATCH = 100_000
-_STRAY_CELL = "Delete any stray cell far from the table, or save the sheet as CSV."
 
 
 def read_workbook(path: Path, sheet: str | None) -> Contents:
@@ -34,7 +34,7 @@ def read_workbook(path: Path, sheet: str | None) -> Contents:
             cells = _choose_sheet(path, book, names, sheet)
     limits.check_columns(path, cells.width)
     if cells.height * cells.width > limits.MOST_SHEET_CELLS:
-        raise limits.too_large(path, limits.MOST_SHEET_CELLS, "cells in a sheet", _STRAY_CELL)
+        raise _sheet_too_large(path)
     rows = dropwhile(lambda row: not any(cell.strip() for cell in row), _text_rows(cells))
     head = list(islice(rows, HEAD_ROWS))
     if not head:
@@ -110,10 +110,26 @@ def _check_size(path: Path) -> None:
         return
     with zipfile.ZipFile(path) as archive:
         unpacked = sum(part.file_size for part in archive.infolist())
+        sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/sheet")]
+        for name in sheets[:100]:
+            with archive.open(name) as part:
+                _check_extent(path, part.read(4000))
     # Real sheets pack about ten to one.
     most = min(limits.MOST_UNPACKED_BYTES, max(50_000_000, 100 * path.stat().st_size))
     if unpacked > most:
         raise limits.too_large(path, most, "bytes unpacked", "Save the sheet as CSV.")
+
+
+def _check_extent(path: Path, start: bytes) -> None:
+    if extent := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', start):
+        columns = sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
+        if columns * int(extent[2]) > limits.MOST_SHEET_CELLS:
+            raise _sheet_too_large(path)
+
+
+def _sheet_too_large(path: Path) -> InputError:
+    remedy = "Delete any stray cell far from the table, or save the sheet as CSV."
+    return limits.too_large(path, limits.MOST_SHEET_CELLS, "cells in a sheet", remedy)
 
 
 @contextmanager
@@ -124,10 +140,15 @@ def _explained(path: Path) -> Iterator[None]:
         raise InputError(
             f"{path.name} is protected by a password.", "Save a copy without the password."
         ) from error
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+        EOFError,
+    ) as error:
         if "limit exceeded" in str(error):
-            limit = limits.MOST_SHEET_CELLS
-            raise limits.too_large(path, limit, "cells in a sheet", _STRAY_CELL) from error
+            raise _sheet_too_large(path) from error
         raise InputError(
             f"{path.name} is damaged, or is not a workbook.",
             "Open it in its own program and save it again as xlsx or CSV.",

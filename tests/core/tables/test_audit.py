@@ -49,6 +49,7 @@ def noise(seed=0):
         ("x", [f"felt unwell for {n} days, then better" for n in ROWS], Kind.TEXT),
         ("bp", [f"{110 + n % 50}/{60 + n % 31}" for n in ROWS], Kind.TEXT),
         ("platelets", noise().normal(260_000, 50_000, 300).round(), Kind.NUMBER),
+        ("name of assay", noise().normal(size=300), Kind.NUMBER),
         ("score", noise().integers(0, 100, 300), Kind.NUMBER),
         ("number of stents", noise().integers(0, 4, 300), Kind.NUMBER),
         ("x", noise().integers(1, 5, 300), Kind.CATEGORY),

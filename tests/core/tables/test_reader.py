@@ -278,6 +278,14 @@ def test_oversized_workbooks_are_refused_unopened(workbook, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write("A1", "age")
-        sheet.write("XFD1048576", 1)
+        sheet.write("CM1048576", 1)
     with pytest.raises(InputError, match="stray cell"):
         read_table(tmp_path / "far.xlsx")
+
+
+def test_numbers_typed_as_text_in_a_sheet_are_not_guessed_at(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "typed.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["age", "ldl", "platelets", "white cells"])
+        sheet.write_row(1, 0, [63, "2,3", "150.621", "7,400"])
+    assert [c.decimal for c in read_table(tmp_path / "typed.xlsx").columns] == [".", ",", "", ""]
