@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
 
     findings = compare(cohort, experiment, console_progress()).findings
     for failure in findings.failures:
-        print(f"Left out: {failure.words}", file=sys.stderr)
+        print(failure.words, file=sys.stderr)
     if args.json:
         names = [each.name for each in cohort.measurements]
         print_json(_as_json(findings, experiment.metric, names))

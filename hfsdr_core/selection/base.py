@@ -85,6 +85,7 @@ class Selector(SelectorMixin, BaseEstimator):
         progress = progress or Progress()
         progress.check()
         sample = Sample.of(values, events, self.groups_)
+        progress.check()
         choice = self._search(sample, rng, progress)
 
         self.ranking_ = sample.origins[choice.ranking]

@@ -113,4 +113,4 @@ def signs(pair: str) -> Floats:
 def _pair_gaps(values: Floats) -> Floats:
     """Each column's absolute differences, summed over all pairs of rows without forming them."""
     rows = len(values)
-    return (2 * np.arange(rows) - rows + 1) @ np.sort(values, axis=0)
+    return np.linspace(1 - rows, rows - 1, rows) @ np.sort(values, axis=0)

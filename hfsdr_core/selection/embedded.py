@@ -62,7 +62,7 @@ class LassoSelector(Selector):
         best = errors.argmin()
         self.penalty_ = self.penalties_[best]
         path = self._path(values, outcome, progress)
-        present = sample.total(np.abs(path.T) > 1e-12).astype(bool)
+        present = sample.total(np.abs(path.T)) > 1e-12
         ranking = np.lexsort((-present.sum(axis=0), -sample.variance_added(path[:, best])))
         if present[best].any():
             return Choice(ranking, int(present[best].sum()))

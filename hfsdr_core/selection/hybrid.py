@@ -142,7 +142,7 @@ def _group_correlations(sample: Sample) -> Floats:
 
 def _prune(information: Floats, too_alike: Flags) -> Flags:
     """Keep each measurement, most informative first, unless it is too like one already kept."""
-    kept = ~too_alike.any(axis=1)
+    kept = too_alike.sum(axis=1) == 0
     order = best_first(information)
     for group in order[~kept[order]]:
         kept[group] = not (too_alike[group] & kept).any()

@@ -66,7 +66,7 @@ def bin_numbers(column: Floats) -> Integers:
 
 def _counts(columns: Floats, events: Flags) -> Integers:
     """(bins, 2): rows without and with the event in each joint bin of a measurement's columns."""
-    joint = np.zeros(len(events), dtype=np.intp)
+    joint: Integers = np.zeros(len(events), dtype=np.intp)
     for index, column in enumerate(columns):
         bins = bin_numbers(column)
         if index:

@@ -84,8 +84,8 @@ def _children(parents: Flags, rng: np.random.Generator) -> Flags:
 
 
 def _pick(figures: np.ndarray, chosen: Integers | list[list[Integers]]) -> np.ndarray:
-    runs, islands = np.indices(figures.shape[:2], sparse=True)
-    return figures[runs[..., None], islands[..., None], np.asarray(chosen)]
+    runs, islands = np.arange(len(figures))[:, None, None], np.arange(ISLANDS)[:, None]
+    return figures[runs, islands, np.asarray(chosen)]
 
 
 def _coin_tosses(shape: tuple[int, ...], rng: np.random.Generator) -> Flags:

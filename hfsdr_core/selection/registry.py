@@ -140,7 +140,7 @@ SELECTORS: dict[str, SelectorEntry] = {
     "moga": _evolutionary("IE+IA", "classes far apart and classes compact"),
     "moga-ie-ac": _evolutionary("IE+AC", "classes far apart and dependence on the class"),
     "moga-ac-ls": _evolutionary("AC+LS", "dependence on the class and the Laplacian score"),
-    "moga-ia-ls": _evolutionary("IA+LS", "compact classes and the Laplacian score"),
+    "moga-ia-ls": _evolutionary("IA+LS", "compact classes and the Laplacian score; often poor"),
 }
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.evaluation.folds import stratified_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,10 +93,7 @@ def sample_rows(events: Flags, most: int, rng: np.random.Generator) -> Integers:
 
 def deal_folds(events: Flags, folds: int, rng: np.random.Generator) -> Integers:
     """The fold of each row, with both classes spread evenly."""
-    shuffled = rng.permutation(len(events))
-    fold_of = np.empty(len(events), dtype=int)
-    fold_of[shuffled[np.argsort(events[shuffled], kind="stable")]] = np.arange(len(events)) % folds
-    return fold_of
+    return stratified_order(events, np.arange(len(events)), rng) % folds
 
 
 def to_unit_range(values: Floats) -> Floats:

@@ -165,7 +165,7 @@ class ExhaustiveSelector(_Wrapper):
 
 def _all_subsets(count: int, size: int) -> Flags:
     members: Integers = np.array(list(combinations(range(count), size)))
-    return np.eye(count, dtype=bool)[members].any(axis=1)
+    return np.eye(count, dtype=bool)[members].max(axis=1)
 
 
 class SwarmSelector(_Wrapper):

@@ -3,7 +3,6 @@
 import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
 
 import numpy as np
 
@@ -40,11 +39,7 @@ def compare(cohort: Cohort, experiment: Experiment, progress: Progress | None = 
     progress = progress or Progress()
     bench = _bench(cohort, experiment)
     groundwork = _groundwork(bench, experiment, progress)
-    ends = list(accumulate(_seconds(bench, experiment, groundwork)))
-    *parts, crossing, measuring = (
-        progress.part(start / ends[-1], end / ends[-1])
-        for start, end in zip([0.0, *ends], ends, strict=False)
-    )
+    *parts, crossing, measuring = progress.parts(_seconds(bench, experiment, groundwork))
     for (stage, pieces), part in zip(groundwork.items(), parts, strict=True):
         run_pieces(stage, pieces, part)
 

@@ -45,7 +45,9 @@ def findings_of(bench: Bench, candidates: Sequence[Candidate], progress: Progres
                 for repeat, rows in bench.tests
             ]
         )
-    groups = np.column_stack([scott_knott(scores) for scores in np.moveaxis(by_fold, 2, 0)])
+    groups = np.column_stack(
+        [scott_knott(scores) for scores in np.moveaxis(np.array(by_fold), 2, 0)]
+    )
     needs = {each.candidate: each.measurements for each in bench.leaderboard()}
     cells = tuple(
         Cell(candidate, own, dict(zip(METRICS, group.tolist(), strict=True)), needs[candidate])

@@ -38,9 +38,10 @@ class Failure:
 
     @property
     def words(self) -> str:
-        if self.classifier is None:
-            return f"{SELECTORS[self.selector].label}: {self.message}"
-        return f"{pairing_words(self.selector, self.classifier)}: {self.message}"
+        what = SELECTORS[self.selector].label
+        if self.classifier:
+            what = pairing_words(self.selector, self.classifier)
+        return f"{what} was left out. {self.message}"
 
 
 @dataclass(frozen=True, eq=False)

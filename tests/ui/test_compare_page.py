@@ -47,7 +47,7 @@ def test_compare_choose_a_cell_and_make_it_the_model(page, window, settle, qtbot
     for tab in (4, 3, 2, 1):
         view.tabs.setCurrentIndex(tab)
         window.grab()
-    view.metric.set_value("f1")
+    view.judged_by.set_value("f1")
     assert view.pairing.currentText() == "NB + Evolutionary, IE+IA"
     view.table.sort_by(4)
     view.table.selectRow(3)
@@ -108,6 +108,6 @@ def test_what_cannot_run_is_said_at_once(page, window, settle, answers, tmp_path
     assert "too wide" in page.setup.problem.text()
     page.start_button.click()
     settle()
-    assert "Exhaustive: This table is too wide" in page.view.failures.text()
+    assert "Exhaustive was left out. This table is too wide" in page.view.failures.text()
     assert len(page.comparison.findings.cells) == 1
     assert not answers.errors

@@ -23,9 +23,9 @@ def draw_pairings(plot: Plot, findings: Findings, metric: str, chosen: Cell) -> 
     ]
     high = np.nanmax(values)
     plot.heat_map(values, min(np.nanmin(values), high - _LEAST_SPREAD), high, labels=labels)
-    plot.axes("Classifier", "Selector")
     plot.categories("left", [SELECTORS[name].label for name in findings.selectors])
-    plot.categories("bottom", [CLASSIFIERS[name].short for name in findings.classifiers])
+    _head(plot, [CLASSIFIERS[name].short for name in findings.classifiers], len(cells), 1)
+    plot.setAccessibleDescription(f"{METRICS[metric]} by selector and classifier, as in the table")
     for row, column in np.argwhere(np.isnan(values)):
         plot.note(column, row, "left out", series=plot.colours.muted)
     x = findings.classifiers.index(chosen.candidate.classifier)
@@ -58,10 +58,14 @@ def draw_kept(
     shares = np.column_stack([each.shares[list(rows)] for each in selections])
     labels = [[f"{share:.0%}" if share else "" for share in row] for row in shares]
     plot.heat_map(shares, 0, 1, labels=labels)
-    plot.axes("", "")
     plot.categories("left", [findings.measurements[row] for row in rows])
-    names = [SELECTORS[each.selector].label for each in selections]
-    axis = plot.getAxis("bottom")
-    axis.setGrid(False)
-    axis.setTicks([[(at, textwrap.fill(name, 13)) for at, name in enumerate(names)]])
-    axis.setHeight(56)
+    names = [textwrap.fill(SELECTORS[each.selector].label, 13) for each in selections]
+    _head(plot, names, len(rows), 2.6)
+
+
+def _head(plot: Plot, names: Sequence[str], rows: int, room: float) -> None:
+    """Name a heat map's columns at its top, as its foot may be off the screen."""
+    plot.getAxis("bottom").hide()
+    plot.setYRange(-0.5 - room, rows - 0.5, padding=0)
+    for column, name in enumerate(names):
+        plot.note(column, -0.5, name, anchor=(0.5, 1), series=plot.colours.muted)

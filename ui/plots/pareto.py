@@ -10,5 +10,5 @@ from ui.plots.base import Plot
 def draw_pareto(plot: Plot, record: RouteRecord | Selection) -> None:
     """Each point is a subset that no other of its run beats on both criteria."""
     first, second = np.array(record.front).T
-    plot.axes(*record.front_axes)
+    plot.axes(record.front_axes[0], record.front_axes[1])
     plot.points(first, second, size=7 if len(first) > 100 else 10)

@@ -100,7 +100,7 @@ def test_a_search_can_be_cancelled_midway(name, planted):
 
         def check(self):
             self.checks += 1
-            if self.checks == 3:
+            if self.checks == 4:
                 self.cancel()
             super().check()
 

@@ -35,8 +35,8 @@ class FindingsView(QWidget):
         self.findings, self._inputs = findings, inputs
         self.heat_map: PlotCard | None = None
         self.table: Table | None = None
-        self.metric = Choice("Judge by", {words: name for name, words in METRICS.items()})
-        self.metric.set_value(metric)
+        self.judged_by = Choice("Judge by", {words: name for name, words in METRICS.items()})
+        self.judged_by.set_value(metric)
         self.pairing = Choice("Pairing")
         set_tooltip(self.pairing, "We suggest the one of the best group that needs fewest tests.")
         self.needs = Label(role="muted")
@@ -44,13 +44,11 @@ class FindingsView(QWidget):
         self.summary = Card("Findings", findings.method)
         self.summary.body.addLayout(
             row(
-                *(Label("Judge by", wrap=False), self.metric),
+                *(Label("Judge by", wrap=False), self.judged_by),
                 *(Label("Pairing", wrap=False), self.pairing, (self.needs, 1), self.adopt),
             )
         )
-        self.failures = Notice(
-            "\n".join(f"Left out: {each.words}" for each in findings.failures), "warning"
-        )
+        self.failures = Notice("\n".join(each.words for each in findings.failures), "warning")
         self.tabs = Tabs()
         self.tabs.add("Heat map", self._heat_map)
         self.tabs.add("Table", self._table)
@@ -61,11 +59,11 @@ class FindingsView(QWidget):
         self.setLayout(column(self.summary, self.failures, self.tabs, spacing=14))
 
         self._show_metric()
-        self.metric.currentIndexChanged.connect(self._show_metric)
+        self.judged_by.currentIndexChanged.connect(self._show_metric)
         self.pairing.currentIndexChanged.connect(self._show_pairing)
 
     def _show_metric(self) -> None:
-        metric = self.metric.value
+        metric = self.judged_by.value
         self._ranked = self.findings.ranked(metric)
         self.summary.title.setText(self.findings.verdict(metric))
         self.heat_map = self.table = None
@@ -78,11 +76,11 @@ class FindingsView(QWidget):
     def _show_pairing(self) -> None:
         cell: Cell = self.pairing.value
         needs = counted(len(cell.measurements), "measurement")
-        suggested = cell is self.findings.suggested(self.metric.value)
+        suggested = cell is self.findings.suggested(self.judged_by.value)
         opening = "Suggested: in" if suggested else "In"
-        self.needs.setText(f"{opening} group {cell.groups[self.metric.value]}, needs {needs}")
+        self.needs.setText(f"{opening} group {cell.groups[self.judged_by.value]}, needs {needs}")
         if self.heat_map:
-            self.heat_map.display(draw_pairings, self.findings, self.metric.value, cell)
+            self.heat_map.display(draw_pairings, self.findings, self.judged_by.value, cell)
         if self.table and self.table.current_row != self.pairing.currentIndex():
             self.table.select_row(self.pairing.currentIndex())
 
@@ -91,10 +89,10 @@ class FindingsView(QWidget):
 
     def _heat_map(self) -> QWidget:
         self.heat_map = PlotCard(
-            f"{self.metric.currentText()} of every pairing",
+            f"{self.judged_by.currentText()} of every pairing",
             "Its group is in brackets. Click a cell to choose it. The best of many figures is a "
             "little lucky, which the model's own estimate allows for.",
-            70 + _ROW * max(len(self.findings.selectors), 3),
+            40 + _ROW * max(len(self.findings.selectors), 3),
         )
         self.heat_map.plot.scene().sigMouseClicked.connect(self._choose_clicked)
         self._show_pairing()
@@ -110,7 +108,7 @@ class FindingsView(QWidget):
             self.pairing.set_value(cell)
 
     def _table(self) -> QWidget:
-        cells, metric = self._ranked, self.metric.value
+        cells, metric = self._ranked, self.judged_by.value
         columns = [
             Column("Group", [cell.groups[metric] for cell in cells]),
             Column("Selector", [SELECTORS[cell.candidate.selector].label for cell in cells]),
@@ -136,7 +134,7 @@ class FindingsView(QWidget):
             "the groups as a description and not as a test.",
             100 + (_ROW - 6) * len(shown),
         )
-        card.display(draw_groups, shown, self.metric.value)
+        card.display(draw_groups, shown, self.judged_by.value)
         return card
 
     def _kept(self) -> QWidget:

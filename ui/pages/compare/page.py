@@ -69,11 +69,12 @@ class ComparePage(Page):
             self._foresee()
 
     def start(self) -> None:
-        experiment = self.setup.experiment()
+        audit, experiment = self.workspace.data, self.setup.experiment()
+        assert audit
         self._follow(
             self.workspace.jobs.start(
                 "Comparing",
-                partial(_compare, self.workspace.data, experiment),
+                partial(_compare, audit, experiment),
                 partial(self._show, experiment.metric),
                 stale_on=self.workspace.data_changed,
             )
@@ -81,7 +82,9 @@ class ComparePage(Page):
 
     def _foresee(self) -> None:
         """Say at once what would be refused, and shortly how long the rest will take."""
-        cohort, self._size = self.workspace.data.ready, ""
+        audit, self._size = self.workspace.data, ""
+        if audit is None or audit.ready is None:
+            return
         self.setup.problem.set("")
         try:
             experiment = self.setup.experiment()
@@ -89,14 +92,14 @@ class ComparePage(Page):
             self._size = counted(cells, "pairing")
             self.workspace.jobs.start(
                 "Estimating the time",
-                partial(_expected_seconds, self.workspace.data, experiment),
+                partial(_expected_seconds, audit, experiment),
                 self._show_time,
                 self._show_problem,
                 key="compare-time",
                 stale_on=self.setup.changed,
             )
             for name in experiment.selectors:
-                check_selector(name, len(cohort.measurements))
+                check_selector(name, len(audit.ready.measurements))
         except InputError as error:
             self._show_problem(error)
         self.setup.outlook.setText(self._size)
