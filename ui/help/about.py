@@ -38,10 +38,11 @@ class Component:
 def components() -> list[Component]:
     """Qt and the other parts without metadata, then every package installed with HFSDR."""
     qt_texts = _kept("Qt", "LGPL-3.0", "GPL-3.0")
+    python_texts = _kept("Python", "Python-libraries")
     packages = [each for each in metadata.distributions() if not _NOT_LISTED.match(each.name)]
     return [
         Component(f"Qt and PySide6 {qVersion()}", "LGPL-3.0", qt_texts),
-        Component(f"Python {platform.python_version()}", "PSF-2.0", _kept("Python")),
+        Component(f"Python {platform.python_version()}", "PSF-2.0", python_texts),
         Component("Inter typeface", "OFL-1.1", _kept("Inter-OFL-1.1")),
         Component("Sample table", SAMPLE_CREDIT, _kept()),
         *sorted(map(_component, packages), key=lambda each: each.title.lower()),

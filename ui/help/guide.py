@@ -110,6 +110,8 @@ def _set_type(document: QTextDocument) -> None:
             letters.setFontWeight(QFont.Weight.DemiBold)
             cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, cursor.MoveMode.KeepAnchor)
             cursor.mergeCharFormat(letters)
+        else:
+            shape.setTopMargin(4 if block.textList() else 10)
         cursor.setBlockFormat(shape)
     for table in document.rootFrame().childFrames():
         if isinstance(table, QTextTable):

@@ -212,7 +212,7 @@ class Plot(pg.PlotWidget):
         for row, texts in enumerate(labels if labels is not None else ()):
             for column, text in enumerate(texts):
                 if text and not math.isnan(cells[row, column]):
-                    is_light = np.dot(pixels[row, column, :3], (0.3, 0.59, 0.11)) > 135
+                    is_light = np.dot(pixels[row, column, :3], (0.3, 0.59, 0.11)) > 120
                     self.note(column, row, text, series=theme.LIGHT.text if is_light else "#fff")
 
     def sizeHint(self) -> QSize:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from PySide6.QtCore import QDir, QStandardPaths, Qt
+from PySide6.QtCore import QDir, QSize, QStandardPaths, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from hfsdr_core.errors import InputError
@@ -26,6 +26,8 @@ PDF = ("PDF document (*.pdf)",)
 PNG = ("PNG image (*.png)",)
 SVG = ("SVG drawing (*.svg)",)
 
+_WIDTH = 520
+
 
 class Message(QDialog):
     """A heading, some text, anything added to `body`, and buttons."""
@@ -33,7 +35,6 @@ class Message(QDialog):
     def __init__(self, parent: QWidget | None, heading: str, text: str, level: str = "info"):
         super().__init__(parent)
         self.setWindowTitle("HFSDR")
-        self.setMinimumWidth(480)
         symbol = Symbol(level, 26)
         symbol.ink = "accent_text" if level == "info" else level
         labels = Label(heading, "heading"), OptionalLabel(text)
@@ -45,6 +46,11 @@ class Message(QDialog):
         layout = column((message, 1), self.buttons, spacing=20)
         layout.setContentsMargins(22, 22, 22, 18)
         self.setLayout(layout)
+
+    def sizeHint(self) -> QSize:
+        """Qt would choose the height for a far narrower column of text."""
+        width = max(_WIDTH, self.minimumSizeHint().width())
+        return QSize(width, self.heightForWidth(width))
 
     def add_button(self, text: str, accepts: bool, kind: str = "plain") -> QPushButton:
         """The primary button is the one that Enter presses."""
