@@ -6,7 +6,7 @@ from hfsdr_core.arrays import Flags
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import outside_range, why_impossible
 from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import counted, listed, number_text, quoted
+from hfsdr_core.schema.spelling import category_key, counted, listed, number_text, quoted, synonyms
 from hfsdr_core.schema.units import likely_unit
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.cells import Cells, holds_any, mark_in, matches
@@ -16,9 +16,13 @@ from hfsdr_core.tables.plan import Choice
 
 
 def format_findings(column: Column, measurement: Measurement, choice: Choice) -> list[Finding]:
-    if measurement.kind is not Kind.NUMBER:
-        return []
     name, findings = quoted(column.name), []
+    if measurement.kind is Kind.CATEGORY:
+        keys = {category_key(level.value) for level in measurement.levels}
+        if "1" not in keys or not synonyms(keys):
+            return []
+        cause = f"{name} mixes codes with words, and each is taken as a category of its own."
+        return [Finding(column.name, cause, Weight.CAUTION, "Write them all in one way.")]
     if column.two_way and not column.decimal:
         cause = (
             f"{name} can be read two ways: {quoted(column.two_way)} may have a decimal mark or a "

@@ -85,7 +85,8 @@ def _is_numeric(column: Column) -> bool:
         return True
     # Many rows may say "not done", but in few different words.
     words = np.count_nonzero(~numbers & ~column.blank)
-    return bool(numbers.sum() > max(_FEW, 2 * words) and rows > 4 * odd)
+    enough = 2 if (column.numbers % 1 > 0).any() else _FEW
+    return bool(numbers.sum() > max(enough, 2 * words) and rows > 4 * odd)
 
 
 def _numeric_kind(column: Column, many: bool) -> Kind:
@@ -141,11 +142,14 @@ def _is_numbering(column: Column, values: Floats) -> bool:
     steps = np.diff(in_order[~np.isnan(in_order)])
     if len(values) >= 0.98 * column.filled:
         return bool(dense or (len(values) >= 50 and np.mean(steps > 0) > 0.98))
-    # A patient's visits lie together, as a score's values do not.
+    if len(values) < max(20, column.filled / 30) or not (dense or values[0] >= 1000):
+        return False
+    # A patient's visits lie together. So do a score's values in a table sorted by it, but then
+    # neighbouring values are about equally common.
     together = np.count_nonzero(steps) < 1.02 * len(values)
-    return bool(
-        together and len(values) >= max(20, column.filled / 30) and (dense or values[0] >= 1000)
-    )
+    excess = np.unique(in_order[~np.isnan(in_order)], return_counts=True)[1].astype(float)
+    excess -= excess.mean()
+    return bool(together and excess[1:] @ excess[:-1] <= 0.4 * (excess @ excess))
 
 
 def _share(column: Column, pattern: str) -> float:

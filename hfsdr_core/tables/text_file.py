@@ -35,8 +35,9 @@ class TextFile:
             rest = self._text.readline(limits.LONGEST_LINE)
         except UnicodeError as error:
             raise InputError(
-                f"Part of {self.path.name} is not text in its encoding ({self.encoding}).",
-                "Save it again as CSV UTF-8.",
+                f"{self.path.name} cannot be read as a table: part of it is damaged, or is not "
+                f"text in the encoding of the rest ({self.encoding}).",
+                "Save it again as CSV UTF-8, with one patient a line and the same columns in each.",
             ) from error
         # Fixed-width exports pad cells, and sometimes the file, with NULs.
         text = (block + rest).replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
@@ -72,14 +73,14 @@ def _encoding_of(path: Path, raw: io.BufferedReader) -> str:
     # A table has too few words to tell one Latin code page from another, so of those only this
     # computer's own and the Western one are offered.
     candidates = ["utf_8", "utf_16", locale.getencoding().lower(), "cp1252", "cp1251"]
-    matches = from_bytes(sample, cp_isolation=candidates, threshold=100)
-    for name in candidates:
-        for match in matches:
-            # Bytes are never valid Unicode by chance, however odd its text.
-            sound = name.startswith("utf") or match.chaos < _GARBLED
-            if sound and name in match.could_be_from_charset:
-                return "utf-8-sig" if match.bom and name == "utf_8" else name
-    raise _not_text(path)
+    found = from_bytes(sample, cp_isolation=candidates, threshold=100)
+    matches = {name: match for match in found for name in match.could_be_from_charset}
+    fitting = [name for name in candidates if name in matches]
+    if not fitting:
+        raise _not_text(path)
+    # Bytes are never valid Unicode by chance, however odd its text.
+    name = min(fitting, key=lambda name: "utf" not in name and matches[name].chaos > _GARBLED)
+    return "utf-8-sig" if name == "utf_8" and matches[name].bom else name
 
 
 def _first_accents(raw: io.BufferedReader) -> bytes:

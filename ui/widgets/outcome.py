@@ -18,8 +18,6 @@ from ui.widgets.controls import Choice
 from ui.widgets.layout import STRETCH, clear, column, holder, row
 from ui.widgets.text import Label, without_shortcut
 
-_ACROSS = 3
-
 
 class OutcomeCard(Card):
     changed = Signal(object)  # a dict of the plan's fields
@@ -74,13 +72,13 @@ class OutcomeCard(Card):
         self._question.setText(
             "Which value means disease?" if pair else "Which values mean disease?"
         )
+        across = 5 if all(len(value) <= 2 for value in values) else 3
         previous: QWidget = self.target
         for place, (value, rows) in enumerate(values.items()):
             text = without_shortcut(f"{shortened(value, 18)}  ({counted(rows, 'row')})")
             box = self.boxes[value] = QRadioButton(text) if pair else QCheckBox(text)
             box.setAccessibleName(f"{value} means disease")
             self._group.addButton(box)
-            across = len(values) if sum(map(len, values)) <= 10 and len(values) <= 5 else _ACROSS
             self._grid.addWidget(box, *divmod(place, across))
             self.setTabOrder(previous, box)
             previous = box

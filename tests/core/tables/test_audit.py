@@ -50,6 +50,9 @@ def noise(seed=0):
         ("bp", [f"{110 + n % 50}/{60 + n % 31}" for n in ROWS], Kind.TEXT),
         ("platelets", noise().normal(260_000, 50_000, 300).round(), Kind.NUMBER),
         ("name of assay", noise().normal(size=300), Kind.NUMBER),
+        ("x", np.repeat(np.arange(100) + 1, 3), Kind.IDENTIFIER),
+        ("x", np.sort(noise().normal(50, 10, 300).round()), Kind.NUMBER),
+        ("x", noise().choice(["None", "1.25", "3.5", "4.5"], 300), Kind.NUMBER),
         ("score", noise().integers(0, 100, 300), Kind.NUMBER),
         ("number of stents", noise().integers(0, 4, 300), Kind.NUMBER),
         ("x", noise().integers(1, 5, 300), Kind.CATEGORY),
@@ -71,6 +74,11 @@ def test_spellings_of_a_category_are_one_and_none_is_real(audited, patients):
     assert [level.value for level in report(audit, "sex").measurement.levels] == ["female", "male"]
     np.testing.assert_equal(values(audit, "sex")[:6], [1, 1, 1, 1, 0, np.nan])
     assert report(audit, "drug").missing == 0
+
+
+def test_codes_mixed_with_words_are_pointed_out(audited, patients):
+    audit = audited(patients | {"smoker": ["1", "0", "yes", "no"] * 75})
+    assert "mixes codes with words" in said(audit, "smoker")
 
 
 def test_words_that_one_patient_has_stay_out_of_the_measurement(audited, patients):

@@ -198,6 +198,7 @@ def test_scoring_can_keep_empty_rows_between_patients(saved):
         (b'age,note\n50,"open\n61,x\n70,"y"\n', "never closed"),
         (b"age,bmi\n" + b"50,27,5\n" * 30, "decimal comma"),
         (b"age,sbp\n50,120\nsbp,age\n140,61\n", "another order"),
+        (b"1 0 63 1 -9 -9 -9\n-9 1 145 1 233\n1 -9 1 2 2 3 81 0\n" * 20, "several lines"),
         (b"@relation x\n@attribute a real\n@data\n{0 1}\n", "sparse"),
         (b"a,b\n1," + b"x" * 110_000 + b"\n", "characters in a cell"),
         (b"a,b\n1," + b"x" * 150_000 + b"\n", "characters in a cell"),

@@ -1,5 +1,7 @@
 """Every column at a glance, beside the editor of the chosen one."""
 
+import re
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
@@ -69,7 +71,9 @@ class ColumnsPanel(QWidget):
 
 
 def _treatment(report: ColumnReport) -> str:
-    return report.treatment + ("; words to confirm" if report.used and report.suggested else "")
+    if report.used and report.suggested:
+        return re.sub(r"\d+ categories", "words to confirm", report.treatment)
+    return report.treatment
 
 
 class _Histograms(QStyledItemDelegate):

@@ -44,6 +44,7 @@ class DataPage(Page):
         self._previewed: TextTable | None = None
 
         self.sheet = Choice("Sheet")
+        self.sheet.setMinimumWidth(210)
         self.sheet.activated.connect(self._open_sheet)
         self.open_button = button("Open another…", workspace.choose_table)
         self.continue_button = button("Continue to Train", self._continue, "primary")
@@ -65,6 +66,7 @@ class DataPage(Page):
         self.findings.column_chosen.connect(self._show_column)
         self.preview = Table("The table as it was read", workspace.jobs)
         self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Views of the table")
         for panel, title in (
             (self.columns, "Columns"),
             (self.findings, "Findings"),
