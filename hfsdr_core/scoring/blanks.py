@@ -37,7 +37,7 @@ def open_range(model: Model, values: Floats, risks: Floats, progress: Progress) 
     depend on another blank, at a cost that is linear in the number of blanks.
     """
     blank, step = np.isnan(values), rows_at_once(model)
-    table = _trial_table(model, blank.any(axis=0))
+    table = _trial_table(model, blank)
     best, worst = values.copy(), values.copy()
     lowest = np.repeat(risks[:, None], values.shape[1], axis=1)
     highest = lowest.copy()
@@ -61,10 +61,11 @@ def open_range(model: Model, values: Floats, risks: Floats, progress: Progress) 
     return OpenRange(low, high, np.where(blank, highest - lowest, -1).argmax(axis=1))
 
 
-def _trial_table(model: Model, wanted: Flags) -> Floats:
-    """(inputs, trials): the plausible values of the wanted inputs, padded with NaN."""
-    trials = {at: plausible_values(model.card.inputs[at]) for at in np.flatnonzero(wanted)}
-    table = np.full((len(wanted), max(map(len, trials.values()))), np.nan)
+def _trial_table(model: Model, blank: Flags) -> Floats:
+    """(inputs, trials): the plausible values of each input with a blank, padded with NaN."""
+    wanted = np.flatnonzero(blank.any(axis=0))
+    trials = {at: plausible_values(model.card.inputs[at]) for at in wanted}
+    table = np.full((blank.shape[1], max(map(len, trials.values()))), np.nan)
     for at, values in trials.items():
         table[at, : len(values)] = values
     return table

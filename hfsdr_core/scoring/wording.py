@@ -1,6 +1,5 @@
 """A patient's result in words, the same on screen, on paper and in the terminal."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -35,7 +34,10 @@ class Share:
 
 def outcome_words(model: Model) -> str:
     outcome = model.card.outcome
-    return model.card.purpose.outcome or f"{outcome.column} = {' or '.join(outcome.positive)}"
+    coded = f"{outcome.column} = {' or '.join(outcome.positive)}"
+    if len(outcome.positive) > len(outcome.negative):
+        coded = f"{outcome.column} other than {' or '.join(outcome.negative)}"
+    return model.card.purpose.outcome or coded
 
 
 def model_words(model: Model) -> str:
@@ -74,7 +76,7 @@ def verdict(result: Result) -> Verdict:
         fault = "are outside what the model was trained on" if unusual[1:] else unusual[0].problem
         cautions.append(f"{names_of(unusual)} {fault}, so the risk is less certain.")
     if result.to_measure:
-        least, most = math.floor(100 * result.low), math.ceil(100 * result.high)
+        least, most = round(100 * result.low), round(100 * result.high)
         advice = f"To decide, measure {result.to_measure.shown}."
         if blank != result.to_measure.shown:
             advice = f"Not measured: {blank}. To decide, start with {result.to_measure.shown}."

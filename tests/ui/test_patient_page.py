@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QApplication, QLabel
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.file import load_model
 from hfsdr_core.model.library import Library
+from hfsdr_core.scoring.patient import Answer
 from tests.clinic import PATIENT, STATUSES, clinic_file, patients, read_rows, write_rows
+from ui.pages.patient_fields import SpelledChoice
 from ui.reports.patient import patient_printout
 
 TYPED = PATIENT | {"age": "55"}
@@ -147,6 +149,29 @@ def test_another_unit_is_suggested_and_converts(open_form, enter):
     field(page, "cholesterol").unit.set_value("mmol/L")
     field(page, "weight").unit.set_value("lb")
     assert page.result.values[3:5] == pytest.approx([5.7 * 38.67, 80], abs=0.01)
+
+
+def test_a_typed_unit_moves_to_its_place(open_form, enter):
+    page = open_form()
+    enter(page, TYPED | {"cholesterol": "5,7 mmol/l"})
+    assert page.form.answers[3] == Answer("5,7", "mmol/L")
+    assert page.result.values[3] == pytest.approx(5.7 * 38.67)
+
+
+@pytest.mark.parametrize(
+    ("keys", "chosen"),
+    [("female", "female"), ("mf", "female"), ("M", "male"), ("femsle", None), ("m\b", None)],
+)
+def test_a_category_typed_slowly_is_that_one_or_none(qtbot, keys, chosen):
+    choice = SpelledChoice("Sex", {"female": "female", "male": "male"})
+    qtbot.addWidget(choice)
+    usual = QApplication.keyboardInputInterval()
+    QApplication.setKeyboardInputInterval(0)
+    for key in keys:
+        qtbot.keyClick(choice, key)
+        qtbot.wait(2)
+    QApplication.setKeyboardInputInterval(usual)
+    assert choice.value == chosen
 
 
 def test_height_and_weight_give_the_index_and_a_wrong_one_blocks(open_form, enter, qtbot):

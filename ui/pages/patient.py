@@ -6,8 +6,8 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QGuiApplication, QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from hfsdr_core.evaluation.summary import chance_warning
 from hfsdr_core.model.card import Card
@@ -26,6 +26,8 @@ from ui.widgets.layout import clear, column, row
 from ui.widgets.page import Page
 from ui.widgets.text import set_tooltip
 from ui.workspace import Workspace, is_model_file
+
+_SIDE_BY_SIDE = 1000  # the least width for the form and the result
 
 
 class PatientPage(Page):
@@ -71,6 +73,10 @@ class PatientPage(Page):
         super().showEvent(event)
         if self._model and not event.spontaneous() and self.result is None:
             self.form.focus_first()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._model:
+            self._fit_width()
 
     def accept_file(self, path: Path) -> bool:
         """A list of patients dropped here is meant for scoring."""
@@ -120,12 +126,21 @@ class PatientPage(Page):
         self.form.changed.connect(self._score)
         self.body.addWidget(Notice(chance_warning(model.card.evidence), "danger"))
         answer = column(self.card, (self.why, 1), spacing=14)
-        self.body.addLayout(row((self.form, 1), (answer, 1), spacing=14), 1)
+        self._halves = row((self.form, 1), (answer, 1), spacing=14)
+        self.body.addLayout(self._halves, 1)
+        self._fit_width()
         self.show_content()
         order = [*self.form.tab_order(), self.why.tabs, self.why.measurement, *self._actions]
         for first, second in pairwise(order):
             QWidget.setTabOrder(first, second)
         self.form.focus_first()
+
+    def _fit_width(self) -> None:
+        ways = QBoxLayout.Direction
+        narrow = self.width() < _SIDE_BY_SIDE
+        self._halves.setDirection(ways.TopToBottom if narrow else ways.LeftToRight)
+        # Above the result, the form leaves the risk in sight.
+        self.form.setMaximumHeight(self.form.minimumHeight() if narrow else 10_000)
 
     def _score(self) -> None:
         """Runs within each keystroke, so that no result outlives its inputs."""

@@ -1,11 +1,12 @@
 """One line of the patient form: a label, a way to answer, and room for what is wrong."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from hfsdr_core.model.card import Input
-from hfsdr_core.schema.units import units_of
+from hfsdr_core.schema.spelling import split_number
+from hfsdr_core.schema.units import match_unit, units_of
 from hfsdr_core.scoring.faults import Fault
 from hfsdr_core.scoring.patient import BODY_SIZE, Answer, Reading, body_mass_index, read_alone
 from ui.widgets.cards import OptionalLabel
@@ -90,9 +91,40 @@ class Field(QWidget):
         self.changed.emit()
 
 
+class SpelledChoice(Choice):
+    """Follows a word however slowly it is typed. Qt would take the m of female for male."""
+
+    _spelled = ""
+
+    def blank(self) -> None:
+        self._spelled = ""
+        self.setCurrentIndex(-1)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._spelled = ""
+        super().focusInEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        letter, before = event.text(), self._spelled
+        if event.key() in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete):
+            self.blank()
+        elif (before + letter).strip() and letter and letter.isprintable():
+            # A second letter that spells nothing is a change of mind; a later one is a slip.
+            anew = len(before) == 1 and self._starting(before + letter) < 0
+            self._spelled = letter if anew else before + letter
+            self.setCurrentIndex(self._starting(self._spelled))
+        else:
+            self._spelled = "" if event.key() != Qt.Key.Key_Shift else before
+            super().keyPressEvent(event)
+
+    def _starting(self, text: str) -> int:
+        exact = self.findText(text, Qt.MatchFlag.MatchFixedString)
+        return exact if exact >= 0 else self.findText(text, Qt.MatchFlag.MatchStartsWith)
+
+
 class CategoryField(Field):
     def __init__(self, needed: Input) -> None:
-        self.choice = Choice("")
+        self.choice = SpelledChoice("")
         self.choice.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -116,12 +148,13 @@ class CategoryField(Field):
 
     def _blank(self, placeholder: str) -> None:
         self.choice.setPlaceholderText(placeholder or "Choose…")
-        self.choice.setCurrentIndex(-1)
+        self.choice.blank()
         self.choice.update()
 
     def _chosen(self, index: int) -> None:
         if index >= 0:
             self.not_measured.setChecked(False)
+            self.choice.setPlaceholderText("Choose…")
         self.changed.emit()
 
 
@@ -141,6 +174,7 @@ class NumberField(Field):
         self._pause.timeout.connect(self._show_waiting)
         self.line.textEdited.connect(self._typed)
         self.line.editingFinished.connect(self._show_waiting)
+        self.line.editingFinished.connect(self._take_typed_unit)
         self.unit.currentIndexChanged.connect(self._unit_chosen)
         self._name_editor()
 
@@ -173,6 +207,14 @@ class NumberField(Field):
         self._pause.stop()
         if self._waiting:
             self.show_reading(self._waiting)
+
+    def _take_typed_unit(self) -> None:
+        """A unit typed after the number moves to its place, so that the two never disagree."""
+        text = self.line.text().strip()
+        _, typed = split_number(text) or (0, "")
+        if typed and text.endswith(typed) and (unit := match_unit(self.needed.measurement, typed)):
+            self.line.setText(text.removesuffix(typed).strip())
+            self.unit.set_value(unit)
 
     def _unit_chosen(self) -> None:
         self._name_editor()

@@ -1,9 +1,10 @@
 """The form that a model asks for."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea, QWidget
 
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
@@ -56,6 +57,9 @@ class PatientForm(Card):
         bar.rangeChanged.connect(
             lambda _, most: heading.setContentsMargins(0, 0, bar.sizeHint().width() * bool(most), 0)
         )
+        # Never so narrow that a unit is out of sight.
+        self.setMinimumSize(ANSWER_WIDTH + TICK_WIDTH + 190, 290)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._reveal)
         self.body.setSpacing(6)
         self.body.addLayout(heading)
         self.body.addWidget(self._scroll, 1)
@@ -90,6 +94,12 @@ class PatientForm(Card):
     def focus_first(self) -> None:
         next(each for each in self.tab_order() if each.isEnabled()).setFocus()
         self._scroll.verticalScrollBar().setValue(0)
+
+    def _reveal(self, _old: QWidget | None, focused: QWidget | None) -> None:
+        """With room for the message under it, where Qt would show just the cursor."""
+        sheet = self._scroll.widget()
+        if focused and sheet and sheet.isAncestorOf(focused):
+            self._scroll.ensureVisible(0, focused.mapTo(sheet, focused.rect().center()).y(), 0, 40)
 
 
 def _field(needed: Input) -> Field:

@@ -37,7 +37,8 @@ class WhyCard(Card):
                 for place, each in enumerate(model.measurements)
             },
         )
-        self.measurement.setFixedWidth(190)
+        self.measurement.setMinimumWidth(120)
+        self.measurement.setMaximumWidth(190)
         self.caption = Label(role="small")
         self.plot = Plot()
         self.plot.setAccessibleName("Explanation of the risk")
@@ -48,7 +49,7 @@ class WhyCard(Card):
         self._stack.addWidget(self._waiting)
         self._stack.addWidget(self.plot)
 
-        self.setContentsMargins(0, 0, 0, 0)
+        self.setMinimumHeight(250)
         self.body.setSpacing(6)
         self.body.addLayout(row(self.tabs, STRETCH, self.measurement, spacing=0))
         self.body.addWidget(self._stack, 1)

@@ -11,6 +11,7 @@ def draw_risks(plot: Plot, tally: Tally, threshold: float) -> None:
     middles = (np.arange(BINS) + 0.5) / BINS
     below, totals = tally.histogram[0], tally.histogram.sum(axis=0)
     plot.axes("Risk", "Patients", (0, 1), (0, max(1.25 * totals.max(), 4)), percent="x")
+    plot.getAxis("left").setWidth(34 + 8 * len(f"{totals.max():,}"))
     # The bin that holds the threshold has patients of both kinds, stacked.
     for series, counts in ((1, totals), (0, below)):
         shown = counts > (below if series else 0)

@@ -20,7 +20,8 @@ def draw_shares(plot: Plot, shares: Sequence[Share]) -> None:
     plot.axes("Percentage points of risk", "", (low - room, high + room), (-0.6, len(points) - 0.4))
     plot.categories("left", [share.label for share in reversed(shares)])
     for series, chosen in enumerate((points < 0, points >= 0)):
-        plot.bars(places[chosen], points[chosen], series, horizontal=True, width=0.62)
+        width = min(0.62, 0.1 * len(points))
+        plot.bars(places[chosen], points[chosen], series, horizontal=True, width=width)
     for place, value in enumerate(points):
         plot.note(value, place, f"{value:+z.1f}".replace("-", "−"), anchor=(float(value < 0), 0.5))
     plot.setAccessibleDescription(", ".join(f"{s.label} {s.points:+z.1f}" for s in shares))
@@ -34,11 +35,11 @@ def draw_curve(plot: Plot, result: Result, column: int, curve: Curve) -> None:
     if measurement.levels:
         # Categories lie down the side, where their names have room.
         chosen = np.isin(curve.values, own)
-        plot.axes("Risk", "", (0, top), (len(chosen) - 0.4, -0.6), percent="x")
-        plot.invertY(True)
-        plot.categories("left", [level.shown for level in measurement.levels])
-        plot.bars(curve.values[~chosen], curve.risks[~chosen], 0, horizontal=True, width=0.5)
-        plot.bars(own, curve.risks[chosen], 1, "This patient", horizontal=True, width=0.5)
+        plot.axes("Risk", "", (0, top), (-0.6, len(chosen)), percent="x")
+        plot.categories("left", [level.shown for level in reversed(measurement.levels)])
+        for series, (shown, name) in enumerate(((~chosen, None), (chosen, "This patient"))):
+            places = len(chosen) - 1 - curve.values[shown]
+            plot.bars(places, curve.risks[shown], series, name, horizontal=True, width=0.5)
         plot.guide(x=threshold, label="Threshold")
         return
     unit = f" ({reading.unit})" if reading.unit else ""
