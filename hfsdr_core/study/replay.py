@@ -20,6 +20,9 @@ from hfsdr_core.study.rule import simplest_best
 
 _DRAWS = (1, 20)  # risks kept for each row; a long table needs fewer
 _ROWS_TIMES_DRAWS = 40_000
+# Folds share their training rows, so these estimates err by about 1.2 of the standard errors that
+# independent patients would give. benchmarks/coverage.py measures it.
+_INFLATION = 1.5
 
 Choose = Callable[[Mapping[Candidate, float]], Candidate]
 
@@ -59,7 +62,7 @@ def replay(
         left_out = np.flatnonzero(~inside & (filled < draws))
         risks[filled[left_out], left_out] = calibrated(scores[left_out], *line)
         filled[left_out] += 1
-    return Predictions(events, risks, method, 1.0, bench.patients)
+    return Predictions(events, risks, method, _INFLATION, bench.patients)
 
 
 def pooled_auc(predictions: Predictions) -> float:
