@@ -55,7 +55,7 @@ class BatchScorer:
     def first_misfits(self) -> list[Misfit]:
         """Columns that look to be in another unit, going by the start of the file alone."""
         guard = UnitGuard(self.model, self.matches)
-        guard.add(self._read(self.stream.first)[0])
+        guard.add(*self._read(self.stream.first))
         return guard.misfits()
 
     def batches(self, progress: Progress) -> Generator[ScoredBatch, None, None]:
@@ -69,7 +69,7 @@ class BatchScorer:
 
         def oldest() -> ScoredBatch:
             scored = pending.popleft().result()
-            guard.add(scored.values)
+            guard.add(scored.values, scored.scores.faults)
             progress.report("Scoring", scored.batch.fraction)
             return scored
 

@@ -1,17 +1,18 @@
-"""Notices a whole column that is in another unit than the model's."""
+"""Notices a whole column that is in another unit, or another coding, than the model's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hfsdr_core.arrays import Floats
+from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.ranges import outside_range
-from hfsdr_core.schema.spelling import quoted
+from hfsdr_core.schema.reading import State
+from hfsdr_core.schema.spelling import listed, parse_number, quoted
 from hfsdr_core.schema.units import (
     from_model_unit,
     likely_unit,
@@ -23,18 +24,25 @@ from hfsdr_core.scoring.matching import Match
 SAME = "same"  # stated in place of a unit: the values are on the scale of the training table
 
 _SAMPLE_CELLS = 20_000
+_COMMON = 0.15  # a code's share of the patients
 _ENOUGH_ROWS = 10  # to judge a column by its numbers alone, without clinical knowledge
 
 
 @dataclass(frozen=True)
 class Misfit:
     needed: Input
-    middle: float  # of the values as they stand
-    read_as: str | None
-    unit: str | None  # the one that they fit, if any is known
+    middle: float = np.nan  # of the values as they stand
+    read_as: str | None = None
+    unit: str | None = None  # the one that they fit, if any is known
 
     def __str__(self) -> str:
         measurement = self.needed.measurement
+        if measurement.levels:
+            return (
+                f"{quoted(measurement.name)} seems to be coded differently: many of its codes are "
+                f"none of the model's ({listed(level.value for level in measurement.levels)}), so "
+                "those that are may mean something else."
+            )
         usual = self.needed.quantiles[len(self.needed.quantiles) // 2]
         expected = f"{rounded(usual)} {measurement.unit or ''}".rstrip()
         return (
@@ -47,6 +55,28 @@ class WrongUnit(InputError):
     def __init__(self, misfits: Sequence[Misfit]) -> None:
         super().__init__(" ".join(map(str, misfits)), " ".join(map(_remedy, misfits)))
         self.misfits = tuple(misfits)
+
+
+class _Codes:
+    """Watches a category's codes for a shift, such as 0/1 in a file for a model of 1/2."""
+
+    def __init__(self, needed: Input) -> None:
+        self._needed = needed
+        ends = 0, len(needed.shares) - 1
+        self._unseen = {end for end in ends if needed.shares[end] >= _COMMON}
+        self._known = self._unknown = 0
+
+    def add(self, values: Floats, states: Integers) -> None:
+        if self._unseen:
+            self._unseen = {end for end in self._unseen if not (values == end).any()}
+            self._known += int((states == State.FINE.value).sum())
+            self._unknown += int((states == State.UNKNOWN.value).sum())
+
+    def misfit(self) -> Misfit | None:
+        """A common code at one end is absent, and unknown ones are common in its place."""
+        filled = self._known + self._unknown
+        shifted = self._unseen and self._known and self._unknown >= _COMMON * filled
+        return Misfit(self._needed) if shifted and filled >= 2 * _ENOUGH_ROWS else None
 
 
 class UnitGuard:
@@ -67,8 +97,17 @@ class UnitGuard:
         self._samples: dict[int, Floats] = {place: np.empty(0) for place in self._watched}
         self._strides = dict.fromkeys(self._watched, 1)
         self._seen = dict.fromkeys(self._watched, 0)
+        self._codes = {
+            place: _Codes(needed)
+            for place, needed in enumerate(self._inputs)
+            if _is_coded(needed.measurement) and not matches[place].confirmed
+        }
 
-    def add(self, values: Floats) -> None:
+    def add(self, values: Floats, states: Integers | None = None) -> None:
+        """With the cells' states, or their faults, the codes of categories are watched too."""
+        if states is not None:
+            for place, codes in self._codes.items():
+                codes.add(values[:, place], states[:, place])
         for place in self._watched:
             column, stride = values[:, place], self._strides[place]
             column = column[~np.isnan(column)]
@@ -83,7 +122,8 @@ class UnitGuard:
             _misfit(self._inputs[place], sample, self._matches[place].unit)
             for place, sample in self._samples.items()
         )
-        return [misfit for misfit in found if misfit]
+        shifted = (codes.misfit() for codes in self._codes.values())
+        return [misfit for misfit in (*found, *shifted) if misfit]
 
     def check(self) -> None:
         if misfits := self.misfits():
@@ -94,6 +134,11 @@ def confirm_unit(measurement: Measurement, match: Match, text: str) -> Match:
     """The match with the unit that the user typed, which may be SAME."""
     unit = None if text.strip().casefold() == SAME else unit_named(measurement, text)
     return Match(match.column, unit, confirmed=True)
+
+
+def _is_coded(measurement: Measurement) -> bool:
+    codes = [parse_number(level.value) for level in measurement.levels]
+    return bool(codes) and not np.isnan(codes).any()
 
 
 def _misfit(needed: Input, values: Floats, read_as: str | None) -> Misfit | None:

@@ -93,6 +93,19 @@ def test_a_column_in_another_unit_stops_until_it_is_named(score, name, unit, fac
     assert risks(score(headed)) == expected
 
 
+def test_shifted_codes_stop_the_file_but_stray_ones_only_their_rows(score, hfsdr, tmp_path):
+    def coded(no, yes):
+        return [row | {"smoker": yes if row["smoker"] == "yes" else no} for row in patients(120)]
+
+    table, model = write_rows(tmp_path / "coded.csv", coded("1", "2")), tmp_path / "coded.hfsdr"
+    options = "--target", "disease", "--selector", "none", "--classifiers", "lr"
+    assert hfsdr("train", table, *options, "--out", model).code == 0
+    assert "“smoker” seems to be coded differently" in score(coded("0", "1"), model=model)
+    assert len(score(coded("0", "1"), "--unit", "smoker=same", model=model)) == 120
+    strays = score(coded("1", "2") + coded("9", "9"), model=model)
+    assert [bool(row["risk"]) for row in strays] == [True] * 120 + [False] * 120
+
+
 def test_heavy_patients_can_be_confirmed_as_such(score):
     rows = converted(patients(40), "weight", 2)
     assert "--unit weight=kg" in score(rows)
