@@ -36,6 +36,8 @@ class Ensemble:
         _call("XGBoosterCreate", None, ctypes.c_uint64(0), ctypes.byref(handle))
         ensemble = Ensemble(handle)
         _call("XGBoosterLoadModelFromBuffer", handle, text, ctypes.c_uint64(len(text)))
+        # Batch scoring brings its own threads, and one patient must not wait for a team of them.
+        _call("XGBoosterSetParam", handle, b"nthread", b"1")
         return ensemble
 
     def to_json(self) -> bytes:

@@ -1,15 +1,19 @@
 """Tuning one classifier by particle swarm, on inner folds of the rows that it is given."""
 
+from collections.abc import Iterator
 from statistics import fmean
 
 import numpy as np
 
+from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.evaluation.calibration import fit_calibration
 from hfsdr_core.evaluation.ranking import auc
 from hfsdr_core.learning.classifiers import Learner
 from hfsdr_core.learning.task import Parameters, Task
 from hfsdr_core.selection.sample import deal_folds
 
 _MOST_ROWS = 2_000
+_MOST_ROWS_FOR_LINE = 15_000
 _INNER_FOLDS = 3
 
 
@@ -17,15 +21,10 @@ def tune_by_swarm(learner: Learner, task: Task, particles: int, iterations: int)
     """The setting with the best inner AUC that the swarm finds."""
     from hfsdr_core.learning.swarm_tuner import tune
 
-    task = task.sample(_MOST_ROWS)
-    folds = deal_folds(task.events, _INNER_FOLDS, np.random.default_rng(task.seed))
-    splits = [(task.only(folds != at), task.only(folds == at)) for at in range(_INNER_FOLDS)]
+    splits = _inner_splits(task.sample(_MOST_ROWS))
 
     def fitness(parameters: Parameters) -> float:
-        return fmean(
-            auc(testing.events, learner.fit(training, [parameters])[0].scores(testing.features))
-            for training, testing in splits
-        )
+        return fmean(auc(*tested) for tested in _tested(learner, splits, parameters))
 
     return tune(
         learner.space,
@@ -35,6 +34,29 @@ def tune_by_swarm(learner: Learner, task: Task, particles: int, iterations: int)
         seed=task.seed,
         progress=task.progress,
     )
+
+
+def log_odds_line(learner: Learner, task: Task, parameters: Parameters) -> tuple[float, float]:
+    """The intercept and slope that turn this setting's scores into log-odds.
+
+    Each fold's swarm finds another setting, whose scores have another scale. Only after this
+    can they be pooled, or share a calibration with the final model.
+    """
+    splits = _inner_splits(task.sample(_MOST_ROWS_FOR_LINE))
+    events, scores = zip(*_tested(learner, splits, parameters), strict=True)
+    return fit_calibration(np.concatenate(scores), np.concatenate(events))
+
+
+def _inner_splits(task: Task) -> list[tuple[Task, Task]]:
+    folds = deal_folds(task.events, _INNER_FOLDS, np.random.default_rng(task.seed))
+    return [(task.only(folds != at), task.only(folds == at)) for at in range(_INNER_FOLDS)]
+
+
+def _tested(
+    learner: Learner, splits: list[tuple[Task, Task]], parameters: Parameters
+) -> Iterator[tuple[Flags, Floats]]:
+    for training, testing in splits:
+        yield testing.events, learner.fit(training, [parameters])[0].scores(testing.features)
 
 
 def swarm_seconds(

@@ -14,7 +14,7 @@ from hfsdr_core.evaluation.thresholds import default_threshold
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.learning.estimators import encoded_columns
 from hfsdr_core.learning.task import Parameters, Task
-from hfsdr_core.learning.tuning import swarm_seconds, tune_by_swarm
+from hfsdr_core.learning.tuning import log_odds_line, swarm_seconds, tune_by_swarm
 from hfsdr_core.model.record import Candidate, Standing
 from hfsdr_core.progress import Cancelled, Progress
 from hfsdr_core.study.fold import Fold, configured_selector
@@ -154,6 +154,11 @@ class Bench:
         chosen = self._swarm_choices.get((number, classifier))
         return [chosen] if chosen else self._grids[classifier]
 
+    def common_scale(self, number: int, classifier: str, task: Task) -> tuple[float, float]:
+        """The intercept and slope that put a fold's scores on the scale of the other folds'."""
+        chosen = self._swarm_choices.get((number, classifier))
+        return log_odds_line(CLASSIFIERS[classifier], task, chosen) if chosen else (0.0, 1.0)
+
     def fit_seconds(self, classifier: str, columns: int) -> float:
         return CLASSIFIERS[classifier].estimate_seconds(self.fold_rows, columns)
 
@@ -224,6 +229,7 @@ class Bench:
         fold, trial = self.folds[number], self.trials[candidate]
         features, columns = fold.features(candidate.route), fold.columns(candidate)
         task = Task(features.training[:, columns], fold.events, self.settings.seed, progress)
+        intercept, slope = self.common_scale(number, candidate.classifier, task)
         grid = self.grid(number, candidate.classifier) if self._swarm_choices else trial.grid
         started = time.perf_counter()
         scorers = CLASSIFIERS[candidate.classifier].fit(task, grid)
@@ -235,7 +241,7 @@ class Bench:
             block = slice(start, start + _SCORED_AT_ONCE)
             scores[:, block] = [each.scores(features.testing[block, columns]) for each in scorers]
         with self._lock:
-            trial.scores[:, repeat, tested] = scores
+            trial.scores[:, repeat, tested] = intercept + slope * scores
             trial.seconds[number] = fitted - started, (time.perf_counter() - fitted) / len(grid)
             last = len(trial.seconds) == wanted
         if last:

@@ -8,12 +8,13 @@ from sklearn.preprocessing import FunctionTransformer
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.learning.estimators import Classifier
+from hfsdr_core.learning.task import Task
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.predictor import Predictor, calibrated
 from hfsdr_core.model.record import Candidate
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Kind, Measurement
-from hfsdr_core.study.bench import Bench
+from hfsdr_core.study.bench import FINAL, Bench
 from hfsdr_core.study.trial import calibration
 
 _QUANTILES = np.linspace(0.025, 0.975, 13)
@@ -32,8 +33,12 @@ def fit_predictor(bench: Bench, candidate: Candidate, progress: Progress) -> Pre
     fold, trial, route = bench.final, bench.trials[candidate], candidate.route
     columns = fold.columns(candidate)
     classifier = Classifier(candidate.classifier, trial.grid[trial.best], bench.settings.seed)
-    classifier.fit(fold.features(route).training[:, columns], fold.events, progress)
-    line = np.array(calibration(bench.events, trial.best_scores))
+    task = Task(
+        fold.features(route).training[:, columns], fold.events, bench.settings.seed, progress
+    )
+    classifier.fit(task.features, task.events, progress)
+    intercept, slope = calibration(bench.events, trial.best_scores)
+    line = slope * np.array(bench.common_scale(FINAL, candidate.classifier, task)) + [intercept, 0]
 
     standard, *stretch = fold.scalers
     centre, scale = standard.mean_, standard.scale_

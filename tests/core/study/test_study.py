@@ -162,6 +162,15 @@ def test_the_swarm_tunes_inside_each_fold(make_cohort):
     assert study.recommended.card.evidence.auc.value > 0.75
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_swarms_model_is_calibrated_whatever_setting_each_fold_found(make_cohort, seed):
+    settings = Settings(("all",), classifiers=("lr",), tuner="pso", particles=3, iterations=1)
+    model = run_study(make_cohort(1500, seed=seed), replace(settings, seed=seed)).recommended
+    fresh = make_cohort(seed=9)
+    truth = 1 / (1 + np.exp(-fresh.values[:, :2] @ [1.5, 1.0]))
+    assert np.abs(risks(model, fresh) - truth).mean() < 0.04
+
+
 def test_costs_reorder_the_offers(small):
     record = small.recommended.card.study
     assert [each.price for each in offers(record)] == [1, 2, 3, 4, 5, 6]
