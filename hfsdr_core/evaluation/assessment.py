@@ -61,4 +61,5 @@ def assess(
         table=threshold_table(predictions, threshold),
         subgroups=tuple(groups),
         characteristics=characteristics or characterise(measurements, values, events),
+        patients=None if predictions.patients is None else int(predictions.patients.max()) + 1,
     )

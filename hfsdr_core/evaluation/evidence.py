@@ -27,6 +27,7 @@ class Evidence:
     table: ThresholdTable
     subgroups: tuple[Subgroups, ...]
     characteristics: Characteristics
+    patients: int | None = None  # where some have several rows
     unseen: bool = True  # False for a validation on the very table that the model learnt from
 
     @property

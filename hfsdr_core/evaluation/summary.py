@@ -40,7 +40,7 @@ class Figure:
 
 def percent(share: float) -> str:
     """Whole percents, but with a decimal near the ends, where it matters."""
-    near_an_end = 0 < share < 0.0995 or 0.99 < share < 1
+    near_an_end = 0 < share < 0.0995 or 0.9905 < share < 1
     return f"{share:.1%}" if near_an_end else f"{share:.0%}"
 
 
@@ -171,9 +171,15 @@ def benefit_words(evidence: Evidence) -> str:
 
 
 def source_words(evidence: Evidence) -> str:
+    tested = f"{evidence.rows:,} patients, {evidence.events:,} with the outcome,"
+    if evidence.patients not in (None, evidence.rows):
+        tested = (
+            f"{evidence.rows:,} rows, {evidence.events:,} with the outcome, of "
+            f"{evidence.patients:,} patients"
+        )
     return (
-        f"These figures come from {evidence.rows:,} patients, {evidence.events:,} with the "
-        f"outcome, whom the model was {'not' if evidence.unseen else 'itself'} fitted on "
+        f"These figures come from {tested} "
+        f"whom the model was {'not' if evidence.unseen else 'itself'} fitted on "
         f"({evidence.method})."
     )
 

@@ -88,10 +88,12 @@ def method(card: Card) -> list[str]:
             f"to the patients in {card.source.name}, by a straight line through its log-odds. "
             "Its inputs and its ranking of patients are unchanged."
         )
+    widened = "" if study.held_out_rows or card.origin else ", and they allow for shared folds"
     return [
         *paragraphs,
         f"{summary.source_words(card.evidence)} Intervals are Wilson's for shares, use DeLong's "
-        "variance for the AUC, and are Wald's for calibration. Each patient counts once in them.",
+        "variance for the AUC, and are Wald's for calibration. "
+        f"Each patient counts once in them{widened}.",
     ]
 
 

@@ -120,6 +120,12 @@ def test_characteristics_give_age_in_years_and_count_the_missing(predict):
     assert smoking.missing == 10
 
 
+def test_rows_of_one_patient_are_not_called_patients(predict):
+    evidence = evidence_of(replace(predict(), patients=np.arange(600) // 3 * 7))
+    assert "600 rows" in summary.source_words(evidence)
+    assert "200 patients" in summary.source_words(evidence)
+
+
 def test_only_a_useless_model_is_called_no_better_than_chance(predict):
     useless, useful = evidence_of(predict(signal=0)), evidence_of(predict())
     assert "no better than chance" in summary.plain_summary(useless, 0.3)[0]
