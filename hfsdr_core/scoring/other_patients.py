@@ -191,7 +191,7 @@ def _read_inputs(
         progress.report(_STAGE, 0.4 + 0.3 * place / len(matches))
         if match.column is not None:
             column, measurement = table.columns[match.column], model.measurements[place]
-            readings, findings[place] = _read_column(column, measurement, match.unit, table.uci)
+            readings, findings[place] = _read_column(column, measurement, match, table.uci)
             values[:, place] = readings[column.codes[rows]]
 
     for place, match in enumerate(matches):
@@ -210,7 +210,7 @@ def _read_inputs(
 
 
 def _read_column(
-    column: Column, measurement: Measurement, unit: str | None, uci: bool
+    column: Column, measurement: Measurement, match: Match, uci: bool
 ) -> tuple[Floats, list[Finding]]:
     """The value of each of the column's texts."""
     name = quoted(column.name)
@@ -222,7 +222,7 @@ def _read_column(
     # This clinic may have codes of its own for "not measured".
     coded = tuple(sorted({*measurement.missing_codes, *missing_codes(column)}))
     measurement = replace(measurement, missing_codes=coded)
-    cells = read_distinct(column.texts, measurement, column.decimal, unit)
+    cells = read_distinct(column.texts, measurement, column.decimal, match.unit)
     if uci and measurement.levels and column.name in UCI_LABELS:
         cells = _by_uci_words(column, measurement, cells)
     strays = (cells.states == State.UNKNOWN) | (cells.states == State.UNREADABLE)
@@ -230,7 +230,8 @@ def _read_column(
         return cells.values, []
     examples = listed((quoted(column.text(at)) for at in np.flatnonzero(strays)[:4]), 4)
     codes = int(column.counts[strays & ~np.isnan(column.numbers)].sum())
-    if measurement.levels and codes >= max(_MANY * column.filled, _FEWEST_STRAY_CODES):
+    many = codes >= max(_MANY * column.filled, _FEWEST_STRAY_CODES)
+    if measurement.levels and many and not match.confirmed:
         # Where the codes differ, those that happen to match need not mean the same.
         cause = (
             f"{name} is coded differently from the training table: it has {examples}, where the "

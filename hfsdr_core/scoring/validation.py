@@ -87,10 +87,9 @@ def validate(
     risks = _risks(model, inputs, progress.part(0.4, 0.6))
 
     progress.report("Measuring the model", 0.6)
-    seen = (card.source, card.origin.source) if card.origin else (card.source,)
-    unseen = not any(_same_table(cohort.source, source) for source in seen)
     method = f"validation on {cohort.source.name}"
-    evidence = replace(_assess(cohort, risks, method, card.threshold, progress), unseen=unseen)
+    evidence = _assess(cohort, risks, method, card.threshold, progress)
+    evidence = replace(evidence, unseen=not _already_seen(card, cohort.source, evidence))
     moved = shifts(card, inputs)
     findings = [*_cautions(card, cohort, evidence, moved), *read.findings]
     findings.sort(key=lambda finding: list(Weight).index(finding.weight))
@@ -176,8 +175,16 @@ def _rarer_class(cohort: Cohort) -> int:
     return min(int(side.sum()) if who is None else len(np.unique(who[side])) for side in sides)
 
 
-def _same_table(one: Source, other: Source) -> bool:
-    return one.sha256 == other.sha256 or "" != one.fingerprint == other.fingerprint
+def _already_seen(card: Card, source: Source, evidence: Evidence) -> bool:
+    """Whether this is a table that the model learnt from, perhaps with other columns."""
+    for known in (card.source, (card.origin or card).source):
+        if source.sha256 == known.sha256 or "" != source.fingerprint == known.fingerprint:
+            return True
+    before, here = card.evidence.characteristics, evidence.characteristics
+    inputs = here.columns[: len(card.inputs)]
+    return (here.rows, here.events) == (before.rows, before.events) and all(
+        each in before.columns for each in inputs if any(each.measured)
+    )
 
 
 def _gaps(moved: Sequence[Shift]) -> str:

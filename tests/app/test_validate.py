@@ -149,9 +149,10 @@ def test_recalibration_mends_the_risks_and_leaves_the_old_model(validate, model,
     assert mended["calibration_intercept"]["value"] == pytest.approx(0, abs=0.15)
 
 
-def test_the_training_table_is_recognised_however_it_is_saved(hfsdr, sample_model, tmp_path):
+@pytest.mark.parametrize("added", [{}, {"ward": "A"}])
+def test_the_training_table_is_recognised_however_it_is_saved(hfsdr, sample_model, tmp_path, added):
     copy = tmp_path / "copy.csv"
-    table = pd.read_csv(SAMPLE, dtype=str, keep_default_na=False)
+    table = pd.read_csv(SAMPLE, dtype=str, keep_default_na=False).assign(**added)
     table.sample(frac=1, random_state=0).to_csv(copy, sep=";", index=False)
     result = hfsdr("validate", sample_model, copy)
     assert result.code == 0
