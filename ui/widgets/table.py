@@ -23,6 +23,7 @@ from ui.widgets.table_model import Column, TableModel
 __all__ = ["Column", "Table", "TableCard"]
 
 _ROW_HEIGHT, _HEADER_HEIGHT, _PADDING, _WIDEST = 30, 32, 28, 420
+_SORT_ARROW, _BOLD = 20, 1.04
 _CELLS_MEASURED = 1500
 _MOST_CELLS_COPIED = 50_000
 
@@ -58,6 +59,7 @@ class Table(QTableView):
         header = self.horizontalHeader()
         header.setFixedHeight(_HEADER_HEIGHT)
         header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setSectionsClickable(True)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -156,24 +158,33 @@ class Table(QTableView):
     def _reorder(self, order: Integers) -> None:
         current, across = self.current_row, self.horizontalScrollBar().value()
         self.rows.set_order(order)
+        self._spread()
         if current is not None:
             self.select_row(current)
         self.scrollToTop()
         self.horizontalScrollBar().setValue(across)
 
     def _measure(self) -> None:
-        """Judge the widths from the first rows, as Qt's own way asks for far more cells."""
-        columns = self.rows.columns
-        rows = range(min(len(self.rows.order), 60, _CELLS_MEASURED // max(len(columns), 1) + 1))
-        width = self.fontMetrics().horizontalAdvance
-        longest = ([each.title, *(each.text(row) for row in rows)] for each in columns)
-        self._widths = [min(round(max(map(width, x)) * 1.04) + _PADDING, _WIDEST) for x in longest]
+        """Judge the widths from a spread of rows, as Qt's own way asks for far more cells."""
+        columns, count = self.rows.columns, len(self.rows.order)
+        measured = min(count, 60, _CELLS_MEASURED // max(len(columns), 1) + 2)
+        rows = np.linspace(0, count - 1, measured, dtype=int).tolist()
+        advance = self.fontMetrics().horizontalAdvance
+
+        def width(column: Column) -> int:
+            cells = (round(advance(column.text(row)) * _BOLD) for row in rows)
+            return min(max([advance(column.title), *cells]) + _PADDING, _WIDEST)
+
+        self._widths = list(map(width, columns))
 
     def _spread(self) -> None:
         """Share any spare width between the columns."""
-        spare = self.viewport().width() - sum(self._widths)
-        for index, width in enumerate(self._widths):
-            self.setColumnWidth(index, width + max(spare, 0) * width // sum(self._widths))
+        sorted_by = self.horizontalHeader().sortIndicatorSection()
+        widths = [width + _SORT_ARROW * (at == sorted_by) for at, width in enumerate(self._widths)]
+        total = sum(widths)
+        spare = self.viewport().width() - total
+        for index, width in enumerate(widths):
+            self.setColumnWidth(index, width + max(spare, 0) * width // total)
         if self._fit_rows:
             rows = max(1, min(len(self.rows.order), self._fit_rows))
             bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
