@@ -48,7 +48,8 @@ class EvolutionarySelector(Selector):
         )
         if self._can_list_all(measurements):
             return 3e-3 + graph + 2**measurements * (each + 3e-7)
-        return graph + self.runs * self.generations * (2.8e-4 + ISLANDS * INHABITANTS * each)
+        # Survival is mostly Python, which folds cannot run side by side, so it counts double.
+        return graph + self.runs * self.generations * (5.6e-4 + ISLANDS * INHABITANTS * each)
 
     def _most_rows(self, columns: int) -> int:
         return int(np.clip(round(150_000 / columns, -2), 500, 5_000))

@@ -24,7 +24,7 @@ from ui.widgets.text import Label, set_tooltip
 
 _ROW = 26  # pixels, in a plot
 _MOST_PLOTTED = 40  # rows; the tables have them all
-_SELECTORS_ACROSS = 9
+_SELECTORS_ACROSS = 10
 
 
 class FindingsView(QWidget):
