@@ -40,7 +40,8 @@ class Cleaner(TransformerMixin, BaseEstimator):
         fences = np.array(
             [_far_fences(each, X[:, at]) for at, each in enumerate(self.measurements)]
         )
-        unfilled = Encoding(source, level, *fences[source].T, np.full(len(source), np.nan))
+        low, high = fences[source].T
+        unfilled = Encoding(source, level, low, high, np.full(len(source), np.nan))
         columns = unfilled.apply(X)
         missing = np.isnan(columns)
         columns[missing] = 0

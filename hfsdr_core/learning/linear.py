@@ -44,7 +44,8 @@ def fit_kernel_svm(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
     bumps *= -gamma
     np.exp(bumps, out=bumps)
     norm = np.exp(-gamma * squared_distances(centres, centres)) + 1e-6 * np.eye(_CENTRES)
-    return [Kernel(centres, gamma, *plane) for plane in _widest_margins(task, bumps, norm, grid)]
+    planes = _widest_margins(task, bumps, norm, grid)
+    return [Kernel(centres, np.array(gamma), *plane) for plane in planes]
 
 
 def _widest_margins(

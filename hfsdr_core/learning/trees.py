@@ -51,7 +51,7 @@ def _boost(task: Task, grid: Sequence[Parameters], options: dict[str, object]) -
             shape = {"objective": "binary:logistic", "max_depth": int(depth), "eta": rate}
             runs[depth, rate] = _grow(task, matrix, options | shape, int(each["rounds"]))
     cuts = (runs[each["depth"], each["rate"]][: int(each["rounds"])] for each in grid)
-    return [Trees(Ensemble(cut.handle, cut)) for cut in cuts]
+    return [Trees(_ensemble(cut)) for cut in cuts]
 
 
 def _average(task: Task, grid: Sequence[Parameters], options: dict[str, object]) -> list[Scorer]:
@@ -65,8 +65,13 @@ def _average(task: Task, grid: Sequence[Parameters], options: dict[str, object])
             "num_parallel_tree": int(each.get("trees", 1)),
         }
         booster = _grow(task, matrix, _AVERAGING | options | shape, 1)
-        scorers.append(Forest(Ensemble(booster.handle, booster)))
+        scorers.append(Forest(_ensemble(booster)))
     return scorers
+
+
+def _ensemble(booster: "Booster") -> Ensemble:
+    assert booster.handle
+    return Ensemble(booster.handle, owner=booster)
 
 
 def _binned(task: Task) -> "QuantileDMatrix":

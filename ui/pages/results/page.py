@@ -1,5 +1,6 @@
 """What the study found, and the steps that follow: choose, save, report."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -46,7 +47,7 @@ class ResultsPage(Page):
         self.saved.add_action(button("Save a copy as a file…", self.save_copy))
         self.saved.add_action(button("Enter a patient", partial(workspace.go_to, "patient")))
         self.tabs = Tabs()
-        for title, build in {
+        views: dict[str, Callable[[], QWidget]] = {
             "Summary": lambda: summary_panel(self.draft.card),
             "Performance": partial(self._evidence, PerformancePanel),
             "Calibration": partial(self._evidence, CalibrationPanel),
@@ -55,7 +56,8 @@ class ResultsPage(Page):
             "Tests and cost": lambda: CostsPanel(self.draft.card, self.choose, self._set_costs),
             "Candidates": lambda: CandidatesPanel(self.draft.card.study, self.choose),
             "Reduction": self._reduction,
-        }.items():
+        }
+        for title, build in views.items():
             self.tabs.add(title, build)
         for part in (self.progress, self.warning, self.saved, self.tabs):
             self.body.addWidget(part)

@@ -30,7 +30,7 @@ class _Number(QDoubleSpinBox):
         event.ignore()  # Scrolling the page must not change a setting.
 
     def textFromValue(self, value: float) -> str:
-        return self.locale().toString(value, "g", 10).replace(self.locale().groupSeparator(), "")
+        return f"{value:.10g}".replace(".", self.locale().decimalPoint())
 
 
 class SettingsForm(QWidget):
@@ -85,7 +85,8 @@ def _field(about: Description, example: object) -> Field:
         choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         return Field(choice, lambda: choice.value, choice.set_value, [choice.currentIndexChanged])
     whole = isinstance(example, int)
-    number = _Number(decimals=0 if whole else 3, specialValueText=about.zero)
+    number = _Number(decimals=0 if whole else 3)
+    number.setSpecialValueText(about.zero)
     number.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     low, high = about.bounds or (0, 1)
     number.setRange(low, high)
