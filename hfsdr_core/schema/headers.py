@@ -6,30 +6,34 @@ from hfsdr_core.schema.spelling import header_words
 
 _PERSON = "(patient|pat|pt|subject|subj|participant|person|paciente|client|member|patienten)"
 _NUMBER = "(id|no|nr|nbr|num|number|nummer|code|key|ref|#)"
+# Alone, PT is the prothrombin time.
 _PATIENT = (
-    rf"^{_PERSON}$|\b{_PERSON} ?{_NUMBER}\b|\b{_NUMBER} (of |de |del )?{_PERSON}\b"
+    rf"^(?!pt$){_PERSON}$|\b{_PERSON} ?{_NUMBER}\b|\b{_NUMBER} (of |de |del )?{_PERSON}\b"
     rf"|\b(mrn|ssn|nhs|pid|randid|usubjid|seqn)\b|\b(hospital|medical record|chart) ?{_NUMBER}\b"
 )
 _IDENTIFIER = (
     rf"{_PATIENT}|\b(id|uid|uuid|guid|identifier|dni|cpf)\b"
     r"|^(#|no|nr|index|idx|row|obs|serial|s no|sl no|case|record|unnamed \d+)$"
     rf"|\b(row|record|case|serial|file|study|sample|visit|encounter|admission|fall) ?{_NUMBER}$"
-    r"|\b((sur|first|last|full|nach|vor)?name|nom|nombre|initials|e ?mail|(tele)?phone|mobile"
+    r"|\b((sur|first|last|full|nach|vor)?name|nom|nombre$|initials|e ?mail|(tele)?phone|mobile"
     r"|address|zip( ?code)?|post ?code|postal code)\b"
 )
 _NOT_A_PATIENT = r"\b(doctor|physician|provider|gp|nurse|site|cent(re|er)|ward|zip|post|postal)"
-_DATE = r"\b(date|datum|fecha|dob|born|birthday|birthdate|timestamp|year|yob)\b"
+_DATE = r"\b(date|datum|fecha|dob|born|birthday|birthdate|timestamp|(?<!per )(?<!st )year|yob)\b"
 _COUNT = r"\b(count|number|num|no of|n|nr of|children|pregnancies|parity|score|visits|days|years)\b"
+# As the header's last word, or before "of": a hospital stay and a clinic pressure are no codes.
 _CODED = (
-    r"\b(race|ethnic\w*|region|site|cent(re|er)|hospital|clinic|country|type|code|occupation)\b"
+    r"\b(race|ethnic\w*|region|site|cent(re|er)|hospital|clinic|country|type|code|occupation)"
+    r"( (group|id|no|\d+))?($| of\b)"
 )
 _EVENT = "(event|death|dth|outcome|mace|chd|cvd|mi|mifc|ap|stroke|strk|hyp|censor\\w*)"
 _AFTERWARDS = (
     rf"^(time|days|months|time (in )?(days|months|years)|time ?{_EVENT})$"
     rf"|\b(time|days|weeks|months|years) (to|until|till) ({_EVENT}|first|last|re\w+|discharge)"
-    rf"|\b{_EVENT} (time|days|months|years)\b|\bage at {_EVENT}\b"
+    rf"|\b(?!hyp|ap){_EVENT} (time|days|months|years)\b|\bage at {_EVENT}\b"
     r"|\b(follow ?up|fu ?(time|days|months|years)|surv(ival)? ?(time|days|months|years)?|survived"
-    r"|censor\w*|length of stay|los|discharge\w*|died|dead|death|deceased|alive|autopsy"
+    r"|censor\w*|length of stay|los(?= days|$)|discharge\w*|died|dead|death|deceased|alive|autopsy"
+    r"|verstorben|fallecido|exitus|obito|deces|seguimiento|nachbeobachtung\w*"
     r"|mortality|vital status|outcome|readmi\w+)\b|^(prediction|risk)$"
 )
 _BEFOREHAND = (

@@ -17,27 +17,31 @@ FEMALE = ("female", "f", "woman", "women", "w")
 _OPPOSITES = ((YES, NO), (MALE, FEMALE), (("positive", "pos"), ("negative", "neg")))
 
 EITHER_MARK = ".,"
+# A result given only as beyond a limit, such as <5 or 90+, and the signs that it needs.
+LIMIT, LIMIT_SIGNS = r"^\s*[<>≤≥]|\d\d\+\s*$", "<>≤≥+"
 # Such as 1,234: a little over one, or over a thousand.
 TWO_WAY_NUMBER = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
 _NUMBER = re.compile(
-    r"(?:[<>]=?|[≤≥])? ?(?P<sign>[+-]?)(?P<digits>[0-9][0-9.,' ]*?|[.,][0-9]+)"
+    r"(?:[<>]=?|[≤≥])? ?(?P<sign>[+-]?)(?:[£$€] ?)?(?P<digits>[0-9][0-9.,' ]*?|[.,][0-9]+)"
     r"(?P<exponent>[eE][+-]?[0-9]{1,3})? ?"
-    r"(?P<unit>(?:/?[^\W\d_]|[%°])[^ ]{0,14}(?: Hg)?)?"
+    r"(?P<unit>(?:/?[^\W\d_]|[%°£$€])[^ ]{0,14}(?: Hg)?)?"
+    r"(?: ?[*↑↓]+|(?<=[0-9]{2})\+)?"  # a laboratory's flag, or an age of 90+
 )
 _GROUPED = re.compile(
     r"(?P<whole>[1-9][0-9]{0,2}(?P<gap>[.,' ])(?:[0-9]{2,3}(?P=gap))*[0-9]{3})"
     r"(?:(?!(?P=gap))[.,](?P<fraction>[0-9]*))?"
 )
-_LONGEST_NUMBER = 60
+_LONGEST_NUMBER, _LONGEST_CATEGORY = 60, 300
 # Beyond this the squares that scaling takes, or the trees' 32-bit floats, overflow.
 LARGEST_NUMBER = 1e30
 
 
 def tidy(text: str) -> str:
-    """One Unicode form and single spaces, with no invisible characters."""
+    """One Unicode form, Western digits and single spaces, with no invisible characters."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
-        text = "".join(char for char in text if unicodedata.category(char) != "Cf")
+        visible = (char for char in text if unicodedata.category(char) != "Cf")
+        text = "".join(str(unicodedata.decimal(char, char)) for char in visible)
     return " ".join(text.split())
 
 
@@ -82,12 +86,14 @@ def number_text(value: float) -> str:
 
 
 def code_of(text: str) -> float:
-    """The number that a category is coded by, or NaN. As categories <50 and >50 are words."""
-    return math.nan if text[:1] in "<>≤≥" else parse_number(text)
+    """The number that a category is coded by, or NaN. As categories <50 and 50+ are words."""
+    return math.nan if text[:1] in "<>≤≥" or text.endswith("+") else parse_number(text)
 
 
 def category_key(text: str) -> str:
     """Equal for spellings of one category: `Male`, `male ` and `MALE`; `1` and `1.0`."""
+    if len(text) > _LONGEST_CATEGORY:
+        return text.strip().casefold()
     text = tidy(text).casefold()
     if not math.isnan(number := code_of(text)):
         return number_text(number)
@@ -101,6 +107,8 @@ def synonyms(keys: Collection[str]) -> dict[str, str]:
         word: side[0]
         for pair in _OPPOSITES
         if all(any(word in keys for word in side) for side in pair)
+        # Beside Y and N, F is a former smoker: two letters are never one category.
+        and all(sum(word in keys for word in side if len(word) == 1) < 2 for side in pair)
         for side in pair
         for word in side
     }

@@ -52,15 +52,23 @@ def _condition(key: str, label: str, names: str, direction: int = 1) -> Quantity
 
 
 _CHOLESTEROL = ("mmol/L", 38.67)
+_FRACTION = "(chol|ch?olesterol)?{}(c|chol|cholesterol)?"
 _REST = "(rest|resting|office|clinic)?"
 _BP = "(bp|bloodpressure|pressure)"
 _PER_MINUTE = "bpm /min beats/min"
+_BRACKET = r"[(\[]([^)\]]*)"
+# In a bracket, these make the column another quantity than its first words name.
+_ANOTHER = (
+    r"\b(father|mother|parent|onset|diagnosis|menopause|birth|gestational|change|loss|gain"
+    r"|former|ex|never|urine|ratio|non)\b"
+)
 
 _KNOWN = (
     Quantity(
         "age",
         "Age",
-        "(patient)?age(at[a-z]+)?|alter|edad|idade|eta|leeftijd|wiek",
+        "(patient)?age(at(baseline|entry|visit|admission|exam|enrol|recruit|screen|index)[a-z]*)?"
+        "|alter|edad|idade|eta|leeftijd|wiek",
         (
             Unit("years", (16, 100), spellings="year yrs yr y"),
             Unit("months", (240, 1200), 1 / 12, spellings="month"),
@@ -147,10 +155,10 @@ _KNOWN = (
         _CHOLESTEROL,
     ),
     _blood_test(
-        "ldl", "LDL cholesterol", "ldl(c|chol|cholesterol)?", (50, 230), (10, 1000), 1, _CHOLESTEROL
+        "ldl", "LDL cholesterol", _FRACTION.format("ldl"), (50, 230), (10, 1000), 1, _CHOLESTEROL
     ),
     _blood_test(
-        "hdl", "HDL cholesterol", "hdl(c|chol|cholesterol)?", (25, 85), (5, 250), -1, _CHOLESTEROL
+        "hdl", "HDL cholesterol", _FRACTION.format("hdl"), (25, 85), (5, 250), -1, _CHOLESTEROL
     ),
     _blood_test(
         "triglycerides",
@@ -278,18 +286,30 @@ def recognise(name: str) -> tuple[tuple[Quantity, Unit | None], ...]:
     """The quantities that a header may name, each with the unit that the header states."""
     # A bracket may hold the unit, or only a remark.
     whole, bare = (
-        re.sub(r"#\d+", "", unit_key(text)) for text in (name, re.sub(r"[(\[].*", "", name))
+        re.sub(r"#\d+", "", unit_key(text)) for text in (name, re.split(_BRACKET, name)[0])
     )
     # What is left of the header without each unit that it might end in.
     stems = {key: whole.removesuffix(key) for key in _all_unit_keys() if whole.endswith(key)}
-    found: list[tuple[Quantity, Unit | None]] = []
+    exact: list[tuple[Quantity, Unit | None]] = []
+    loose: list[tuple[Quantity, Unit | None]] = []
     for quantity in _KNOWN:
         names = re.compile(f"({quantity.names})(in)?")
         units = (find_unit(quantity, key) for key, stem in stems.items() if names.fullmatch(stem))
         stated = next(filter(None, units), None)
-        if stated or names.fullmatch(bare):
-            found.append((quantity, stated))
-    return tuple(found)
+        if stated or names.fullmatch(whole):
+            exact.append((quantity, stated))
+        elif names.fullmatch(bare) and ("=" in name or not re.search(_ANOTHER, header_words(name))):
+            loose.append((quantity, None))
+    return tuple(exact or loose)
+
+
+def label_for(quantity: Quantity, name: str) -> str:
+    """The quantity's label, with what the header adds to it: `SBP (standing)` is not any SBP."""
+    remarks = re.findall(r"\b(?:fasting|random)\b", header_words(re.split(_BRACKET, name)[0]))
+    remarks += [text.strip() for text in re.findall(_BRACKET, name)]
+    said = unit_key(quantity.label)
+    remarks = [r for r in remarks if unit_key(r) not in said and not find_unit(quantity, r)]
+    return f"{quantity.label} ({', '.join(remarks)})" if remarks else quantity.label
 
 
 @cache

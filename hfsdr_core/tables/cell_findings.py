@@ -6,7 +6,16 @@ from hfsdr_core.arrays import Flags
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import outside_range, why_impossible
 from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import category_key, counted, listed, number_text, quoted, synonyms
+from hfsdr_core.schema.spelling import (
+    LIMIT,
+    LIMIT_SIGNS,
+    category_key,
+    counted,
+    listed,
+    number_text,
+    quoted,
+    synonyms,
+)
 from hfsdr_core.schema.units import likely_unit
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.cells import Cells, holds_any, mark_in, matches
@@ -41,11 +50,11 @@ def format_findings(column: Column, measurement: Measurement, choice: Choice) ->
     if stated != measurement.unit and choice.unit is None:
         cause = f"{name} is not taken to be in {stated}, as its values are impossible in that unit."
         findings.append(Finding(column.name, cause, Weight.CAUTION, option="--unit"))
-    if holds_any(column.texts, "<>≤≥"):
-        limits = matches(column.texts, r"^\s*[<>≤≥]") & ~np.isnan(column.numbers)
+    if holds_any(column.texts, LIMIT_SIGNS):
+        limits = matches(column.texts, LIMIT) & ~np.isnan(column.numbers)
         if limits.any():
             cause = (
-                f"{name} has {_examples(column, limits, 'result')} beyond a laboratory's limit. "
+                f"{name} has {_examples(column, limits, 'result')} beyond a limit. "
                 "Each is read as the limit itself."
             )
             findings.append(Finding(column.name, cause))

@@ -24,6 +24,8 @@ def missing_codes(column: Column) -> tuple[float, ...]:
         if (code in _BELOW and code < 3 * low and (low >= 0 or _is_common(column, code)))
         or (code == -1 and low >= 2)
         or (code in _ABOVE and code > 3 * high and (high <= 9 or _is_common(column, code)))
+        # A stenosis of 99% can stand alone above the rest, but hardly a reading of 999.
+        or (code >= 999 and code > 1.5 * high and _is_common(column, code))
     )
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.schema.spelling import BLANKS, category_key, split_number, synonyms
+from hfsdr_core.schema.spelling import BLANKS, LIMIT_SIGNS, category_key, split_number, synonyms
 from hfsdr_core.tables.cells import holds_any, matches, plain_numbers
 
 # Past this many different words a column is no category, and its spellings are not compared.
@@ -17,7 +17,8 @@ _MOST_SPELLINGS = 2000
 _SAMPLE_ROWS = 10_000
 # What might be a number in an unusual form. It spares names and dates the slow look.
 _NUMBER_LIKE = (
-    r"^[^\pL\pN]{0,5}\pN[\pN.,'’\pZ]*([eE][+-]?\d+)?[\pZ\s]*((/?\pL|[%°])\S{0,14}( Hg)?)?\s*$"
+    r"^[^\pL\pN]{0,5}\pN[\pN.,'’\pZ]*([eE][+-]?\d+)?[\pZ\s]*((/?\pL|[%°£$€])\S{0,14}( Hg)?)?"
+    r"[*↑↓+\s]*$"
 )
 
 
@@ -37,7 +38,9 @@ class Column:
     @cached_property
     def blank(self) -> Flags:
         words = pc.utf8_lower(pc.utf8_trim_whitespace(self.texts))
-        return pc.is_in(words, _BLANKS).to_numpy(zero_copy_only=False)
+        # Beside + or 2+, a dash is a negative test.
+        signs = holds_any(words, "+") and matches(words, r"^[1-4]?\++$").any()
+        return pc.is_in(words, _BLANKS_BUT_DASH if signs else _BLANKS).to_numpy(False)
 
     @property
     def numbers(self) -> Floats:
@@ -99,7 +102,7 @@ class Column:
     def all_plain(self) -> bool:
         """Whether the numbers say all there is to say: <5 is not 5, nor 2a 2b."""
         words = np.isnan(self.numbers[~self.blank]).any()
-        return not (words or self.typed_units or holds_any(self.texts, "<>≤≥"))
+        return not (words or self.typed_units or holds_any(self.texts, LIMIT_SIGNS))
 
     @cached_property
     def _parsed(self) -> tuple[Floats, Counter[str]]:
@@ -117,3 +120,4 @@ class Column:
 
 
 _BLANKS = pa.array(sorted(BLANKS))
+_BLANKS_BUT_DASH = pa.array(sorted(BLANKS - {"-", "–"}))

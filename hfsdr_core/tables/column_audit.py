@@ -119,10 +119,11 @@ def audit_column(
     wanted = choice.use in (Use.OFFER, Use.FORCE)
     if kind in _NO_INPUT:
         report = ColumnReport(column, kind, Role.LEFT_OUT, blanks)
-        why, remedy = _NO_INPUT[kind], ""
+        why, remedy, weight = _NO_INPUT[kind], "", Weight.NOTE
         if kind is Kind.TEXT and holds_two_pressures(column):
             why, remedy = "each cell holds two numbers", "Split it into systolic and diastolic."
-        return _left_out(report, choice, why, Weight.STOP if wanted else Weight.NOTE, remedy)
+            weight = Weight.CAUTION
+        return _left_out(report, choice, why, Weight.STOP if wanted else weight, remedy)
 
     codes = column.codes[patients.rows]
     if kind is Kind.NUMBER:

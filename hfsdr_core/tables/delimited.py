@@ -27,7 +27,7 @@ BLOCK = 1 << 21
 _NO_SEPARATOR = "\x1f"  # for a table of one column
 # In order of preference: a comma may also be a decimal mark, and a space part of a name.
 _SEPARATORS = ("\t", ";", "|", ",", " ", _NO_SEPARATOR)
-_UNSPLIT = re.compile(r"[\t;|,]|\d .*\d")
+_OTHER_SEPARATOR, _SPACED_NUMBERS = r"[\t;|,]", r"\d .*\d"
 _ROWS_A_BATCH = 8192
 
 
@@ -191,7 +191,11 @@ def _fit(lines: list[str], separator: str) -> float:
         return 0.0
     width, even = lengths.most_common(1)[0]
     cells = [cell.strip() for row in rows[-20:] for cell in row[: min(width, 60)]]
-    unsplit = sum(bool(_UNSPLIT.search(cell)) and math.isnan(parse_number(cell)) for cell in cells)
+    # Under a header that splits cleanly, numbers with spaces between them are dates or remarks.
+    top = next(row for row in rows if len(row) == width)
+    spaced = any(re.search(_SPACED_NUMBERS, cell) for cell in top) or width == 1
+    signs = re.compile(f"{_OTHER_SEPARATOR}|{_SPACED_NUMBERS}" if spaced else _OTHER_SEPARATOR)
+    unsplit = sum(bool(signs.search(cell)) and math.isnan(parse_number(cell)) for cell in cells)
     return even / len(rows) * (1 - unsplit / len(cells))
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from hfsdr_core.arrays import Floats
 from hfsdr_core.schema import headers
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.units import fitting_unit
+from hfsdr_core.schema.spelling import LIMIT
 from hfsdr_core.schema.vocabulary import find_unit, recognise
 from hfsdr_core.tables.cells import holds_any, matches
 from hfsdr_core.tables.codes import missing_codes
@@ -21,9 +21,11 @@ _CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
 _DATE = (
     r"(?i)^\s*((\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d\d(\d\d)?"
     r"|(19|20)\d\d[-/](0\d|1[012])|(0?\d|1[012])[-/](19|20)\d\d"
+    r"|\d\d?\.?[- ](de )?\pL{3,12}\.?[- ](de )?(19|20)\d\d|\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]"
     rf"|(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /]?(\d\d?,? )?\d\d(\d\d)?)"
     rf"(,?[ T:]{_CLOCK})?|{_CLOCK})\s*$"
 )
+_PACKED_DATE = r"^(19|20)\d\d(0[1-9]|1[012])(0[1-9]|[12]\d|3[01])$"
 _CODE = r"^\s*[\pL#]*[-\w/.]*\d[-\w/.]*\s*$|^\S+@\S+$"
 _NAME = r"^\s*\p{Lu}[\pL'’.-]*(,? \pL[\pL'’.-]*)?,? \p{Lu}[\pL'’.-]*\s*$"
 _TWO_PRESSURES = r"^\s*\d{2,3} ?/ ?\d{2,3}\s*(mmHg)?\s*$"
@@ -59,6 +61,12 @@ def holds_two_pressures(column: Column) -> bool:
     return _share(column, _TWO_PRESSURES) > 0.7
 
 
+def counts_vessels(column: Column) -> bool:
+    """Whether the values bear out `ca` as UCI's count of vessels: not calcium, nor cancer."""
+    values = column.numbers[column.numbers > 0]
+    return bool((values % 1 == 0).all() and np.isin(values, (2, 3)).any() and 5 not in values)
+
+
 def typed_unit(column: Column) -> str:
     """The unit that most of the column's numbers are followed by, if any."""
     for unit, rows in column.typed_units.most_common(1):
@@ -79,13 +87,16 @@ def _is_numeric(column: Column) -> bool:
         if unit != usual and not any(find_unit(quantity, unit) for quantity in quantities)
     )
     rows = column.counts[numbers].sum() - odd
-    if rows and column.different <= _FEW and _share(column, r"^\s*[<>≤≥]") > 0.3:
-        return False  # bands, such as <50 and >50
+    if rows and column.different <= _FEW and _share(column, LIMIT) > 0.3:
+        readings = np.count_nonzero(numbers & ~matches(column.texts, LIMIT))
+        if readings <= 3:
+            return False  # bands, such as <50 and >50
     if rows >= 0.9 * column.filled:
         return True
     # Many rows may say "not done", but in few different words.
     words = np.count_nonzero(~numbers & ~column.blank)
     enough = 2 if (column.numbers % 1 > 0).any() else _FEW
+    enough = min(enough, _MOST_GRADES) if any(q.units for q in quantities) else enough
     return bool(numbers.sum() > max(enough, 2 * words) and rows > 4 * odd)
 
 
@@ -96,6 +107,8 @@ def _numeric_kind(column: Column, many: bool) -> Kind:
         return Kind.DATE
     if (values != np.round(values)).any():
         return Kind.NUMBER
+    if many and values[0] > 1e7 and _share(column, _PACKED_DATE) == 1:
+        return Kind.DATE
     if many and not known and _is_numbering(column, values):
         return Kind.IDENTIFIER
     # Whatever their header, a spreadsheet's day numbers from 2000 to 2040.
@@ -105,7 +118,7 @@ def _numeric_kind(column: Column, many: bool) -> Kind:
     if not len(values) or (not values.any() and known and all(q.zero_is_missing for q in known)):
         return Kind.NUMBER
     small = values[0] >= -1 and values[-1] <= 9
-    if any(q.key == "vessels" and fitting_unit(q, column.sample) for q in known):
+    if any(quantity.key == "vessels" for quantity in known) and counts_vessels(column):
         return Kind.NUMBER
     if small and len(values) <= 2:
         return Kind.CATEGORY

@@ -90,7 +90,7 @@ def _header_row(body: Rows, numeric: set[int]) -> int | None:
     for place in range(start, min(start + _MOST_TITLE_ROWS, len(body))):
         row = body[place]
         cells = [row[i] for i in numeric if i < len(row) and not is_blank(row[i])]
-        words = sum(not _holds_number(cell) for cell in cells)
+        words = 0 if _are_readings(cells) else sum(not _holds_number(cell) for cell in cells)
         names = len({cell.strip() for cell in row} - {""})
         full = _filled(row) >= 0.6 * most
         if best is not None and full and words < max(len(cells), 1):
@@ -102,6 +102,13 @@ def _header_row(body: Rows, numeric: set[int]) -> int | None:
         elif words and (names > most or (names == most and _names_more(row, body[best or 0]))):
             best, most = place, names
     return best
+
+
+def _are_readings(cells: list[str]) -> bool:
+    """Mostly numbers, in no order: a patient with a stray word. Numbered headers run in order."""
+    numbers = [parse_number(cell) for cell in cells if _holds_number(cell)]
+    ordered = sorted(numbers) in (numbers, numbers[::-1])
+    return 3 * len(numbers) > 2 * len(cells) and not ordered
 
 
 def _names_more(row: list[str], rival: list[str]) -> bool:
@@ -135,7 +142,7 @@ def _is_units_row(row: list[str], numeric: set[int]) -> bool:
     if not "".join(row).strip("-–—= "):
         return True  # no units at all, or a rule under the header
     units = sum(
-        bool(re.fullmatch(r"[(\[].*[)\]]|\w{0,5}/\w{1,4}|units?", cell))
+        bool(re.fullmatch(r"[(\[].*[)\]]|\w{0,5}/\w{1,4}|units?|[£$€]", cell))
         or any(find_unit(quantity, cell) for quantity in QUANTITIES.values())
         for cell in cells
     )

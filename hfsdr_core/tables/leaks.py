@@ -49,6 +49,8 @@ def leak(measurement: Measurement, seen: Tally) -> str | None:
         auc = _auc(counts)
         if (auc := max(auc, 1 - auc)) >= _PERFECT_AUC[measurement.kind]:
             return f"alone it separates the two groups almost perfectly (AUC {auc:.2f})"
+    elif filled.min() >= _FEWEST and _disagreement(counts) <= 0.05:
+        return "patients who share one of its values nearly always share the outcome"
 
     def shown(place: int) -> str:
         value = seen.values[place]
@@ -65,6 +67,14 @@ def leak(measurement: Measurement, seen: Tally) -> str | None:
         if _too_pure(group, classes):
             return f"{group.max():,} of the {group.sum():,} rows where it {words} have one outcome"
     return None
+
+
+def _disagreement(counts: Integers) -> float:
+    """How often two rows of one level differ in outcome, as a share of how often any two do."""
+    healthy, ill = counts[counts.sum(axis=1) > 1].T.astype(float)
+    expected = healthy.sum() * ill.sum() / max(healthy.sum() + ill.sum() - 1, 1)
+    within = (healthy * ill / (healthy + ill - 1)).sum()
+    return float(within / expected) if expected >= _FEWEST else 1.0
 
 
 def _too_pure(group: Integers, classes: Integers) -> bool:

@@ -7,17 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from hfsdr_core.arrays import Integers
+from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.spelling import FEMALE, MALE, NO, YES, category_key, code_of, tidy
 from hfsdr_core.schema.uci import UCI_LABELS
 from hfsdr_core.schema.units import fitting_unit, possible_range
-from hfsdr_core.schema.vocabulary import QUANTITIES, Quantity, Unit, find_unit, recognise
+from hfsdr_core.schema.vocabulary import QUANTITIES, Quantity, Unit, find_unit, label_for, recognise
 from hfsdr_core.tables.codes import known_codes, missing_codes
 from hfsdr_core.tables.column import Column
-from hfsdr_core.tables.kinds import MOST_LEVELS, typed_unit
+from hfsdr_core.tables.kinds import MOST_LEVELS, counts_vessels, typed_unit
 from hfsdr_core.tables.plan import Choice
 
+_NEAR = 1.5
+_FEWEST_WITH_A_REMARK = 4  # a sentence that two rows share may still be about one person
 _GRADES = ("normal", "above normal", "well above normal")
 
 
@@ -32,15 +34,20 @@ def as_number(column: Column, choice: Choice) -> Measurement:
         missing_codes=missing_codes(column),
     )
     known = [(quantity, unit) for quantity, unit in recognise(column.name) if quantity.units]
+    values = column.sample[~np.isin(column.sample, plain.missing_codes)]
     for quantity, in_header in known:
         if choice.unit is not None:
             unit = find_unit(quantity, choice.unit)
+        elif quantity.key == "vessels" and not counts_vessels(column):
+            continue
         else:
-            unit = _assumed_unit(column, quantity, in_header or find_unit(quantity, typed))
+            unit = _assumed_unit(values, quantity, in_header or find_unit(quantity, typed))
         if unit and (possible := possible_range(quantity, unit)):
+            if _runs_past(values, possible[0], 1 / _NEAR):
+                possible = (possible[0] / 5, possible[1])  # these patients are infants
             return replace(
                 plain,
-                label=quantity.label if choice.label is None else choice.label,
+                label=label_for(quantity, column.name) if choice.label is None else choice.label,
                 quantity=quantity.key,
                 unit=unit.name,
                 possible=possible,
@@ -52,14 +59,27 @@ def as_number(column: Column, choice: Choice) -> Measurement:
     return replace(plain, quantity=known[0][0].key) if known and len(column.name) > 2 else plain
 
 
-def _assumed_unit(column: Column, quantity: Quantity, stated: Unit | None) -> Unit | None:
-    values = column.sample[~np.isin(column.sample, missing_codes(column))]
+def _assumed_unit(values: Floats, quantity: Quantity, stated: Unit | None) -> Unit | None:
     fitting = fitting_unit(quantity, values)
-    if stated is None or fitting is stated:
+    if stated is None:
+        # Children's ages in months have an adult's median, but carry on past 120.
+        limits = possible_range(quantity, fitting) if fitting else None
+        return None if limits and _runs_past(values, limits[1], _NEAR) else fitting
+    if fitting is stated:
         return fitting
     low, high = possible_range(quantity, stated) or (-np.inf, np.inf)
     values = values[values > 0]
     return stated if 2 * np.sum((values >= low) & (values <= high)) > len(values) else fitting
+
+
+def _runs_past(values: Floats, limit: float, factor: float) -> bool:
+    """Whether readings carry on past a limit. Slips are rare, and another unit lands far off."""
+    if limit <= 0:
+        return False
+    steps = np.log(values[values > 0] / limit) / np.log(factor)
+    beyond = steps[steps > 0]
+    near = beyond[beyond <= 1]
+    return len(np.unique(near)) >= 3 and len(near) > max(0.02 * len(steps), len(beyond) / 2)
 
 
 def as_category(column: Column, choice: Choice, patients: Integers, uci: bool) -> Measurement:
@@ -82,7 +102,8 @@ def as_category(column: Column, choice: Choice, patients: Integers, uci: bool) -
             return abs(numbers[key]) < 100 or spellings[key].total() > 1
         if coded and key.replace(" ", "").isalpha():
             return False
-        return spellings[key].total() > 1 or key in (*YES, *NO, *MALE, *FEMALE)
+        fewest = _FEWEST_WITH_A_REMARK if len(key.split()) > 3 else 2
+        return spellings[key].total() >= fewest or key in (*YES, *NO, *MALE, *FEMALE)
 
     keys = sorted(filter(is_level, spellings), key=lambda key: -spellings[key].total())
     keys = sorted(keys[:MOST_LEVELS], key=lambda key: (numbers.get(key, math.inf), key))
@@ -111,8 +132,8 @@ def _category_meaning(name: str, levels: int) -> tuple[str | None, str]:
     known = sorted((quantity for quantity, _ in recognise(name)), key=lambda q: bool(q.units))
     if not known or (known[0].units and (levels <= 2 or len(name) <= 2)):
         return None, ""
-    quantity = known[0]
-    return quantity.key, f"{quantity.label} (grade)" if quantity.units else quantity.label
+    label = label_for(known[0], name)
+    return known[0].key, f"{label} (grade)" if known[0].units else label
 
 
 def suggest_words(measurement: Measurement, taller: str | None = None) -> Mapping[str, str]:

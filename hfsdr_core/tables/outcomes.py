@@ -31,6 +31,7 @@ MOST_OUTCOME_VALUES = 20
 _UNDECIDED = re.compile(
     "unk(nown)?|not (known|done)|nd|unclear|uncertain|pending|tbd|inconclusive|indeterminate"
     "|equivocal|lost( to follow ?up)?|ltfu|refused|withdrawn|-9+|99+|#.*"
+    "|unbekannt|unklar|inconnue?|desconocido|desconhecido|sconosciuto|onbekend|don't know"
 )
 _USUAL_TARGETS = ("target", "outcome", "disease", "class", "label", "event", "diagnosis", "num")
 
@@ -135,10 +136,13 @@ def _decided(values: dict[str, int]) -> list[str]:
     """The values that are an outcome: neither "unknown" nor a stray word among numbers."""
     words = [value for value in values if not _is_code(value)]
     stray = sum(values[word] for word in words) <= 0.05 * sum(values.values())
+    # Far above the other codes, 9 is a form's "unknown".
+    nine = len(values) > 2 and all(code_of(value) <= 4 for value in values if value != "9")
     return [
         value
         for value in values
         if not _UNDECIDED.fullmatch(category_key(value))
+        and not (nine and value == "9")
         and not (stray and value in words and len(values) - len(words) >= 2)
     ]
 

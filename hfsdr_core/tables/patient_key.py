@@ -59,7 +59,8 @@ def _could_be_key(column: Column) -> bool:
 def _follows_people(suspect: Column, others: Sequence[Column]) -> bool:
     """Rows that share a patient number agree in some things, such as sex, and differ in others.
 
-    A measurement can fix another too, as a score does its band, but then so do its neighbours.
+    A measurement can fix another too, as age does the year of birth, but then in one sweep: the
+    other's values do not keep coming back.
     """
     who = suspect.identities[suspect.codes]
     order = np.argsort(who, kind="stable")
@@ -70,6 +71,7 @@ def _follows_people(suspect: Column, others: Sequence[Column]) -> bool:
     fixed = varying = False
     for column in others[:_MOST_WITNESSES]:
         agree = np.diff(column.identities[column.codes[order]]) == 0
-        fixed |= agree[same].mean() >= 0.99 and agree[~same].mean() <= 0.7
+        recurs = int((~agree).sum()) > 1.5 * column.different
+        fixed |= agree[same].mean() >= 0.99 and agree[~same].mean() <= 0.7 and recurs
         varying |= agree[same].mean() <= 0.8 and column.different < column.filled
     return bool(fixed and varying)

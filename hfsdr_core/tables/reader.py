@@ -16,7 +16,6 @@ from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import counted, find_name, listed, quoted
 from hfsdr_core.tables import limits
 from hfsdr_core.tables.batches import Batch, Dialect, Fault
-from hfsdr_core.tables.cells import decimal_marks, two_way_number
 from hfsdr_core.tables.codes import missing_codes
 from hfsdr_core.tables.cohort import Source
 from hfsdr_core.tables.column import Column
@@ -146,15 +145,12 @@ def _check_size(stream: TableStream, batch: Batch, rows: int) -> None:
 def _column(stream: TableStream, place: int, chunks: list[pa.Array]) -> Column:
     encoded = pc.dictionary_encode(pa.concat_arrays(chunks))
     texts = encoded.dictionary
-    shown = decimal_marks(texts)
-    two_way = None if shown else two_way_number(texts)
     units = stream.layout.units
     return Column(
         stream.names[place],
         texts,
         encoded.indices.to_numpy(),
-        stream.decimal_for(shown, two_way),
-        two_way,
+        *stream.number_format(texts),
         units[place] if place < len(units) else "",
     )
 

@@ -14,6 +14,7 @@ from hfsdr_core.tables.findings import Finding, Weight
 # Correlated columns alone give a small excess of equal rows over shuffled ones.
 _EXCESS = 10
 _A_FEW = 5
+_NARROW = 40  # with more columns than this, no two patients look alike
 _KEEP, _REMOVE = "--repeats keep", "--repeats remove"
 
 
@@ -36,6 +37,8 @@ def sort_out_patients(
     content = _row_hashes(columns, rows, progress)
     copies = _repeated(content)
     suspect = bool(copies.any()) and copies.sum() > _EXCESS * _by_chance(columns, rows, progress)
+    if suspect and len(free := _underived(columns, rows[~copies], progress)) < len(columns):
+        suspect = copies.sum() > _EXCESS * _by_chance(free, rows, progress)
     if key is None:
         if copies.any():
             findings.append(_copies_finding(int(copies.sum()), suspect, remove))
@@ -121,6 +124,26 @@ def _tokens(column: Column, seed: tuple[int, int]) -> Integers:
     return np.random.default_rng(seed).integers(2**64, size=count, dtype=np.uint64)[
         column.identities
     ]
+
+
+def _underived(columns: Sequence[Column], rows: Integers, progress: Progress) -> list[Column]:
+    """Without each column that another fixes, as age does its band.
+
+    Shuffled apart, the two would make look-alike patients seem far rarer than they are.
+    """
+    free = list(columns)
+    if len(columns) > _NARROW:
+        return free
+    rows = rows[:: len(rows) // 5000 + 1]
+    values = {column: column.identities[column.codes[rows]] for column in columns}
+    different = {column: len(np.unique(values[column])) for column in columns}
+    for source in columns:
+        progress.check()
+        # A column whose values seldom recur would fix any other.
+        if source in free and 2 * different[source] <= len(rows):
+            pairs = {other: (values[source] << 32) + values[other] for other in free}
+            free = [c for c in free if c is source or len(np.unique(pairs[c])) > different[source]]
+    return free
 
 
 def _by_chance(columns: Sequence[Column], rows: Integers, progress: Progress) -> float:

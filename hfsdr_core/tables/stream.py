@@ -22,6 +22,7 @@ from hfsdr_core.tables.batches import Batch, Contents, Dialect, Fault
 from hfsdr_core.tables.cells import (
     decimal_marks,
     mark_in,
+    matches,
     plain_numbers,
     text_bytes,
     two_way_number,
@@ -46,8 +47,8 @@ TABLE_SUFFIXES = (
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = re.compile(r"\s*(<(\?xml|!doctype|html|table)|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.I)
 _TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|sum|summe|gesamt|mean|mittelwert|average|avg|median|sd|std"
-    r"|min|max|count)( \(?n ?=.*| patients| rows)?:?",
+    r"(grand |sub)?(totals?|totale|sum|summe|gesamt|mean|mittelwert|average|avg|median|std"
+    r"|count|(?P<name>min|max|sd))( \(?n ?=.*| patients| rows)?:?",
     re.IGNORECASE,
 )
 _FOOT_ROWS = 8
@@ -83,20 +84,26 @@ class TableStream:
 
     def decimal(self, column: int) -> str:
         """The column's decimal marks, for `read_cells`. Empty if it can be read two ways."""
-        cells = pc.unique(self.first.columns[column])
-        return self.decimal_for(decimal_marks(cells), two_way_number(cells))
+        return self.number_format(pc.unique(self.first.columns[column]))[0]
 
-    def decimal_for(self, shown: str, two_way: str | None) -> str:
-        """A column goes by the marks that it shows, and failing that by the rest of the table."""
-        if shown:
-            return shown
+    def number_format(self, texts: pa.Array) -> tuple[str, str | None]:
+        """The decimal marks of these cells and, if they do not show any, one such as 1,234."""
+        if shown := decimal_marks(texts):
+            return shown, None
+        two_way = two_way_number(texts)
+        return self._table_mark(texts, two_way), two_way
+
+    def _table_mark(self, texts: pa.Array, two_way: str | None) -> str:
         if self.sheet is not None:
             # A sheet's numbers have no format, so they say nothing of those typed as text.
             return "" if two_way and "," in mark_in(two_way) + self._usual_mark else "."
         if self._usual_mark:
             return self._usual_mark
-        semicolons = self._written.separator == ";"
-        return "" if two_way and (mark_in(two_way) == "," or semicolons) else "."
+        if two_way is None:
+            return "."
+        # Beside 947, 1.024 may well be over a thousand.
+        hundreds = matches(texts, r"^\s*[1-9]\d\d\s*$").any()
+        return "" if mark_in(two_way) == "," or self._written.separator == ";" or hundreds else "."
 
     @cached_property
     def _usual_mark(self) -> str:
@@ -211,15 +218,16 @@ def _empty_rows(batch: Batch) -> Flags:
 
 def _total_rows(batch: Batch) -> list[int]:
     """Last rows that begin with a word such as Total, which no row above has in that column."""
-    rows = []
+    rows, names = [], 0
     for row in range(batch.rows - 1, max(batch.rows - 1 - _FOOT_ROWS, 0), -1):
         filled = (column for column in batch.columns if column[row].as_py().strip())
         column = next(filled, batch.columns[0])
         label = column[row].as_py()
-        if _TOTAL.fullmatch(tidy(label)) and pc.equal(column, label).true_count == 1:
+        if (total := _TOTAL.fullmatch(tidy(label))) and pc.equal(column, label).true_count == 1:
             rows.append(row)
-    # In a column of words, a lone "average" far from the foot is a patient's.
-    if rows and rows[0] >= batch.rows - 3:
+            names += bool(total["name"])
+    # In a column of words, an "average" far from the foot is a patient's, and so is a lone Max.
+    if rows and rows[0] >= batch.rows - 3 and not names == len(rows) == 1:
         return rows
     return [batch.rows - 1] if _ends_in_sums(batch) else []
 
