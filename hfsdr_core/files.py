@@ -3,11 +3,14 @@
 import errno
 import os
 import secrets
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hfsdr_core.errors import InputError
+
+_ABANDONED_AFTER_SECONDS = 3600
 
 
 def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -33,6 +36,7 @@ def atomic_write(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     check_destination(path, inputs)
     target = path.resolve()
     temporary = _beside(target)
+    _sweep(target.parent)
     with _explained(path):
         try:
             # A file that was kept private stays private.
@@ -48,6 +52,14 @@ def atomic_write(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
 def _beside(path: Path) -> Path:
     return path.with_name(f".hfsdr-{secrets.token_hex(4)}.part")
+
+
+def _sweep(folder: Path) -> None:
+    """Remove what a killed process left half written, as it may hold patients' rows."""
+    for leftover in folder.glob(f".hfsdr-{'[0-9a-f]' * 8}.part"):
+        with suppress(OSError):
+            if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                leftover.unlink()
 
 
 @contextmanager

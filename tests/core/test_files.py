@@ -1,4 +1,5 @@
 import errno
+import os
 
 import pytest
 
@@ -13,6 +14,15 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         temporary.write_text("half")
         raise OSError(errno.ENOSPC, "No space left on device")
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("out.csv", "old")]
+
+
+def test_what_a_killed_process_left_is_removed_once_nobody_can_be_writing_it(tmp_path):
+    old, fresh = tmp_path / ".hfsdr-0000000a.part", tmp_path / ".hfsdr-0000000b.part"
+    old.touch()
+    fresh.touch()
+    os.utime(old, (0, 0))
+    with atomic_write(tmp_path / "out.csv"):
+        assert (old.exists(), fresh.exists()) == (False, True)
 
 
 def test_an_input_is_recognised_through_a_link(tmp_path):
