@@ -58,7 +58,8 @@ def replay(
         repeats = bench.trials[winner].scores[settings[winner]]
         scores = repeats[(sample := sample + 1) % len(repeats)].astype(float)
         inside = weights > 0
-        line = fit_calibration(scores[inside], events[inside], weights[inside].astype(float))
+        # Each row counts once: a noisier line would make the risks seem too extreme.
+        line = fit_calibration(scores[inside], events[inside])
         left_out = np.flatnonzero(~inside & (filled < draws))
         risks[filled[left_out], left_out] = calibrated(scores[left_out], *line)
         filled[left_out] += 1
