@@ -19,6 +19,10 @@ linux() {
         /usr/bin/hfsdr "$@"
 }
 windows() { in_wine "$installed/hfsdr.exe" "$@"; }
+quietly() {
+    local output
+    output=$("$@" 2>&1) || fail "$* exited with $?: $output"
+}
 
 # Waits for the window, gives its page time to load, takes a picture and quits by keyboard.
 photograph() {
@@ -31,8 +35,8 @@ photograph() {
 }
 
 train_both_kinds() {
-    "$1" train sample.csv --target disease --out "$1-default.hfsdr" >/dev/null 2>&1
-    "$1" train sample.csv --target disease --classifiers xgb --out "$1-trees.hfsdr" >/dev/null 2>&1
+    quietly "$1" train sample.csv --target disease --out "$1-default.hfsdr"
+    quietly "$1" train sample.csv --target disease --classifiers xgb --out "$1-trees.hfsdr"
 }
 
 step "Checksums"
@@ -55,18 +59,26 @@ in_wine "$setup" /S
 [[ -f $shortcut ]] || fail "there is no Start menu entry"
 windows self-test
 train_both_kinds windows
-# By its file type, as a double click would.
+# By its file type, as a double click would. Wine, unlike Windows, ignores a user's own types.
+quietly in_wine reg copy 'HKCU\Software\Classes' 'HKLM\Software\Classes' /s /f
 wine start /wait linux-default.hfsdr &>/dev/null &
 photograph windows $!
 
 step "The same risks on both systems"
 for model in {linux,windows}-{default,trees}; do
     for system in linux windows; do
-        "$system" score "$model.hfsdr" sample.csv --out "$model-on-$system.csv" &>/dev/null
+        quietly "$system" score "$model.hfsdr" sample.csv --out "$model-on-$system.csv"
     done
     cmp "$model-on-linux.csv" "$model-on-windows.csv"
     echo "$model: $(($(wc -l <"$model-on-linux.csv") - 1)) rows, identical"
 done
+
+step "Windows: an output file that another program has open"
+echo kept >held.csv
+echo '"%LOCALAPPDATA%\Programs\HFSDR\hfsdr.exe" score %* --out held.csv <held.csv' >hold.bat
+in_wine cmd /c hold.bat linux-default.hfsdr sample.csv >refusal.txt || true
+grep Excel refusal.txt
+[[ $(<held.csv) == kept ]] || fail "the open file was changed"
 
 step "Upgrade and removal leave the models alone"
 touch "$installed/_internal/left-by-an-older-version"

@@ -1,5 +1,6 @@
 # Sourced by the build scripts: where things go, and the steps that they share.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "FAILED with $? at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 version=$(sed -n 's/^__version__ = "\(.*\)"/\1/p' "$root/hfsdr_core/__init__.py")
