@@ -9,13 +9,14 @@ _NUMBER = "(id|no|nr|nbr|num|number|nummer|code|key|ref|#)"
 # Alone, PT is the prothrombin time.
 _PATIENT = (
     rf"^(?!pt$){_PERSON}$|\b{_PERSON} ?{_NUMBER}\b|\b{_NUMBER} (of |de |del )?{_PERSON}\b"
-    rf"|\b(mrn|ssn|nhs|pid|randid|usubjid|seqn)\b|\b(hospital|medical record|chart) ?{_NUMBER}\b"
+    rf"|\b(mrn|ssn|nhs|pid|randid|usubjid|seqn)\b|\b(medical record|chart) ?{_NUMBER}\b"
 )
 _IDENTIFIER = (
     rf"{_PATIENT}|\b(id|uid|uuid|guid|identifier|dni|cpf)\b"
     r"|^(#|no|nr|index|idx|row|obs|serial|s no|sl no|case|record|unnamed \d+)$"
     rf"|\b(row|record|case|serial|file|study|sample|visit|encounter|admission|fall) ?{_NUMBER}$"
-    r"|\b((sur|first|last|full|nach|vor)?name|nom|nombre$|initials|e ?mail|(tele)?phone|mobile"
+    rf"|\bhospital ?{_NUMBER}\b|\b((tele)?phone|mobile)( {_NUMBER})?$"
+    r"|\b((sur|first|last|full|nach|vor)?name|nom|nombre$|initials|e ?mail"
     r"|address|zip( ?code)?|post ?code|postal code)\b"
 )
 _NOT_A_PATIENT = r"\b(doctor|physician|provider|gp|nurse|site|cent(re|er)|ward|zip|post|postal)"
@@ -32,8 +33,8 @@ _AFTERWARDS = (
     rf"|\b(time|days|weeks|months|years) (to|until|till) ({_EVENT}|first|last|re\w+|discharge)"
     rf"|\b(?!hyp|ap){_EVENT} (time|days|months|years)\b|\bage at {_EVENT}\b"
     r"|\b(follow ?up|fu ?(time|days|months|years)|surv(ival)? ?(time|days|months|years)?|survived"
-    r"|censor\w*|length of stay|los(?= days|$)|discharge\w*|died|dead|death|deceased|alive|autopsy"
-    r"|verstorben|fallecido|exitus|obito|deces|seguimiento|nachbeobachtung\w*"
+    r"|censor\w*|length of stay|los(?= days|$)|discharge\w*|died|dead(?! space)|death"
+    r"|deceased|alive|autopsy|verstorben|fallecido|exitus|obito|deces|seguimiento|nachbeobachtung\w*"
     r"|mortality|vital status|outcome|readmi\w+)\b|^(prediction|risk)$"
 )
 _BEFOREHAND = (

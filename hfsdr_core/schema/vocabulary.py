@@ -62,6 +62,8 @@ _ANOTHER = (
     r"\b(father|mother|parent|onset|diagnosis|menopause|birth|gestational|change|loss|gain"
     r"|former|ex|never|urine|ratio|non)\b"
 )
+# A unit that the quantity does not have: the values must not be taken for another.
+_OTHER_UNIT = r"(?i)[(\[][^=]*(\b[mµμnp]?(g|mol) ?/|\b(weeks?|wks?|hours?|g|mm|kpa|z|sds)\W*$)"
 
 _KNOWN = (
     Quantity(
@@ -94,7 +96,10 @@ _KNOWN = (
         "weight",
         "Weight",
         "(body)?weight|wt|gewicht|peso|poids",
-        (Unit("kg", (40, 110), spellings="kgs"), Unit("lb", (135, 240), 0.45359237, 0, "lbs")),
+        (
+            Unit("kg", (40, 110), spellings="kgs kilograms"),
+            Unit("lb", (135, 240), 0.45359237, spellings="lbs pounds"),
+        ),
         (2, 450),
         1,
     ),
@@ -298,15 +303,23 @@ def recognise(name: str) -> tuple[tuple[Quantity, Unit | None], ...]:
         stated = next(filter(None, units), None)
         if stated or names.fullmatch(whole):
             exact.append((quantity, stated))
-        elif names.fullmatch(bare) and ("=" in name or not re.search(_ANOTHER, header_words(name))):
+        elif names.fullmatch(bare) and not _contradicts(name, quantity):
             loose.append((quantity, None))
     return tuple(exact or loose)
+
+
+def _contradicts(name: str, quantity: Quantity) -> bool:
+    if any(find_unit(quantity, text) for text in re.findall(_BRACKET, name)) or "=" in name:
+        return False
+    other_unit = quantity.units and re.search(_OTHER_UNIT, name)
+    return bool(other_unit or re.search(_ANOTHER, header_words(name)))
 
 
 def label_for(quantity: Quantity, name: str) -> str:
     """The quantity's label, with what the header adds to it: `SBP (standing)` is not any SBP."""
     remarks = re.findall(r"\b(?:fasting|random)\b", header_words(re.split(_BRACKET, name)[0]))
     remarks += [text.strip() for text in re.findall(_BRACKET, name)]
+    remarks += re.findall(r"#\d+", name)
     said = unit_key(quantity.label)
     remarks = [r for r in remarks if unit_key(r) not in said and not find_unit(quantity, r)]
     return f"{quantity.label} ({', '.join(remarks)})" if remarks else quantity.label

@@ -154,7 +154,9 @@ def _is_numbering(column: Column, values: Floats) -> bool:
     in_order = column.numbers[column.codes]
     steps = np.diff(in_order[~np.isnan(in_order)])
     if len(values) >= 0.98 * column.filled:
-        return bool(dense or (len(values) >= 50 and np.mean(steps > 0) > 0.98))
+        # A table may be sorted by a measurement, but a measurement's highest values thin out.
+        rising, gaps = len(values) >= 50 and np.mean(steps > 0) > 0.98, np.diff(values)
+        return bool(dense or (rising and np.median(gaps[-len(gaps) // 12 :]) < 4 * np.median(gaps)))
     if len(values) < max(20, column.filled / 30) or not (dense or values[0] >= 1000):
         return False
     # A patient's visits lie together. So do a score's values in a table sorted by it, but then

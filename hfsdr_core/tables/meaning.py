@@ -38,7 +38,9 @@ def as_number(column: Column, choice: Choice) -> Measurement:
     for quantity, in_header in known:
         if choice.unit is not None:
             unit = find_unit(quantity, choice.unit)
-        elif quantity.key == "vessels" and not counts_vessels(column):
+        elif (quantity.key == "vessels" and not counts_vessels(column)) or (
+            typed and not find_unit(quantity, typed)
+        ):
             continue
         else:
             unit = _assumed_unit(values, quantity, in_header or find_unit(quantity, typed))

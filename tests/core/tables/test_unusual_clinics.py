@@ -39,11 +39,16 @@ def added(audited, patients):
         ("Nivel de los lípidos", normal(150, 30), ""),
         ("hyp_years", normal(15, 4), ""),
         ("income per year", normal(30_000, 6000), ""),
+        ("mobile phone use", normal(60, 15), ""),
+        ("NTproBNP", np.sort(np.exp(normal(9, 1.2, 6)).round()), ""),  # the table is sorted by it
         ("hospital stays", normal(10, 3), ""),
         ("Ca", normal(1.2, 0.08, 2), ""),
         ("age_at_menopause", normal(50, 4), ""),
         ("Age (father)", normal(70, 8), ""),
         ("Age", np.arange(300) * 7 % 190 + 1, ""),  # children, in months
+        ("Age (weeks)", normal(30, 5), ""),
+        ("TG (g/L)", normal(1.3, 0.2, 2), ""),
+        ("LDL #2 [mmol/L]", normal(3, 0.5, 2), "LDL cholesterol (#2)"),
         ("Clinic SBP", normal(13, 2) * 10, "Systolic blood pressure"),
         ("SBP (standing)", normal(130, 15), "Systolic blood pressure (standing)"),
         ("BP (diastolic)", normal(80, 8), "Diastolic blood pressure"),
@@ -56,6 +61,11 @@ def test_a_measurement_keeps_every_value_and_gets_no_wrong_label(added, name, ce
     report, values = added(name, cells)
     assert (report.used, report.kind, report.measurement.label) == (True, Kind.NUMBER, label)
     assert list(values) == list(cells)
+
+
+def test_cells_in_an_unknown_unit_keep_it(added):
+    report, values = added("TG", cycled("1.2 g/L", "1.5 g/L", "0.9 g/L"))
+    assert (report.measurement.unit, list(values)) == ("g/L", cycled(1.2, 1.5, 0.9))
 
 
 def test_a_second_unit_does_not_stretch_the_range(added):
@@ -110,6 +120,14 @@ def test_a_measurement_given_in_two_units_is_no_patient_number(audited, patients
     level = normal(220, 30)
     audit = audited({**patients, "Kolesterol": level, "Kol mmol": (level / 38.67).round(2)})
     assert all(report.used for report in audit.columns[-2:])
+
+
+@pytest.mark.parametrize("name", ["hospital_id", "first name"])
+def test_an_identifier_that_unlike_rows_share_is_no_patient(audited, patients, name):
+    shared = {**patients, name: [100 + row % 20 for row in ROWS]}
+    assert audited(shared).cohort().patients is None
+    shared["sex"] = ["male" if row % 20 % 3 else "female" for row in ROWS]
+    assert len(set(audited(shared).cohort().patients)) == 20
 
 
 def test_derived_columns_do_not_make_look_alike_patients_copies(audited):
