@@ -3,28 +3,20 @@
 import io
 import os
 import sys
-from types import FrameType
 
 from app import cli
 
 
 class SkipImportsOnSight:
-    """An import finder that hides what libraries load merely because it is installed.
+    """An import finder that hides pandas.
 
-    pyarrow and xgboost would import pandas, and xgboost scikit-learn, which takes longer than
-    most commands. HFSDR uses neither pandas nor xgboost's scikit-learn classes.
+    HFSDR does not use it, but pyarrow and xgboost import it merely because it is installed,
+    which takes longer than most commands.
     """
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas" or (name == "sklearn" and _is_within("xgboost.compat")):
+        if name == "pandas":
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-
-
-def _is_within(module: str) -> bool:
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals.get("__name__") != module:
-        frame = frame.f_back
-    return frame is not None
 
 
 def main() -> None:

@@ -62,8 +62,8 @@ def test_scoring_with_trees_imports_no_training_library(hfsdr, tmp_path):
     code = f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); {MAIN}"
     ended = python(code, "score", model, SAMPLE, "--out", tmp_path / "risks.csv")
     loaded = set(ended.stdout.decode().split())
-    assert ended.returncode == 0 and "xgboost" in loaded
-    assert not loaded & {"sklearn", "pandas", "PySide6"}
+    assert ended.returncode == 0 and "pyarrow" in loaded
+    assert not loaded & {"sklearn", "scipy", "pandas", "PySide6"}
 
 
 def test_a_console_that_is_not_utf8_shows_what_it_can(tmp_path):
