@@ -9,16 +9,16 @@ from hfsdr_core.learning.scorers import Neighbours, Network, Quadratic, Scorer, 
 from hfsdr_core.learning.task import Parameters, Task
 
 # These would cost rows squared, or could not be cancelled, on a whole large table.
-ROWS_FOR_NEIGHBOURS = 3_000
-ROWS_FOR_EXACT_SVM = 3_000
-ROWS_FOR_NETWORK = 8_000
+_ROWS_FOR_NEIGHBOURS = 3_000
+_ROWS_FOR_EXACT_SVM = 3_000
+_ROWS_FOR_NETWORK = 8_000
 
 # The perceptron is stopped early on purpose. The filter is global as threads share it.
 warnings.filterwarnings("ignore", module="sklearn.neural_network")
 
 
 def fit_neighbours(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
-    task = task.sample(ROWS_FOR_NEIGHBOURS)
+    task = task.sample(_ROWS_FOR_NEIGHBOURS)
     events = task.events.astype(float)
     return [
         Neighbours(task.features, events, np.array(min(each["neighbours"], len(events)), float))
@@ -44,7 +44,7 @@ def fit_naive_bayes(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
 def fit_network(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
     from sklearn.neural_network import MLPClassifier
 
-    task = task.sample(ROWS_FOR_NETWORK)
+    task = task.sample(_ROWS_FOR_NETWORK)
     scorers: list[Scorer] = []
     for each in grid:
         task.progress.check()
@@ -63,7 +63,7 @@ def fit_network(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
 def fit_exact_svm(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
     from sklearn.svm import SVC
 
-    task = task.sample(ROWS_FOR_EXACT_SVM)
+    task = task.sample(_ROWS_FOR_EXACT_SVM)
     scorers: list[Scorer] = []
     for each in grid:
         task.progress.check()

@@ -31,7 +31,6 @@ class Learner:
     space: dict[str, Span]
     # One core's rough time for one setting: a fixed part, and a part for a million cells.
     seconds: tuple[float, float]
-    most_rows: int | None = None  # it is fitted on a sample of a larger table
     holds_rows: bool = False
 
     def grid(self, rows: int) -> Sequence[Parameters]:
@@ -118,7 +117,6 @@ CLASSIFIERS: dict[str, Learner] = {
         _grid(neighbours=(61, 25)),
         {"neighbours": Span(1, 60, whole=True)},
         (0.001, 0.3),
-        most_rows=classical.ROWS_FOR_NEIGHBOURS,
         holds_rows=True,
     ),
     "nb": Learner(
@@ -138,7 +136,6 @@ CLASSIFIERS: dict[str, Learner] = {
         _grid(units=(12,), alpha=(20, 2)),
         {"units": Span(4, 32, whole=True), "alpha": Span(0.01, 50, logarithmic=True)},
         (0.015, 0.12),
-        most_rows=classical.ROWS_FOR_NETWORK,
     ),
     "svm-linear": Learner(
         "Linear SVM",
@@ -157,7 +154,6 @@ CLASSIFIERS: dict[str, Learner] = {
         _grid(gamma=(0.3,), C=(0.5, 3)),
         {"gamma": _GAMMA, "C": Span(0.05, 30, logarithmic=True)},
         (0.003, 0.5),
-        most_rows=classical.ROWS_FOR_EXACT_SVM,
         holds_rows=True,
     ),
 }

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.evaluation.folds import sample_rows
 from hfsdr_core.learning.scorers import Scorer
 from hfsdr_core.progress import Progress
-from hfsdr_core.selection.sample import sample_rows
 
 Parameters = dict[str, float]
+
+_FEWEST_SAMPLED = 10  # of the rarer class, however rare it is
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +23,14 @@ class Task:
     progress: Progress = field(default_factory=Progress)
 
     def sample(self, most: int) -> "Task":
-        """The same task on at most so many rows."""
+        """The same task on at most so many rows, with the classes in their true proportions.
+
+        A fold's model and the final one share a calibration, so they must see one prevalence.
+        """
         if len(self.events) <= most:
             return self
-        return self.only(sample_rows(self.events, most, np.random.default_rng(self.seed)))
+        generator = np.random.default_rng(self.seed)
+        return self.only(sample_rows(self.events, most, generator, _FEWEST_SAMPLED))
 
     def only(self, rows: Integers | Flags) -> "Task":
         return replace(self, features=self.features[rows], events=self.events[rows])

@@ -7,10 +7,10 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.evaluation.calibration import fit_calibration
+from hfsdr_core.evaluation.folds import deal_folds, sample_rows
 from hfsdr_core.evaluation.ranking import auc
 from hfsdr_core.learning.classifiers import Learner
 from hfsdr_core.learning.task import Parameters, Task
-from hfsdr_core.selection.sample import deal_folds
 
 _MOST_ROWS = 2_000
 _MOST_ROWS_FOR_LINE = 15_000
@@ -21,7 +21,9 @@ def tune_by_swarm(learner: Learner, task: Task, particles: int, iterations: int)
     """The setting with the best inner AUC that the swarm finds."""
     from hfsdr_core.learning.swarm_tuner import tune
 
-    splits = _inner_splits(task.sample(_MOST_ROWS))
+    # Only a ranking is judged here, so a rare class may have more than its share of the rows.
+    rows = sample_rows(task.events, _MOST_ROWS, np.random.default_rng(task.seed))
+    splits = _inner_splits(task.only(rows))
 
     def fitness(parameters: Parameters) -> float:
         return fmean(auc(*tested) for tested in _tested(learner, splits, parameters))

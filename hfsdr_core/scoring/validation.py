@@ -13,7 +13,7 @@ from hfsdr_core.evaluation.assessment import assess
 from hfsdr_core.evaluation.calibration import fit_calibration
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.evidence import Evidence
-from hfsdr_core.evaluation.folds import stratified_order
+from hfsdr_core.evaluation.folds import class_sizes, deal_folds
 from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.summary import chance_warning, imprecision_warning, percent
 from hfsdr_core.evaluation.thresholds import default_threshold
@@ -58,7 +58,7 @@ class Validation:
                 "The model has already learnt from this table, so it cannot be recalibrated to it.",
                 "Use a table of other patients.",
             )
-        if _rarer_class(self.cohort) < SMALLEST_GROUP:
+        if min(class_sizes(self.cohort.events, self.cohort.patients)) < SMALLEST_GROUP:
             return InputError(
                 f"Recalibration needs at least {SMALLEST_GROUP} patients with the outcome, and as "
                 "many without.",
@@ -103,9 +103,8 @@ def recalibrate(validation: Validation, name: str = "", progress: Progress | Non
     progress = progress or Progress()
     model, card, cohort = validation.model, validation.model.card, validation.cohort
     logits, events = logit(validation.risks), cohort.events
-    with_slope = _rarer_class(cohort) >= _FEWEST_FOR_A_SLOPE
-    patients = np.arange(len(events)) if cohort.patients is None else cohort.patients
-    folds = stratified_order(events, patients, np.random.default_rng(0)) % _FOLDS
+    with_slope = min(class_sizes(events, cohort.patients)) >= _FEWEST_FOR_A_SLOPE
+    folds = deal_folds(events, _FOLDS, np.random.default_rng(0), cohort.patients)
     risks = np.empty(len(events))
     for fold in range(_FOLDS):
         progress.report("Recalibrating", 0.6 * fold / _FOLDS)
@@ -166,13 +165,6 @@ def _line(logits: Floats, events: Flags, with_slope: bool) -> tuple[float, float
     if with_slope:
         return fit_calibration(logits, events)
     return fit_logistic(np.empty((len(events), 0)), events, offset=logits).intercept, 1.0
-
-
-def _rarer_class(cohort: Cohort) -> int:
-    """In patients, not rows."""
-    events, who = cohort.events, cohort.patients
-    sides = (events, ~events)
-    return min(int(side.sum()) if who is None else len(np.unique(who[side])) for side in sides)
 
 
 def _already_seen(card: Card, source: Source, evidence: Evidence) -> bool:

@@ -13,9 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.evaluation.folds import sample_rows
 from hfsdr_core.progress import Progress
 from hfsdr_core.selection.registry import usual_size
-from hfsdr_core.selection.sample import Sample, best_first, sample_rows
+from hfsdr_core.selection.sample import Sample, best_first
 
 
 @dataclass(frozen=True, eq=False)

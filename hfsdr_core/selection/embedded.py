@@ -4,10 +4,11 @@ import numpy as np
 from sklearn.linear_model import RidgeCV, lasso_path
 
 from hfsdr_core.arrays import Floats
+from hfsdr_core.evaluation.folds import deal_folds
 from hfsdr_core.progress import Progress
 from hfsdr_core.selection.base import Choice, Ranker, Selector
 from hfsdr_core.selection.elimination import elimination_rows
-from hfsdr_core.selection.sample import Sample, deal_folds
+from hfsdr_core.selection.sample import Sample
 
 RIDGE_PENALTIES = np.logspace(-1, 4, 11)
 _FOLDS = 5

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.evaluation.folds import stratified_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,21 +78,6 @@ class Sample:
         """
         same_group = self.groups[:, None] == self.groups
         return self.total(weights * ((self.correlations * same_group) @ weights))
-
-
-def sample_rows(events: Flags, most: int, rng: np.random.Generator) -> Integers:
-    """At most `most` rows in the classes' proportions, except that a rare class gets a tenth."""
-    if len(events) <= most:
-        return np.arange(len(events))
-    rare, common = sorted((np.flatnonzero(events), np.flatnonzero(~events)), key=len)
-    of_rare = min(len(rare), max(most * len(rare) // len(events), most // 10))
-    drawn = rng.choice(rare, of_rare, False), rng.choice(common, most - of_rare, False)
-    return np.sort(np.concatenate(drawn))
-
-
-def deal_folds(events: Flags, folds: int, rng: np.random.Generator) -> Integers:
-    """The fold of each row, with both classes spread evenly."""
-    return stratified_order(events, np.arange(len(events)), rng) % folds
 
 
 def to_unit_range(values: Floats) -> Floats:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.evaluation.folds import sample_rows
 from hfsdr_core.progress import Progress
-from hfsdr_core.selection.sample import Sample, sample_rows
+from hfsdr_core.selection.sample import Sample
 from hfsdr_core.selection.subset_scores import SubsetScorer, scoring_seconds
 
 _MOST_ROWS = 20_000

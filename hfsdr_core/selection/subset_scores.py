@@ -9,10 +9,11 @@ from typing import Literal
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.evaluation.folds import deal_folds
 from hfsdr_core.evaluation.ranking import auc
 from hfsdr_core.logistic import logit
 from hfsdr_core.progress import Progress
-from hfsdr_core.selection.sample import Sample, deal_folds
+from hfsdr_core.selection.sample import Sample
 
 Scoring = Literal["log-loss", "auc", "accuracy", "f1"]
 

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.evaluation.folds import sample_rows
 from hfsdr_core.progress import Progress
 from hfsdr_core.selection.base import Choice, Selector
 from hfsdr_core.selection.elimination import eliminate, elimination_rows, elimination_seconds
 from hfsdr_core.selection.registry import EXHAUSTIVE_LIMIT, check_selector
-from hfsdr_core.selection.sample import Sample, best_first, sample_rows
+from hfsdr_core.selection.sample import Sample, best_first
 from hfsdr_core.selection.subset_scores import Scoring, SubsetScorer, scoring_seconds
 
 SHORTLIST = 60  # measurements that a search takes on

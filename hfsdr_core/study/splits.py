@@ -6,7 +6,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.errors import InputError
-from hfsdr_core.evaluation.folds import stratified_order
+from hfsdr_core.evaluation.folds import class_sizes, deal_folds, patient_numbers, stratified_order
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.tables.audit import FEWEST_OF_A_CLASS
 from hfsdr_core.tables.cohort import Cohort
@@ -29,7 +29,7 @@ class Split:
 
 def split_rows(cohort: Cohort, settings: Settings) -> Split:
     events = cohort.events
-    patients = np.arange(len(events)) if cohort.patients is None else cohort.patients
+    patients = patient_numbers(events, cohort.patients)
     rarer = _rarer_class(events, patients)
     generator = np.random.default_rng(settings.seed)
 
@@ -46,18 +46,19 @@ def split_rows(cohort: Cohort, settings: Settings) -> Split:
         enough = np.clip(_SEARCH_CELLS / len(cohort.measurements), *_SEARCH_ROWS)
         share = max(enough / len(training), _SEARCH_EVENTS / rarer)
         searched, repeats = training if share >= 1 else training[take(training, share)], 1
-    orders = [
-        stratified_order(events[searched], patients[searched], generator) for _ in range(repeats)
+    folds = [
+        deal_folds(events[searched], settings.folds, generator, patients[searched])
+        for _ in range(repeats)
     ]
-    return Split(training, held_out, searched, np.array(orders) % settings.folds)
+    return Split(training, held_out, searched, np.array(folds))
 
 
 def _rarer_class(events: Flags, patients: Integers) -> int:
-    ill, well = (np.count_nonzero(np.bincount(patients[side])) for side in (events, ~events))
+    ill, well = class_sizes(events, patients)
     if min(ill, well) < FEWEST_OF_A_CLASS:
         raise InputError(
             f"The table has too few patients to learn from: {ill:,} with the outcome and "
             f"{well:,} without, where at least {FEWEST_OF_A_CLASS} of each are needed.",
             "Add patients, or check which values of the outcome mean disease.",
         )
-    return int(min(ill, well))
+    return min(ill, well)

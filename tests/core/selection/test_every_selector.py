@@ -9,10 +9,10 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation.folds import deal_folds, sample_rows
 from hfsdr_core.progress import Cancelled, Progress
 from hfsdr_core.selection.hybrid import HybridSelector, RelevanceFilter
 from hfsdr_core.selection.registry import SELECTORS, check_selector, make_selector
-from hfsdr_core.selection.sample import deal_folds, sample_rows
 
 every_selector = pytest.mark.parametrize("name", SELECTORS)
 

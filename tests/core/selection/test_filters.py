@@ -10,10 +10,10 @@ from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import minmax_scale
 from skrebate import ReliefF
 
+from hfsdr_core.evaluation.folds import deal_folds
 from hfsdr_core.selection.embedded import RIDGE_PENALTIES
 from hfsdr_core.selection.information import bin_numbers, mutual_information
 from hfsdr_core.selection.registry import make_selector
-from hfsdr_core.selection.sample import deal_folds
 
 
 def scores(name, values, events, **parameters):

@@ -3,9 +3,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 
+from hfsdr_core.evaluation.folds import deal_folds
 from hfsdr_core.selection.hybrid import HybridSelector, RelevanceFilter
 from hfsdr_core.selection.information import mutual_information
-from hfsdr_core.selection.sample import deal_folds
 
 
 def test_filter_scores_follow_the_formula(tangled):

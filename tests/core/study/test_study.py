@@ -8,6 +8,7 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.preprocessing import scale
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.learning import trees
 from hfsdr_core.model.record import Candidate
 from hfsdr_core.model.tradeoff import classifier_standings, offers
 from hfsdr_core.progress import Cancelled, Progress
@@ -169,6 +170,17 @@ def test_a_swarms_model_is_calibrated_whatever_setting_each_fold_found(make_coho
     fresh = make_cohort(seed=9)
     truth = 1 / (1 + np.exp(-fresh.values[:, :2] @ [1.5, 1.0]))
     assert np.abs(risks(model, fresh) - truth).mean() < 0.04
+
+
+@pytest.mark.parametrize("name", ["mlp", "knn", "rf"])
+def test_a_classifier_fitted_on_a_sample_does_not_inflate_rare_risks(
+    make_cohort, monkeypatch, name
+):
+    monkeypatch.setattr(trees, "_ROWS_FOR_FOREST", 3_000)
+    cohort = make_cohort(12_000, 2, weights=(1.0,), intercept=-4.2)
+    settings = Settings(("all",), classifiers=(name,), folds=2, repeats=1)
+    model = run_study(cohort, settings).recommended
+    assert risks(model, cohort).mean() == pytest.approx(cohort.events.mean(), rel=0.2)
 
 
 def test_costs_reorder_the_offers(small):
