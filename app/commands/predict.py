@@ -14,21 +14,25 @@ from app.commands.model_options import (
 )
 from app.console import print_json
 from hfsdr_core.errors import InputError
+from hfsdr_core.model.card import Input
 from hfsdr_core.model.file import load_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spelling import find_name, quoted
+from hfsdr_core.schema.units import match_unit
 from hfsdr_core.scoring import wording
 from hfsdr_core.scoring.explanation import Explanation, explain
-from hfsdr_core.scoring.matching import match_columns, training_columns
+from hfsdr_core.scoring.matching import Match, match_columns, training_columns
 from hfsdr_core.scoring.patient import (
     BODY_SIZE,
     Answer,
+    Reading,
     Result,
     body_mass_index,
     read_alone,
     score_patient,
 )
 from hfsdr_core.scoring.scores import Status
+from hfsdr_core.scoring.unit_guard import confirm_unit
 
 _SHARES_PRINTED = 15
 
@@ -77,24 +81,29 @@ def _answers(model: Model, pairs: Sequence[str], units: Sequence[str]) -> list[A
         if place not in used and find_name(name, known) is None:
             raise no_such_input(model, name)
 
-    answers = []
-    for place, match in enumerate(matches):
-        answer = Answer("" if match.column is None else texts[match.column], match.unit)
-        if match.column is None and model.measurements[place].quantity == "bmi":
-            answer = _from_body_size(names, texts)
-        answers.append(answer)
-    return answers
+    answers = [
+        Answer("" if match.column is None else texts[match.column], match.unit) for match in matches
+    ]
 
-
-def _from_body_size(names: Sequence[str], texts: Sequence[str]) -> Answer:
-    readings = []
-    for needed in BODY_SIZE:
-        place = find_name(needed.measurement.name, names)
-        reading = read_alone(needed, Answer("" if place is None else texts[place]))
+    def body_reading(needed: Input) -> Reading:
+        """As the model reads it, if it is one of its inputs; else in the unit given for it."""
+        measurement, unit = needed.measurement, None
+        place = find_name(measurement.name, names)
+        for name, text in (split_pair(pair, known) for pair in units):
+            if find_name(name, [measurement.name]) is not None:
+                unit = confirm_unit(measurement, Match(place), text).unit
+        for own, match in zip(model.measurements, matches, strict=True):
+            if place is not None and match.column == place:
+                unit = match_unit(measurement, match.unit or own.unit or "")
+        reading = read_alone(needed, Answer("" if place is None else texts[place], unit))
         if reading.blocks:
-            raise InputError(f"{needed.measurement.shown} {reading.problem}.", "Correct it.")
-        readings.append(reading)
-    return body_mass_index(*readings)
+            raise InputError(f"{measurement.shown} {reading.problem}.", "Correct it.")
+        return reading
+
+    for at, measurement in enumerate(model.measurements):
+        if measurement.quantity == "bmi" and matches[at].column is None:
+            answers[at] = body_mass_index(*map(body_reading, BODY_SIZE))
+    return answers
 
 
 def _as_json(result: Result, explanation: Explanation | None) -> dict[str, object]:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, OutlierMixin, TransformerMixin
+from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -44,8 +45,11 @@ class Cleaner(TransformerMixin, BaseEstimator):
         unfilled = Encoding(source, level, low, high, np.full(len(source), np.nan))
         columns = unfilled.apply(X)
         missing = np.isnan(columns)
+        least, most = np.fmin.reduce(columns), np.fmax.reduce(columns)
         columns[missing] = 0
         means = columns.sum(axis=0) / np.maximum(len(X) - missing.sum(axis=0), 1)
+        # A rounding error in a constant column's mean would be scaled up into a feature.
+        means = np.where(least == most, least, means)
         np.copyto(columns, means, where=missing)
         self.encoding_ = replace(unfilled, fill=means)
         return columns
@@ -80,6 +84,16 @@ def _far_fences(measurement: Measurement, readings: Floats) -> tuple[float, floa
             if reach := _FAR_FENCE * (third - first):
                 return min(low, first - reach), max(high, third + reach)
     return -np.finfo(float).max, np.finfo(float).max
+
+
+class RangeScaler(MinMaxScaler):
+    """Min-max without its shift, which changes no component and no ranking, and would put each
+    column's lowest reading in the model file."""
+
+    def partial_fit(self, X: Floats, y: object = None) -> Self:
+        super().partial_fit(X, y)
+        self.min_[:] = 0
+        return self
 
 
 class OutlierFences(OutlierMixin, BaseEstimator):

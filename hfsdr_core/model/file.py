@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -79,12 +80,6 @@ def load_model(path: Path) -> Model:
         return model
 
 
-def read_card(path: Path) -> Card:
-    """Just the manifest, which is quick."""
-    with _opened(path) as (manifest, _):
-        return manifest.card
-
-
 def _members(model: Model) -> dict[str, bytes]:
     scorer = model.predictor.scorer
     probes = _probes(model.card)
@@ -101,7 +96,9 @@ def _members(model: Model) -> dict[str, bytes]:
         tuple(model.risks(probes).tolist()),
         {name: _sha256(content) for name, content in members.items()},
     )
-    text = msgspec.json.format(msgspec.json.encode(manifest), indent=1)
+    # A file's name, or a word on the command line, may hold bytes that are no character.
+    compact = json.dumps(msgspec.to_builtins(manifest), ensure_ascii=False).encode(errors="replace")
+    text = msgspec.json.format(compact, indent=1)
     return {_MANIFEST: text, _SEAL: _sha256(text).encode(), **members}
 
 

@@ -48,7 +48,7 @@ class OtherPatients:
 
 def propose_matches(model: Model, table: Table) -> list[Match]:
     """By name; failing that, the one column whose header names the same clinical quantity."""
-    matches = match_columns(model, table.names)
+    matches = match_columns(model, table.names, units=[each.stated_unit for each in table.columns])
     taken = {match.column for match in matches}
     # A column that the training table had as well is known to be something else.
     elsewhere = set(training_columns(model))

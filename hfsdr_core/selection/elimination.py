@@ -18,8 +18,8 @@ class EliminationSelector(Selector):
     def ranks_only(self) -> bool:
         return True
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        return elimination_seconds(min(rows, self._most_rows(measurements)), measurements)
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        return elimination_seconds(rows, measurements, columns)
 
     def _most_rows(self, columns: int) -> int:
         return elimination_rows(columns)
@@ -33,9 +33,11 @@ def elimination_rows(columns: int) -> int:
     return int(np.clip(4e8 / columns**2, 1_000, 100_000))
 
 
-def elimination_seconds(rows: int, measurements: int) -> float:
+def elimination_seconds(rows: int, measurements: int, columns: float) -> float:
     steps = min(measurements, _ONE_BY_ONE)
-    return 1.5e-4 * steps + rows * (4e-9 * steps**2 + 6e-8 * steps + 4e-10 * measurements**2)
+    width = steps * columns / measurements  # where they start to go one by one
+    each_step = 1.5e-4 + rows * width * (4e-9 + 2e-11 * (width - steps)) + 2e-11 * width**3
+    return steps * each_step + rows * (6e-8 * width + 4e-10 * columns**2)
 
 
 def elimination_penalty(columns: int) -> float:

@@ -20,9 +20,8 @@ _WIDE_LASSO_PENALTIES = np.logspace(0, -1.3, 26)
 class RidgeSelector(Ranker):
     """Ranks by the size of the weights, at the penalty with the least leave-one-out error."""
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        rows = min(rows, self._most_rows(measurements))
-        return 3e-3 + rows * measurements * (1e-7 + 0.8e-9 * measurements)
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        return 3e-3 + rows * columns * (1e-7 + 0.8e-9 * columns)
 
     def _most_rows(self, columns: int) -> int:
         return min(elimination_rows(columns), 1_000_000 // columns + 1)
@@ -38,9 +37,8 @@ class LassoSelector(Selector):
     Those are ranked by weight, and the rest by how early they enter as the penalty falls.
     """
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        rows = min(rows, self._most_rows(measurements))
-        return 0.006 + 4e-7 * measurements**2 + rows * (3e-7 + 4e-8 * measurements)
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        return 0.006 + 4e-7 * columns**2 + rows * (3e-7 + 4e-8 * columns)
 
     def _search(self, sample: Sample, rng: np.random.Generator, progress: Progress) -> Choice:
         values, outcome = sample.values, sample.events - sample.events.mean()

@@ -34,8 +34,8 @@ class EnsembleSelector(Ranker):
         self.join = join
         self.of = of
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        return relief_seconds(rows, measurements) + 6e-5 * measurements
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        return relief_seconds(rows, columns) + 6e-5 * columns
 
     def _most_rows(self, columns: int) -> int:
         return relief_rows(columns)

@@ -40,9 +40,8 @@ class EvolutionarySelector(Selector):
         self.runs = runs
         self.generations = generations
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        rows = min(rows, self._most_rows(measurements))
-        graph = ("LS" in self.criteria) * 0.7e-9 * rows**2 * min(measurements, measurements**2 / 25)
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        graph = ("LS" in self.criteria) * 0.7e-9 * rows**2 * min(columns, columns**2 / 25)
         each = 2e-9 * measurements + ("IA" in self.criteria) * rows * (
             4e-10 + 1.8e-11 * measurements
         )

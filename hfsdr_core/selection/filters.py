@@ -12,16 +12,16 @@ from hfsdr_core.selection.sample import Sample, to_unit_range
 class KeepAll(Selector):
     """Keeps every measurement that varies: the yardstick for the others."""
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        return 1e-3 + 1e-8 * min(rows, self._most_rows(measurements)) * measurements
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        return 1e-3 + 1e-8 * rows * columns
 
     def _search(self, sample: Sample, rng: np.random.Generator, progress: Progress) -> Choice:
         return Choice(np.arange(sample.count), sample.count)
 
 
 class _Filter(Ranker):
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        return 1e-3 + measurements * (3e-5 + 2e-8 * min(rows, self._most_rows(measurements)))
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        return 1e-3 + columns * (3e-5 + 2e-8 * rows)
 
 
 class AnovaSelector(_Filter):

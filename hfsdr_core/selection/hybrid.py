@@ -48,8 +48,8 @@ class RelevanceFilter(Selector):
         self.alpha = alpha
         self.drop_share = drop_share
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        return measurements * (8e-5 + 5e-8 * min(rows, self._most_rows(measurements)))
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        return columns * (8e-5 + 5e-8 * rows)
 
     def _search(self, sample: Sample, rng: np.random.Generator, progress: Progress) -> Choice:
         filtered = self._filter(sample, progress)
@@ -105,10 +105,12 @@ class HybridSelector(RelevanceFilter):
     def ranks_only(self) -> bool:
         return not self.by_objective
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        used, passed = min(rows, self._most_rows(measurements)), min(measurements, MOST_PASSED)
-        seconds = super().estimate_seconds(rows, measurements) + elimination_seconds(used, passed)
-        return seconds + self.by_objective * scoring_seconds(passed, used, passed)
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        passed = min(measurements, MOST_PASSED)
+        width = passed * columns / measurements
+        seconds = super()._seconds(rows, measurements, columns)
+        seconds += elimination_seconds(rows, passed, width)
+        return seconds + self.by_objective * scoring_seconds(passed, rows, width)
 
     def _search(self, sample: Sample, rng: np.random.Generator, progress: Progress) -> Choice:
         filtered = self._filter(sample, progress)

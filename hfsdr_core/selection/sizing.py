@@ -35,7 +35,8 @@ def first_near_best(
     return subsets[int(np.argmax(aucs >= aucs.max() - tolerance))]
 
 
-def sizing_seconds(sizes: Sequence[int], rows: int) -> float:
+def sizing_seconds(sizes: Sequence[int], rows: int, columns_each: float) -> float:
+    """`columns_each` is how many columns a measurement makes, on average."""
     if len(sizes) < 2:
         return 0.0
-    return 2e-3 + 2 * scoring_seconds(len(sizes), min(rows, _MOST_ROWS), sizes[-1])
+    return 2e-3 + 2 * scoring_seconds(len(sizes), min(rows, _MOST_ROWS), sizes[-1] * columns_each)

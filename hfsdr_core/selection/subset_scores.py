@@ -23,9 +23,9 @@ _MOST_STEPS = 60
 _SMALL_GAIN = 2e-8  # per row
 
 
-def scoring_seconds(subsets: int, rows: int, measurements: int, folds: int = 5) -> float:
-    """Roughly how long one core takes to score that many subsets."""
-    per_fit = rows * (10e-9 + 0.25e-9 * measurements) + 0.015e-6 * measurements**2 + 3e-6
+def scoring_seconds(subsets: int, rows: int, columns: float, folds: int = 5) -> float:
+    """Roughly how long one core takes to score that many subsets of so many columns."""
+    per_fit = rows * (10e-9 + 0.25e-9 * columns) + 0.015e-6 * columns**2 + 3e-6
     return subsets * folds * per_fit
 
 

@@ -41,10 +41,12 @@ class _Wrapper(Selector):
     @abstractmethod
     def _explore(self, scorer: SubsetScorer, count: int, rng: np.random.Generator) -> Choice: ...
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        rows, searched = min(rows, self._most_rows(measurements)), min(measurements, SHORTLIST)
-        seconds = scoring_seconds(self._subsets_tried(searched), rows, searched, self._folds)
-        return seconds + (measurements > SHORTLIST) * elimination_seconds(rows, measurements)
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        searched = min(measurements, SHORTLIST)
+        width = searched * columns / measurements
+        seconds = scoring_seconds(self._subsets_tried(searched), rows, width, self._folds)
+        shortlisting = elimination_seconds(rows, measurements, columns)
+        return seconds + (measurements > SHORTLIST) * shortlisting
 
     def _most_rows(self, columns: int) -> int:
         fits = self._subsets_tried(min(columns, SHORTLIST)) * self._folds
@@ -122,12 +124,12 @@ class ExhaustiveSelector(_Wrapper):
     _FINALISTS = 12
     _FIRST_ROUND = 1_000  # rows, at the least
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
         measurements = min(measurements, EXHAUSTIVE_LIMIT)
         subsets = sum(comb(measurements, size) for size in self._sizes(measurements))
         first = self._first_round_rows(subsets)
-        seconds = scoring_seconds(subsets, min(rows, first), measurements)
-        return seconds + (rows > first) * super().estimate_seconds(rows, measurements)
+        seconds = scoring_seconds(subsets, min(rows, first), columns)
+        return seconds + (rows > first) * super()._seconds(rows, measurements, columns)
 
     def _subsets_tried(self, measurements: int) -> int:
         return self._FINALISTS * min(measurements, EXHAUSTIVE_LIMIT)
@@ -187,8 +189,8 @@ class SwarmSelector(_Wrapper):
     ) -> None:
         super().__init__(size, groups, random_state, scoring=scoring)
 
-    def estimate_seconds(self, rows: int, measurements: int) -> float:
-        return 0.02 + super().estimate_seconds(rows, measurements)
+    def _seconds(self, rows: int, measurements: int, columns: int) -> float:
+        return 0.02 + super()._seconds(rows, measurements, columns)
 
     def _subsets_tried(self, measurements: int) -> int:
         # Of the 600 positions, many stand for the same subset.

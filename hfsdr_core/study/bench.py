@@ -28,9 +28,12 @@ from hfsdr_core.tables.cohort import Cohort
 FINAL = -1  # the fold of all the training rows, on which the chosen candidate is fitted
 _SCORED_AT_ONCE = 5_000
 
+# What can fail: a candidate, a (route, selector) pair, or ("pso", classifier).
+Subject = Candidate | tuple[str, str]
+
 
 class Bench:
-    """Run the pieces of `preparing`, `selecting` and `tuning`, then `evaluate` as often as wanted.
+    """Run its `Groundwork`, then `evaluate` as often as wanted.
 
     With `keep_going`, a selector or candidate that fails is noted in `failures` and skipped.
     """
@@ -53,7 +56,7 @@ class Bench:
         self.fold_rows = len(searched) - len(self.tests[0][1])
         self.folds: dict[int, Fold] = {}
         self.trials: dict[Candidate, Trial] = {}
-        self.failures: dict[Candidate | tuple[str, str], Exception] = {}
+        self.failures: dict[Subject, Exception] = {}
         self._keep_going = keep_going
         self._grids = {name: each.grid(self.fold_rows) for name, each in CLASSIFIERS.items()}
         self._swarm_choices: dict[tuple[int, str], Parameters] = {}
@@ -64,6 +67,24 @@ class Bench:
     def numbers(self) -> range:
         """Of the cross-validation's folds."""
         return range(len(self.tests))
+
+    def offered(self, route: str) -> int:
+        """How many measurements, or at most how many components, a route's selector is given."""
+        return self.width if route == "components" else len(self.cohort.measurements)
+
+    def piece(self, subject: Subject, seconds: float, work: Callable[[], None]) -> Piece:
+        """Work that is skipped once its subject has failed."""
+
+        def attempt() -> None:
+            try:
+                if subject not in self.failures:
+                    work()
+            except Exception as error:
+                if isinstance(error, Cancelled) or not self._keep_going:
+                    raise
+                self.failures[subject] = error
+
+        return Piece(seconds, attempt)
 
     def preparing(self, progress: Progress) -> list[Piece]:
         def prepare(number: int) -> None:
@@ -87,11 +108,11 @@ class Bench:
             self.folds[number].select(route, name, progress.quiet())
 
         selector = configured_selector(name, self.settings)
-        count = self.width if route == "components" else len(self.cohort.measurements)
         return [
-            Piece(
-                selector.estimate_seconds(self._rows(number), count),
-                partial(self._attempt, (route, name), partial(select, number)),
+            self.piece(
+                (route, name),
+                selector.estimate_seconds(self._rows(number), self.offered(route), self.width),
+                partial(select, number),
             )
             for number in (FINAL, *self.numbers)
         ]
@@ -107,9 +128,10 @@ class Bench:
             self._swarm_choices[number, name] = tune_by_swarm(CLASSIFIERS[name], task, **budget)
 
         return [
-            Piece(
+            self.piece(
+                ("pso", name),
                 swarm_seconds(CLASSIFIERS[name], self.fold_rows, self.width, **budget),
-                partial(self._attempt, ("pso", name), partial(tune, number, name)),
+                partial(tune, number, name),
             )
             for name, number in product(settings.classifiers, (FINAL, *self.numbers))
             if settings.tuner == "pso"
@@ -137,7 +159,7 @@ class Bench:
             seconds = self.fit_seconds(candidate.classifier, len(self.final.columns(candidate)))
             for number in sorted(wanted - self.trials[candidate].seconds.keys()):
                 work = partial(self._fit, candidate, number, len(wanted), progress)
-                pieces.append(Piece(seconds, partial(self._attempt, candidate, work)))
+                pieces.append(self.piece(candidate, seconds, work))
         run_pieces(stage, pieces, progress, self.leaderboard)
 
     def settle_tuning(self, candidates: Iterable[Candidate]) -> None:
@@ -214,16 +236,6 @@ class Bench:
 
     def _rows(self, number: int) -> int:
         return len(self.split.training) if number == FINAL else self.fold_rows
-
-    def _attempt(self, what: Candidate | tuple[str, str], work: Callable[[], None]) -> None:
-        if what in self.failures:
-            return
-        try:
-            work()
-        except Exception as error:
-            if isinstance(error, Cancelled) or not self._keep_going:
-                raise
-            self.failures[what] = error
 
     def _fit(self, candidate: Candidate, number: int, wanted: int, progress: Progress) -> None:
         fold, trial = self.folds[number], self.trials[candidate]

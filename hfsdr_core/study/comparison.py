@@ -16,9 +16,10 @@ from hfsdr_core.study.comparison_figures import findings_of
 from hfsdr_core.study.comparison_results import Cell, Findings
 from hfsdr_core.study.experiments import SIZINGS, Experiment
 from hfsdr_core.study.fold import configured_selector
+from hfsdr_core.study.groundwork import Groundwork
 from hfsdr_core.study.run import Study, build_model
 from hfsdr_core.study.search import ladder
-from hfsdr_core.study.workers import Piece, cores, run_pieces
+from hfsdr_core.study.workers import cores
 from hfsdr_core.tables.cohort import Cohort
 
 
@@ -39,9 +40,7 @@ def compare(cohort: Cohort, experiment: Experiment, progress: Progress | None = 
     progress = progress or Progress()
     bench = _bench(cohort, experiment)
     groundwork = _groundwork(bench, experiment, progress)
-    *parts, crossing, measuring = progress.parts(_seconds(bench, experiment, groundwork))
-    for (stage, pieces), part in zip(groundwork.items(), parts, strict=True):
-        run_pieces(stage, pieces, part)
+    crossing, measuring = groundwork.run(_later_seconds(bench, experiment))
 
     candidates = [
         Candidate(experiment.route(selector), selector, None, classifier)
@@ -55,8 +54,9 @@ def compare(cohort: Cohort, experiment: Experiment, progress: Progress | None = 
 def expected_seconds(cohort: Cohort, experiment: Experiment) -> float:
     """Roughly how long `compare` will take."""
     bench = _bench(cohort, experiment)
-    *shared, measuring = _seconds(bench, experiment, _groundwork(bench, experiment, Progress()))
-    return sum(shared) / min(cores(), len(bench.tests)) + measuring
+    crossing, measuring = _later_seconds(bench, experiment)
+    shared = sum(_groundwork(bench, experiment, Progress()).seconds) + crossing
+    return shared / min(cores(), len(bench.tests)) + measuring
 
 
 def _bench(cohort: Cohort, experiment: Experiment) -> Bench:
@@ -64,7 +64,7 @@ def _bench(cohort: Cohort, experiment: Experiment) -> Bench:
     for name in experiment.selectors:
         route = experiment.route(name)
         try:
-            check_selector(name, bench.width if route == "components" else len(cohort.measurements))
+            check_selector(name, bench.offered(route))
         except InputError as refusal:
             if len(experiment.selectors) == 1:
                 raise
@@ -72,50 +72,29 @@ def _bench(cohort: Cohort, experiment: Experiment) -> Bench:
     return bench
 
 
-def _working(bench: Bench, experiment: Experiment) -> list[str]:
-    """The selectors that have something to fit, and have not failed."""
-    return [
-        name
-        for name in experiment.selectors
-        if name != "none" and (experiment.route(name), name) not in bench.failures
+def _groundwork(bench: Bench, experiment: Experiment, progress: Progress) -> Groundwork:
+    pairs = [(experiment.route(name), name) for name in experiment.selectors if name != "none"]
+    selections = [pair for pair in pairs if pair not in bench.failures]
+    count = len(bench.cohort.measurements)
+    sizing = [
+        bench.piece(
+            (route, name),
+            sizing_seconds(sizes, bench.fold_rows, bench.width / bench.offered(route)),
+            partial(_settle_size, bench, experiment, name, number, progress),
+        )
+        for route, name in selections
+        if (sizes := _sizes(experiment, name, count, range(1, count + 1)))
+        for number in (FINAL, *bench.numbers)
     ]
+    return Groundwork(bench, selections, progress, sizing)
 
 
-def _groundwork(bench: Bench, experiment: Experiment, progress: Progress) -> dict[str, list[Piece]]:
-    """What is done once in each fold for all the classifiers, by stage."""
-    selectors, count = _working(bench, experiment), len(bench.cohort.measurements)
-    stages = {
-        "Cleaning and scaling each fold": bench.preparing(progress),
-        "Selecting features": [
-            piece
-            for name in selectors
-            for piece in bench.selecting(experiment.route(name), name, progress)
-        ],
-        "Sizing the subsets": [
-            Piece(
-                sizing_seconds(sizes, bench.fold_rows),
-                partial(_settle_size, bench, experiment, name, number, progress),
-            )
-            for name in selectors
-            if (sizes := _sizes(experiment, name, count, range(1, count + 1)))
-            for number in (FINAL, *bench.numbers)
-        ],
-        "Tuning by particle swarm": bench.tuning(progress),
-    }
-    return {stage: pieces for stage, pieces in stages.items() if pieces}
-
-
-def _seconds(
-    bench: Bench, experiment: Experiment, groundwork: dict[str, list[Piece]]
-) -> list[float]:
-    """Core-seconds for each stage of the groundwork, the classifiers, and the figures."""
+def _later_seconds(bench: Bench, experiment: Experiment) -> tuple[float, float]:
+    """Core-seconds for the classifiers, and for the figures."""
     classifiers, rows = experiment.settings.classifiers, len(experiment.selectors)
     each_fold = rows * sum(bench.fit_seconds(name, bench.width) for name in classifiers)
-    return [
-        *(sum(piece.seconds for piece in pieces) for pieces in groundwork.values()),
-        len(bench.tests) * each_fold,
-        rows * len(classifiers) * (3e-3 + 4e-7 * bench.split.folds.size),
-    ]
+    each_cell = 3e-3 + 4e-7 * bench.split.folds.size
+    return len(bench.tests) * each_fold, rows * len(classifiers) * each_cell
 
 
 def _sizes(experiment: Experiment, name: str, measurements: int, possible: range) -> list[int]:
@@ -135,8 +114,6 @@ def _settle_size(
     Sized on the folds that judge it, a ranker would be flattered against the other selectors.
     """
     route, fold, settings = experiment.route(name), bench.folds[number], bench.settings
-    if (route, name) in bench.failures:
-        return
     sizes = _sizes(experiment, name, len(bench.cohort.measurements), fold.sizes(route, name))
     features = fold.features(route)
     fold.selectors[route, name].selected_ = first_near_best(

@@ -41,14 +41,10 @@ def fit_predictor(bench: Bench, candidate: Candidate, progress: Progress) -> Pre
     line = slope * np.array(bench.common_scale(FINAL, candidate.classifier, task)) + [intercept, 0]
 
     standard, *stretch = fold.scalers
-    centre, scale = standard.mean_, standard.scale_
-    for min_max in stretch:
-        centre, scale = centre - scale * min_max.min_ / min_max.scale_, scale / min_max.scale_
+    centre, scale = standard.mean_, standard.scale_ / math.prod(each.scale_ for each in stretch)
     encoding = fold.cleaner.encoding_
     if route == "components":
-        # Centring on the mean also keeps min-max's smallest training values out of the file.
-        projection = fold.pca.components_[columns].T
-        front = encoding, centre + scale * fold.pca.mean_, scale, projection
+        front = encoding, centre, scale, fold.pca.components_[columns].T
     else:
         front = encoding.only(columns), centre[columns], scale[columns], None
     predictor = Predictor(*front, classifier.scorer_, line)
@@ -66,7 +62,8 @@ def describe_input(measurement: Measurement, readings: Floats) -> Input:
     """Rounded, so that no figure is one patient's reading."""
     known = readings[~np.isnan(readings)]
     if measurement.kind is Kind.CATEGORY:
-        counts = np.bincount(known.astype(int), minlength=len(measurement.levels)) + 1e-9
+        counts = np.bincount(known.astype(int), minlength=len(measurement.levels))
+        counts += not len(known)  # where nobody was measured, no level is likelier than another
         return Input(measurement, shares=tuple((counts / counts.sum()).tolist()))
     low, *quantiles, high = np.quantile(
         known if len(known) else [0.0], [0, *_QUANTILES, 1], method="nearest"

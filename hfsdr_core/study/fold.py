@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import StandardScaler
 
 from hfsdr_core.arrays import Floats, Integers
-from hfsdr_core.learning.estimators import Cleaner, OutlierFences
+from hfsdr_core.learning.estimators import Cleaner, OutlierFences, RangeScaler
 from hfsdr_core.model.record import Candidate
 from hfsdr_core.progress import Progress
 from hfsdr_core.selection.base import Selector
@@ -53,7 +53,7 @@ class Fold:
         self.cleaner = Cleaner(cohort.measurements)
         self.scalers = [StandardScaler(copy=False)]
         if settings.min_max:
-            self.scalers.append(MinMaxScaler(copy=False))
+            self.scalers.append(RangeScaler(copy=False))
         fitted = np.asfortranarray(cohort.values[self.rows])
         tested = np.asfortranarray(cohort.values[testing])
         for stage in self.stages("all"):
@@ -65,12 +65,11 @@ class Fold:
             progress.check()
             with np.errstate(invalid="ignore"):  # a fold in which nothing varies
                 self.pca = PCA().fit(fitted)
+            self.pca.mean_[:] = 0  # as it is but for rounding, since the columns are centred
             self.variance = np.nan_to_num(self.pca.explained_variance_ratio_)
             count = 1 + np.searchsorted(np.cumsum(self.variance)[:-1], settings.tau - 1e-9)
             axes = self.pca.components_[:count]
-            centre = (axes @ self.pca.mean_)[:, None]
-            scores = ((axes @ part.T - centre).T for part in (fitted, tested))
-            self.components = Features(*scores, groups=np.arange(count))  # type: ignore[misc]
+            self.components = Features((axes @ fitted.T).T, (axes @ tested.T).T, np.arange(count))
 
     def stages(self, route: str) -> list[TransformerMixin]:
         return [self.cleaner, *self.scalers, *([self.pca] if route == "components" else [])]

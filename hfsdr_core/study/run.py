@@ -17,10 +17,11 @@ from hfsdr_core.selection.registry import check_selector
 from hfsdr_core.study.account import input_cautions, study_record
 from hfsdr_core.study.bench import Bench
 from hfsdr_core.study.fitting import describe_input, fit_predictor, needed
+from hfsdr_core.study.groundwork import Groundwork
 from hfsdr_core.study.replay import pooled_auc, replay
 from hfsdr_core.study.search import recommend, search, search_seconds
 from hfsdr_core.study.settings import Settings
-from hfsdr_core.study.workers import Piece, cores, one_blas_thread, run_pieces
+from hfsdr_core.study.workers import cores, one_blas_thread
 from hfsdr_core.tables.cohort import Cohort
 
 _ROWS_FOR_CAUTIONS = 200
@@ -45,10 +46,7 @@ def run_study(
 ) -> Study:
     progress = progress or Progress()
     bench = Bench(cohort, settings or Settings())
-    groundwork = _groundwork(bench, progress)
-    *parts, searching, building = progress.parts(_seconds(bench, groundwork))
-    for (stage, pieces), part in zip(groundwork.items(), parts, strict=True):
-        run_pieces(stage, pieces, part)
+    searching, building = _groundwork(bench, progress).run(_later_seconds(bench))
     search(bench, searching)
     return Study(bench, build_model(bench, recommend(bench, bench.leaderboard()), False, building))
 
@@ -56,7 +54,8 @@ def run_study(
 def expected_seconds(cohort: Cohort, settings: Settings) -> float:
     """Roughly how long `run_study` will take. Refuses what it would refuse."""
     bench = Bench(cohort, settings)
-    return sum(_seconds(bench, _groundwork(bench, Progress()))) / min(cores(), len(bench.tests))
+    seconds = [*_groundwork(bench, Progress()).seconds, *_later_seconds(bench)]
+    return sum(seconds) / min(cores(), len(bench.tests))
 
 
 def build_model(
@@ -108,30 +107,17 @@ def build_model(
     return Model(card, predictor)
 
 
-def _groundwork(bench: Bench, progress: Progress) -> dict[str, list[Piece]]:
-    """What is done once in each fold for all the candidates, by stage."""
+def _groundwork(bench: Bench, progress: Progress) -> Groundwork:
     settings = bench.settings
-    reduced = [route for route in settings.routes if route != "all"]
-    for route in reduced:
-        count = bench.width if route == "components" else len(bench.cohort.measurements)
-        check_selector(settings.selector, count)
-    stages = {
-        "Cleaning and scaling each fold": bench.preparing(progress),
-        "Selecting features": [
-            piece
-            for route in reduced
-            for piece in bench.selecting(route, settings.selector, progress)
-        ],
-        "Tuning by particle swarm": bench.tuning(progress),
-    }
-    return {stage: pieces for stage, pieces in stages.items() if pieces}
+    selections = [(route, settings.selector) for route in settings.routes if route != "all"]
+    for route, name in selections:
+        check_selector(name, bench.offered(route))
+    return Groundwork(bench, selections, progress)
 
 
-def _seconds(bench: Bench, groundwork: dict[str, list[Piece]]) -> list[float]:
-    """Core-seconds for each stage of the groundwork, the search, and the final model."""
-    stages = [sum(piece.seconds for piece in pieces) for pieces in groundwork.values()]
-    building = cores() * (0.2 + 2e-7 * len(bench.cohort.events) * bench.width)
-    return [*stages, search_seconds(bench), building]
+def _later_seconds(bench: Bench) -> tuple[float, float]:
+    """Core-seconds for the search, and for the final model."""
+    return search_seconds(bench), cores() * (0.2 + 2e-7 * len(bench.cohort.events) * bench.width)
 
 
 def _unseen(

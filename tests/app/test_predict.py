@@ -48,6 +48,12 @@ def test_body_mass_index_comes_from_height_and_weight(predict):
     assert "Height must be" in predict(bmi=None, height="2").err
 
 
+def test_height_and_weight_make_the_index_in_the_units_given(predict):
+    units = "--unit", "height=in", "--unit", "weight=lb"
+    given = predict(*units, bmi=None, height="70", weight="160").json
+    assert given["risk"] == predict(*units, bmi="22.96", height="70", weight="160").json["risk"]
+
+
 def test_the_text_gives_the_result_its_inputs_and_its_source(hfsdr, predict):
     risk = predict().json["risk"]
     out = hfsdr("predict", clinic_file(), *(f"{k}={v}" for k, v in PATIENT.items())).out

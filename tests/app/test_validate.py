@@ -53,6 +53,15 @@ def changes(result):
     return {shift["column"]: shift["change"] for shift in result.json["shifts"]}
 
 
+def test_a_row_of_units_is_heeded_as_in_scoring(validate):
+    table = clinic(1, rows=300)
+    metric = table.assign(cholesterol=(table.cholesterol / 38.67).round(4)).astype(object)
+    units = pd.DataFrame([["(years)", "(mmol/L)", "", "", ""]], columns=table.columns)
+    result = validate(pd.concat([units, metric]))
+    assert changes(result)["cholesterol"] == "similar"
+    assert "seems to be in" not in result.err
+
+
 def test_figures_are_those_of_the_models_own_risks(validate, model):
     table = clinic(1, shift=-1, stretch=0.6, older=9)
     result, risks = validate(table), risks_of(model, table)

@@ -35,3 +35,9 @@ def test_fences_spare_rare_codes_and_blanks():
     values = np.column_stack([np.arange(101.0), np.arange(101) == 0])
     judged = np.array([[150, 0], [151, 0], [-51, 0], [50, 1], [NAN, 0]])
     assert OutlierFences().fit(values).predict(judged).tolist() == [1, -1, -1, 1, 1]
+
+
+def test_filling_a_constant_column_leaves_it_constant():
+    values = np.array([[0.1, NAN], [0.1, NAN], [0.1, NAN], [NAN, NAN]])
+    cleaned = Cleaner([Measurement(name, Kind.NUMBER) for name in "ab"]).fit_transform(values)
+    assert cleaned.tolist() == [[0.1, 0.0]] * 4

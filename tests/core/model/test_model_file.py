@@ -98,6 +98,12 @@ def test_the_manifest_quotes_no_reading(study, trees):
     assert not np.isin(study.bench.cohort.values, numbers).any()
 
 
+def test_a_name_that_is_not_unicode_does_not_stop_a_save(study, tmp_path):
+    source = replace(study.recommended.card.source, name="caf\udce9 é.csv")
+    save_model(study.recommended.changed(source=source), tmp_path / "model.hfsdr")
+    assert load_model(tmp_path / "model.hfsdr").card.source.name == "caf? é.csv"
+
+
 def test_a_newer_format_says_so(trees, tmp_path):
     newer = members_of(trees) | {"manifest.json": b'{"format_version": 2}'}
     with pytest.raises(InputError, match=r"newer HFSDR.*Upgrade"):

@@ -10,6 +10,7 @@ from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.progress import Cancelled, Progress
 from hfsdr_core.selection.filters import AnovaSelector
 from hfsdr_core.selection.registry import SELECTORS
+from hfsdr_core.selection.subset_scores import SubsetScorer
 from hfsdr_core.study.comparison import compare, expected_seconds
 from hfsdr_core.study.experiments import EXPERIMENTS
 
@@ -102,6 +103,13 @@ def test_failures_lose_no_other_cell_and_quote_no_reading(make_cohort, monkeypat
     assert "too wide" in failures[1].message
     assert not any("187" in each.words for each in failures)
     assert comparison.study(cell).recommended.card.evidence.auc.value > 0.7
+
+
+def test_a_failure_in_sizing_loses_only_its_selector(make_cohort, monkeypatch):
+    monkeypatch.setattr(SubsetScorer, "__call__", broken)
+    findings = compare(make_cohort(), experiment(("anova", "lasso"))).findings
+    assert [cell.candidate.selector for cell in findings.cells] == ["lasso"]
+    assert [(each.selector, each.classifier) for each in findings.failures] == [("anova", None)]
 
 
 def test_with_nothing_left_it_says_why(make_cohort, monkeypatch):

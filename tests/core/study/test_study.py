@@ -12,9 +12,13 @@ from hfsdr_core.learning import trees
 from hfsdr_core.model.record import Candidate
 from hfsdr_core.model.tradeoff import classifier_standings, offers
 from hfsdr_core.progress import Cancelled, Progress
+from hfsdr_core.schema.columns import Kind, Level, Measurement
+from hfsdr_core.scoring.patient import Answer, score_patient
+from hfsdr_core.scoring.scores import Status
 from hfsdr_core.study import workers
 from hfsdr_core.study.run import run_study
 from hfsdr_core.study.settings import PRESETS, Settings, with_texts
+from hfsdr_core.study.splits import split_rows
 
 FIVE = {"lr", "svm", "rf", "gb", "xgb"}
 QUICK = Settings(classifiers=("lr", "xgb"))
@@ -181,6 +185,29 @@ def test_a_classifier_fitted_on_a_sample_does_not_inflate_rare_risks(
     settings = Settings(("all",), classifiers=(name,), folds=2, repeats=1)
     model = run_study(cohort, settings).recommended
     assert risks(model, cohort).mean() == pytest.approx(cohort.events.mean(), rel=0.2)
+
+
+def test_a_category_that_only_held_out_patients_had_is_unusual(make_cohort):
+    cohort = make_cohort(columns=2)
+    settings = Settings(("all",), classifiers=("lr",), always_hold_out=True)
+    values = cohort.values.copy()
+    values[:, 1] = values[:, 1] > 0
+    values[split_rows(cohort, settings).held_out[0], 1] = 2
+    grade = Measurement("x1", Kind.CATEGORY, levels=tuple(map(Level, "abc")))
+    cohort = replace(cohort, measurements=(cohort.measurements[0], grade), values=values)
+    model = run_study(cohort, settings).recommended
+    statuses = [score_patient(model, [Answer("0"), Answer(level)]).status for level in "abc"]
+    assert statuses == [Status.OK, Status.OK, Status.UNUSUAL]
+
+
+@pytest.mark.parametrize("route", ["components", "all"])
+def test_min_max_stores_nobodys_reading_and_bears_a_distant_origin(make_cohort, route):
+    cohort = make_cohort()
+    cohort.values[:, 2] += 1e13
+    settings = Settings((route,), classifiers=("lr",), min_max=True)
+    predictor = run_study(cohort, settings).recommended.predictor
+    assert predictor.centre == pytest.approx(cohort.values.mean(axis=0))
+    assert predictor.scale == pytest.approx(np.ptp(cohort.values, axis=0))
 
 
 def test_costs_reorder_the_offers(small):
