@@ -3,7 +3,7 @@
 import copy
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -39,6 +39,13 @@ class Progress:
         """Raise `Cancelled` if the job was cancelled. Cheap enough for inner loops."""
         if self._cancelled.is_set():
             raise Cancelled
+
+    def slices(self, count: int, size: int) -> Iterator[slice]:
+        """`count` items in slices of `size`, with a check for a cancel before each."""
+        size = max(size, 1)
+        for start in range(0, count, size):
+            self.check()
+            yield slice(start, start + size)
 
     def report(self, stage: str, fraction: float, partial: object = None) -> None:
         """Say that `fraction` of this part's time has passed, and check for a cancel."""

@@ -12,7 +12,7 @@ from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.selection.registry import SELECTORS
 from hfsdr_core.study.comparison_results import METRICS, Findings
 from hfsdr_core.study.experiments import EXPERIMENTS, Experiment
-from hfsdr_core.study.settings import with_texts
+from hfsdr_core.study.settings import names_in, with_texts
 
 _SETTINGS = ("classifiers", "tuner", "size", "folds", "seed")
 
@@ -49,8 +49,7 @@ def run(args: argparse.Namespace) -> None:
 def _experiment(args: argparse.Namespace) -> Experiment:
     experiment = EXPERIMENTS[args.experiment]
     if args.selectors is not None:
-        names = args.selectors.lower().replace(",", " ").split()
-        experiment = replace(experiment, selectors=tuple(dict.fromkeys(names)))
+        experiment = replace(experiment, selectors=names_in(args.selectors))
     texts = {name: text for name in _SETTINGS if (text := getattr(args, name)) is not None}
     return replace(experiment, settings=with_texts(experiment.settings, texts))
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.summary import chance_warning
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spelling import find_name, listed, quoted
@@ -38,8 +39,8 @@ def add_file_options(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", help="of a text file, such as cp1250")
 
 
-def warn_if_useless(model: Model) -> None:
-    if warning := chance_warning(model.card.evidence):
+def warn_if_useless(evidence: Evidence) -> None:
+    if warning := chance_warning(evidence):
         print(warning, file=sys.stderr)
 
 

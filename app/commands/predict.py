@@ -58,7 +58,7 @@ def run(args: Namespace) -> None:
     scored = result.status is not Status.NOT_SCORED
     explanation = explain(model, result.values) if scored else None
     if args.json:
-        warn_if_useless(model)
+        warn_if_useless(model.card.evidence)
         print_json(_as_json(result, explanation))
         return
     print(wording.as_note(result, datetime.now()))

@@ -1,11 +1,10 @@
 """`hfsdr report`: a model's report as a PDF, with or without a display."""
 
 import argparse
-import sys
 from pathlib import Path
 
+from app.commands.model_options import warn_if_useless
 from hfsdr_core.errors import InputError
-from hfsdr_core.evaluation.summary import chance_warning
 from hfsdr_core.files import check_destination
 from hfsdr_core.model.file import load_model
 
@@ -29,6 +28,5 @@ def run(args: argparse.Namespace) -> None:
     ensure_application()
     figures = {name: make() for name, make in figure_makers(model).items()}
     save_pdf(model_report(model, figures), args.out, [args.model])
-    if warning := chance_warning(model.card.evidence):
-        print(warning, file=sys.stderr)
+    warn_if_useless(model.card.evidence)
     print(f"Saved the report as {args.out}.")

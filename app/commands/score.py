@@ -41,7 +41,7 @@ def run(args: Namespace) -> None:
         tally = scorer.save(args.out, Progress(), [args.model])
     for line in (*table.notes, f"Wrote {args.out}. {tally}"):
         print(line, file=sys.stderr)
-    warn_if_useless(model)
+    warn_if_useless(model.card.evidence)
 
 
 def _check_found(model: Model, table: TableStream, matches: Sequence[Match]) -> None:

@@ -5,9 +5,10 @@ import sys
 import textwrap
 from pathlib import Path
 
+from app.commands.model_options import warn_if_useless
 from app.commands.table_options import add_table_options, cohort_from
 from app.console import console_progress, print_json
-from hfsdr_core.evaluation.summary import chance_warning, estimate_json, figures, plain_summary
+from hfsdr_core.evaluation.summary import estimate_json, figures, plain_summary
 from hfsdr_core.files import check_destination
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.card import Card, Purpose
@@ -53,10 +54,9 @@ def run(args: argparse.Namespace) -> None:
     save_model(model, args.out, inputs=[args.table], allow_rows=args.allow_patient_rows)
     if args.json:
         print_json(_as_json(model.card))
-        for warning in filter(
-            None, (chance_warning(model.card.evidence), *model.card.study.cautions)
-        ):
-            print(warning, file=sys.stderr)
+        warn_if_useless(model.card.evidence)
+        for caution in model.card.study.cautions:
+            print(caution, file=sys.stderr)
     else:
         print(f"{describe(model.card)}\n\nSaved {args.out}")
 

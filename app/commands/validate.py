@@ -5,7 +5,13 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from app.commands.model_options import add_file_options, add_model_options, with_columns, with_units
+from app.commands.model_options import (
+    add_file_options,
+    add_model_options,
+    warn_if_useless,
+    with_columns,
+    with_units,
+)
 from app.console import console_progress, print_json
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation import summary
@@ -52,8 +58,7 @@ def run(args: Namespace) -> None:
     for finding in validation.findings:
         print(f"{finding.weight.capitalize()}: {finding.message}", file=sys.stderr)
     if args.json:
-        if warning := summary.chance_warning(validation.evidence):
-            print(warning, file=sys.stderr)
+        warn_if_useless(validation.evidence)
         print_json(_as_json(validation, new))
         return
     print(_describe(validation))

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hfsdr_core.evaluation.summary import percent
+from hfsdr_core.schema.spelling import counted
 
 _SHRINKAGE = 0.9
 _OPTIMISM = 0.05  # in Nagelkerke's R²
@@ -54,8 +55,8 @@ def judge_size(rows: int, events: int, parameters: int) -> SizeVerdict:
     """
     needed = riley(parameters, events / rows).needed
     asked = (
-        f"Riley's criteria ask for about {needed:,} patients for {parameters:,} "
-        f"parameter{'s' * (parameters != 1)} when {percent(events / rows)} have the outcome, "
+        f"Riley's criteria ask for about {needed:,} patients for "
+        f"{counted(parameters, 'parameter')} when {percent(events / rows)} have the outcome, "
         f"and it has {rows:,}"
     )
     if rows >= needed:

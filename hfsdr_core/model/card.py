@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.model.record import StudyRecord
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.tables.cohort import Source
+
+QUANTILE_RANKS = np.linspace(0.025, 0.975, 13)  # part of the file's format
 
 
 @dataclass(frozen=True)
@@ -14,7 +18,7 @@ class Input:
     """A measurement that the model needs, and how it was spread in training."""
 
     measurement: Measurement
-    # Numbers: the range rounded outward, and rounded quantiles from 2.5% to 97.5%.
+    # Numbers: the range rounded outward, and rounded quantiles at QUANTILE_RANKS.
     trained: tuple[float, float] | None = None
     quantiles: tuple[float, ...] = ()
     # Categories: each level's share of the training rows.

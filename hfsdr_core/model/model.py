@@ -7,6 +7,7 @@ from typing import Any
 from hfsdr_core.arrays import Floats
 from hfsdr_core.model.card import Card
 from hfsdr_core.model.predictor import Predictor
+from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Measurement
 
 
@@ -32,6 +33,6 @@ class Model:
         """This model with fields of its card replaced."""
         return replace(self, card=replace(self.card, **changes))
 
-    def risks(self, values: Floats) -> Floats:
+    def risks(self, values: Floats, progress: Progress | None = None) -> Floats:
         """Calibrated risks for (rows, inputs) values; a missing one is imputed as in training."""
-        return self.predictor.risks(values)
+        return self.predictor.risks(values, progress)

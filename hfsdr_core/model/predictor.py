@@ -9,11 +9,13 @@ from hfsdr_core.arrays import Floats
 from hfsdr_core.learning.encoding import Encoding
 from hfsdr_core.learning.scorers import Scorer, Trees
 from hfsdr_core.logistic import sigmoid
+from hfsdr_core.progress import Progress
 
 # No risk is ever certain, even when it is written with six decimals.
 LOWEST_RISK = 1e-4
 _FURTHEST = 1e6  # standard deviations: keeps an absurd value from overflowing
 _CELLS_AT_ONCE = 200_000  # a block's arrays stay in the processor's cache
+_SECONDS_AT_ONCE = 0.1  # and Cancel is prompt
 
 
 def calibrated(scores: Floats, intercept: float, slope: float) -> Floats:
@@ -29,20 +31,18 @@ class Predictor:
     scorer: Scorer
     calibration: Floats  # intercept and slope
 
-    def risks(self, values: Floats) -> Floats:
+    def risks(self, values: Floats, progress: Progress | None = None) -> Floats:
         """(rows, inputs) -> (rows,)."""
         risks = np.empty(len(values))
-        step = max(2_000, _CELLS_AT_ONCE // len(self.centre))
-        for start in range(0, len(values), step):
-            features = self.encoding.apply(values[start : start + step])
+        step = min(max(2_000, _CELLS_AT_ONCE // len(self.centre)), _SECONDS_AT_ONCE / self.cost)
+        for rows in (progress or Progress()).slices(len(values), int(step)):
+            features = self.encoding.apply(values[rows])
             features -= self.centre
             features.clip(-_FURTHEST * self.scale, _FURTHEST * self.scale, out=features)
             features /= self.scale
             if self.projection is not None:
                 features = features @ self.projection
-            risks[start : start + step] = calibrated(
-                self.scorer.scores(features), *self.calibration
-            )
+            risks[rows] = calibrated(self.scorer.scores(features), *self.calibration)
         return risks
 
     def recalibrated(self, intercept: float, slope: float) -> "Predictor":

@@ -14,6 +14,11 @@ class Candidate:
     size: int | None  # features kept; None where the selector settles it
     classifier: str
 
+    @property
+    def inputs(self) -> tuple[str, str, int | None]:
+        """What it shares with the candidates that differ only in their classifier."""
+        return self.route, self.selector, self.size
+
 
 @dataclass(frozen=True)
 class Standing:

@@ -31,8 +31,7 @@ def classifier_standings(study: StudyRecord) -> list[Standing]:
     """Each classifier on the chosen inputs; failing that, on the nearest that several tried."""
     by_inputs: dict[object, list[Standing]] = {}
     for each in study.leaderboard:
-        candidate = each.candidate
-        by_inputs.setdefault((candidate.route, candidate.selector, candidate.size), []).append(each)
+        by_inputs.setdefault(each.candidate.inputs, []).append(each)
     chosen = study.chosen
     rivals = max(
         by_inputs.values(),

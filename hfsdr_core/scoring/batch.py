@@ -89,10 +89,9 @@ class BatchScorer:
         sheet_rows = _SHEET_CELLS_AT_ONCE // len(header) if path.suffix.lower() == ".xlsx" else 0
 
         def write_batch(scored: ScoredBatch) -> None:
-            step = sheet_rows or scored.batch.rows
-            for start in range(0, scored.batch.rows, step):
-                progress.check()
-                write(_output(scored, slice(start, start + step)))
+            count = scored.batch.rows
+            for rows in progress.slices(count, sheet_rows or count):
+                write(_output(scored, rows))
 
         with (
             write_table(path, header, stream.dialect, [stream.path, *inputs]) as write,

@@ -1,6 +1,5 @@
 """The range of risk that blank measurements leave open."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,28 +35,30 @@ def open_range(model: Model, values: Floats, risks: Floats, progress: Progress) 
     That finds the true extremes wherever the direction of one measurement's effect does not
     depend on another blank, at a cost that is linear in the number of blanks.
     """
-    blank, step = np.isnan(values), rows_at_once(model)
+    blank = np.isnan(values)
     table = _trial_table(model, blank)
     best, worst = values.copy(), values.copy()
     lowest = np.repeat(risks[:, None], values.shape[1], axis=1)
     highest = lowest.copy()
 
-    for cells in pieces(np.flatnonzero(blank), step // table.shape[1], progress):
+    blanks = np.flatnonzero(blank)
+    for part in progress.slices(len(blanks), _CELLS_AT_ONCE // table.size):
+        cells = blanks[part]
         rows, columns = np.divmod(cells, values.shape[1])
         trials = table[columns]
         cell, trial = np.nonzero(~np.isnan(trials))
         varied = values.take(rows[cell], axis=0)
         varied[np.arange(len(cell)), columns[cell]] = trials[cell, trial]
         tried = np.full(trials.shape, np.nan)
-        tried[cell, trial] = model.risks(varied)
+        tried[cell, trial] = model.risks(varied, progress)
         for pick, chosen, ends in ((np.nanargmin, best, lowest), (np.nanargmax, worst, highest)):
             extreme = np.arange(len(cells)), pick(tried, axis=1)
             chosen[rows, columns], ends[rows, columns] = trials[extreme], tried[extreme]
 
     low, high = np.minimum(risks, lowest.min(axis=1)), np.maximum(risks, highest.max(axis=1))
-    for rows in pieces(np.flatnonzero(blank.sum(axis=1) > 1), step, progress):
-        low[rows] = np.minimum(low[rows], model.risks(best[rows]))
-        high[rows] = np.maximum(high[rows], model.risks(worst[rows]))
+    several = np.flatnonzero(blank.sum(axis=1) > 1)
+    low[several] = np.minimum(low[several], model.risks(best[several], progress))
+    high[several] = np.maximum(high[several], model.risks(worst[several], progress))
     return OpenRange(low, high, np.where(blank, highest - lowest, -1).argmax(axis=1))
 
 
@@ -69,15 +70,3 @@ def _trial_table(model: Model, blank: Flags) -> Floats:
     for at, values in trials.items():
         table[at, : len(values)] = values
     return table
-
-
-def rows_at_once(model: Model) -> int:
-    """As many rows as take little memory, and little enough time for Cancel to be prompt."""
-    return int(min(_CELLS_AT_ONCE / len(model.measurements), 0.1 / model.predictor.cost))
-
-
-def pieces(rows: Integers, size: int, progress: Progress) -> Iterator[Integers]:
-    size = max(size, 1)
-    for start in range(0, len(rows), size):
-        progress.check()
-        yield rows[start : start + size]

@@ -10,7 +10,7 @@ from math import comb
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
-from hfsdr_core.model.card import Input
+from hfsdr_core.model.card import QUANTILE_RANKS, Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.scoring.blanks import plausible_values
 
@@ -69,7 +69,7 @@ def _at_ranks(needed: Input, ranks: Floats) -> Floats:
     if needed.measurement.levels:
         reached = np.cumsum(needed.shares)
         return np.searchsorted(reached / reached[-1], ranks).astype(float)
-    return np.interp(ranks, np.linspace(0.025, 0.975, len(needed.quantiles)), needed.quantiles)
+    return np.interp(ranks, QUANTILE_RANKS, needed.quantiles)
 
 
 def _blended_risks(model: Model, patient: Floats, others: Floats, own: Flags) -> Floats:

@@ -88,7 +88,9 @@ def fault_words(needed: Input, fault: Fault, unit: str | None = None) -> str:
         case Fault.OTHER_UNIT:
             return f"does not look like a value in {unit}"
         case Fault.UNUSUAL if needed.trained:
-            low, high = (rounded(from_model_unit(measurement, end, unit)) for end in needed.trained)
+            low, high = (
+                rounded_text(from_model_unit(measurement, end, unit)) for end in needed.trained
+            )
             span = f"{low} to {high} {unit or ''}".rstrip()
             return f"is outside what the model was trained on ({span})"
         case Fault.UNUSUAL:
@@ -96,7 +98,7 @@ def fault_words(needed: Input, fault: Fault, unit: str | None = None) -> str:
     return ""
 
 
-def rounded(value: float) -> str:
+def rounded_text(value: float) -> str:
     """Three significant figures, but never fewer than the whole number has."""
     return f"{value:.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
 

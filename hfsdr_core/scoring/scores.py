@@ -8,7 +8,7 @@ import numpy as np
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.scoring.blanks import open_range, pieces, rows_at_once
+from hfsdr_core.scoring.blanks import open_range
 from hfsdr_core.scoring.faults import Fault, blocking, find_faults
 
 DECIMALS = 6  # of a written risk
@@ -62,8 +62,8 @@ def score_values(
     statuses[refused] = Status.NOT_SCORED
 
     risks = np.full(len(values), np.nan)
-    for rows in pieces(np.flatnonzero(~refused), rows_at_once(model), progress):
-        risks[rows] = model.risks(values[rows])
+    scored = np.flatnonzero(~refused)
+    risks[scored] = model.risks(values[scored], progress)
 
     low, high, widest = risks.copy(), risks.copy(), np.full(len(values), -1)
     imputed = np.flatnonzero(statuses == Status.IMPUTED.value)

@@ -9,7 +9,7 @@ from hfsdr_core.arrays import Floats
 from hfsdr_core.evaluation.characteristics import in_everyday_unit
 from hfsdr_core.evaluation.disclosure import rounded
 from hfsdr_core.evaluation.summary import percent
-from hfsdr_core.model.card import Card, Input
+from hfsdr_core.model.card import QUANTILE_RANKS, Card, Input
 from hfsdr_core.schema.columns import Kind
 
 # A difference must be large enough to matter, and too large to be the luck of the sample.
@@ -67,12 +67,11 @@ def _shift(needed: Input, values: Floats, trained_on: int, missing_before: float
 def _numbers(needed: Input, known: Floats, luck: float) -> tuple[bool, str, str]:
     """By the mean gap between quantiles, which sees a change of spread as well as of centre."""
     before = np.array(needed.quantiles)
-    ranks = np.linspace(0.025, 0.975, len(before))
-    after = np.quantile(known, ranks) if len(known) else before
+    after = np.quantile(known, QUANTILE_RANKS) if len(known) else before
 
     def words(quantiles: Floats) -> str:
         readings, unit = in_everyday_unit(needed.measurement, quantiles)
-        low, median, high = (rounded(q) for q in np.interp([0.25, 0.5, 0.75], ranks, readings))
+        low, median, high = map(rounded, np.interp([0.25, 0.5, 0.75], QUANTILE_RANKS, readings))
         return f"{median:g} ({low:g} to {high:g}) {unit}".rstrip()
 
     gap = np.abs(after - before).mean()

@@ -18,7 +18,7 @@ from hfsdr_core.schema.units import (
     likely_unit,
     unit_named,
 )
-from hfsdr_core.scoring.faults import better_unit, far_outside, rounded
+from hfsdr_core.scoring.faults import better_unit, far_outside, rounded_text
 from hfsdr_core.scoring.matching import Match
 
 SAME = "same"  # stated in place of a unit: the values are on the scale of the training table
@@ -44,10 +44,10 @@ class Misfit:
                 "those that are may mean something else."
             )
         usual = self.needed.quantiles[len(self.needed.quantiles) // 2]
-        expected = f"{rounded(usual)} {measurement.unit or ''}".rstrip()
+        expected = f"{rounded_text(usual)} {measurement.unit or ''}".rstrip()
         return (
             f"{quoted(measurement.name)} seems to be in {self.unit or 'another unit'}: it is about "
-            f"{rounded(self.middle)} here, and was about {expected} in the model's patients."
+            f"{rounded_text(self.middle)} here, and was about {expected} in the model's patients."
         )
 
 

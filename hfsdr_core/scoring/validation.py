@@ -33,7 +33,6 @@ from hfsdr_core.tables.reader import Table
 
 _FOLDS = 10
 _FEWEST_FOR_A_SLOPE = 25  # of each class; with fewer, a new slope adds more noise than it removes
-_SECONDS_AT_ONCE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +83,8 @@ def validate(
     read = read_other_patients(model, table, outcome, matches, progress.part(0, 0.4))
     cohort = read.cohort
     inputs = cohort.values[:, : len(card.inputs)]
-    risks = _risks(model, inputs, progress.part(0.4, 0.6))
+    progress.report("Working out the risks", 0.4)
+    risks = model.risks(inputs, progress)
 
     progress.report("Measuring the model", 0.6)
     method = f"validation on {cohort.source.name}"
@@ -143,15 +143,6 @@ def recalibrate(validation: Validation, name: str = "", progress: Progress | Non
         origin=Origin(model.name, model.version, (card.origin or card).source),
     )
     return Model(new, model.predictor.recalibrated(*_line(logits, events, with_slope)))
-
-
-def _risks(model: Model, inputs: Floats, progress: Progress) -> Floats:
-    step = max(round(_SECONDS_AT_ONCE / model.predictor.cost), 1)
-    parts = []
-    for start in range(0, len(inputs), step):
-        progress.report("Working out the risks", start / len(inputs))
-        parts.append(model.risks(inputs[start : start + step]))
-    return np.concatenate(parts)
 
 
 def _assess(

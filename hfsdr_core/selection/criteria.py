@@ -57,9 +57,8 @@ class Criteria:
         rows = self._sample.rows
         batch, ones = max(_CELLS // rows, 250), np.ones(rows, dtype=np.float32)
         sums = []
-        for start in range(0, len(chosen), batch):
-            self._progress.check()
-            squares = chosen[start : start + batch] @ self._within
+        for part in self._progress.slices(len(chosen), batch):
+            squares = chosen[part] @ self._within
             sums.append(np.sqrt(squares, out=squares) @ ones)
         return np.concatenate(sums) / rows
 
@@ -88,10 +87,8 @@ class Criteria:
         """He's score of each group. The kernel's width is the links' mean squared length."""
         values, rows = np.ascontiguousarray(self._sample.values), self._sample.rows
         tree, wanted = KDTree(values), min(NEIGHBOURS + 1, rows)
-        found = []
-        for start in range(0, rows, _QUERIED_AT_ONCE):
-            self._progress.check()
-            found.append(tree.query(values[start : start + _QUERIED_AT_ONCE], wanted)[1])
+        parts = self._progress.slices(rows, _QUERIED_AT_ONCE)
+        found = [tree.query(values[part], wanted)[1] for part in parts]
         ends = np.column_stack([np.repeat(np.arange(rows), wanted), np.vstack(found).ravel()])
         links = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]], axis=1), axis=0)
         gaps = (values[links[:, 0]] - values[links[:, 1]]) ** 2

@@ -48,9 +48,8 @@ def relief_weights(sample: Sample, progress: Progress) -> Floats:
             # A row's nearest hit is itself, which adds nothing to the differences.
             wanted = min(NEIGHBOURS + hits, len(among))
             share = (-1 if hits else 1) / max(wanted - hits, 1)
-            for start in range(0, len(rows), _QUERIED_AT_ONCE):
-                progress.check()
-                some = rows[start : start + _QUERIED_AT_ONCE]
+            for part in progress.slices(len(rows), _QUERIED_AT_ONCE):
+                some = rows[part]
                 nearest = tree.query(some, wanted, p=1)[1].reshape(len(some), wanted)
                 weights += share * np.abs(among[nearest] - some[:, None]).sum(axis=(0, 1))
     return sample.total(weights) / sample.rows

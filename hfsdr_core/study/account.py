@@ -95,8 +95,7 @@ def _route_record(bench: Bench, candidate: Candidate) -> RouteRecord:
     names = [f"PC{at + 1}" if is_pca else bench.cohort.measurements[at].name for at in range(count)]
     scores = getattr(selector, "filter_scores_", None)
     ranks = {int(group): rank for rank, group in enumerate(selector.ranking_, 1)}
-    kept_in_folds = np.concatenate([bench.folds[each].kept(candidate) for each in bench.numbers])
-    shares = np.bincount(kept_in_folds, minlength=count) / len(bench.tests)
+    shares = bench.times_kept(candidate) / len(bench.tests)
     kept = fold.kept(candidate).tolist()
     ranking = [
         RankedFeature(
@@ -110,7 +109,7 @@ def _route_record(bench: Bench, candidate: Candidate) -> RouteRecord:
         for at in sorted(range(count), key=lambda at: ranks.get(at, count + 1))
     ]
 
-    start = bench.width if is_pca else offered
+    start = bench.offered(route)
 
     def stage(name: str, kept: Sequence[int]) -> Stage:
         quality = float(information[list(kept)].mean())
@@ -124,14 +123,7 @@ def _route_record(bench: Bench, candidate: Candidate) -> RouteRecord:
     if scores is not None:
         stages.append(stage("After the filter", selector.filtered_))
     stages.append(stage("After selection" if scores is None else "After RFE", kept))
-    return RouteRecord(
-        route,
-        tuple(ranking),
-        tuple(stages),
-        selector.notes_,
-        tuple((float(x), float(y)) for x, y in getattr(selector, "front_", ())),
-        tuple(getattr(selector, "front_axes_", ())),
-    )
+    return RouteRecord(route, tuple(ranking), tuple(stages), *fold.remarks(candidate))
 
 
 def _libraries() -> dict[str, str]:

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from hfsdr_core.arrays import Floats
+from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.ranking import placements
 from hfsdr_core.evaluation.thresholds import default_threshold
 from hfsdr_core.learning.classifiers import CLASSIFIERS
@@ -181,6 +181,17 @@ class Bench:
         chosen = self._swarm_choices.get((number, classifier))
         return log_odds_line(CLASSIFIERS[classifier], task, chosen) if chosen else (0.0, 1.0)
 
+    def needed(self, candidate: Candidate) -> list[int]:
+        """The measurements that a patient must give."""
+        if candidate.route == "components":
+            return list(range(len(self.cohort.measurements)))
+        return self.final.kept(candidate).tolist()
+
+    def times_kept(self, candidate: Candidate) -> Integers:
+        """In how many folds each measurement or component was kept."""
+        kept = np.concatenate([self.folds[number].kept(candidate) for number in self.numbers])
+        return np.bincount(kept, minlength=self.offered(candidate.route))
+
     def fit_seconds(self, classifier: str, columns: int) -> float:
         return CLASSIFIERS[classifier].estimate_seconds(self.fold_rows, columns)
 
@@ -248,9 +259,7 @@ class Bench:
         fitted = time.perf_counter()
         repeat, tested = self.tests[number]
         scores = np.empty((len(scorers), len(tested)))
-        for start in range(0, len(tested), _SCORED_AT_ONCE):
-            progress.check()
-            block = slice(start, start + _SCORED_AT_ONCE)
+        for block in progress.slices(len(tested), _SCORED_AT_ONCE):
             scores[:, block] = [each.scores(features.testing[block, columns]) for each in scorers]
         with self._lock:
             trial.scores[:, repeat, tested] = intercept + slope * scores
@@ -270,14 +279,13 @@ class Bench:
 
     def _standing(self, candidate: Candidate, own: Floats) -> Standing:
         trial, kept = self.trials[candidate], self.final.kept(candidate)
-        names = [each.name for each in self.cohort.measurements]
         auc, accuracy, precision, recall, f1 = own.tolist()
         training, testing = np.mean(list(trial.seconds.values()), axis=0).tolist()
         return Standing(
             candidate,
             {name: float(value) for name, value in trial.grid[trial.best].items()},
             len(kept),
-            tuple(names if candidate.route == "components" else (names[at] for at in kept)),
+            tuple(self.cohort.measurements[at].name for at in self.needed(candidate)),
             auc,
             accuracy,
             precision,

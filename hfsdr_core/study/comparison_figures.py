@@ -79,19 +79,12 @@ def _measures(bench: Bench, risks: Floats) -> dict[str, Measure]:
 
 
 def _selection(bench: Bench, candidate: Candidate) -> Selection:
-    kept = [bench.folds[number].kept(candidate) for number in bench.numbers]
-    count = len(bench.cohort.measurements)
-    shares = np.ones(count)
-    if candidate.route == "measurements":
-        shares = np.bincount(np.concatenate(kept), minlength=count) / len(kept)
-    selector = bench.final.selectors.get((candidate.route, candidate.selector))
+    shares = bench.times_kept(candidate) / len(bench.tests)
+    needed = (
+        shares if candidate.route == "measurements" else np.ones(len(bench.cohort.measurements))
+    )
     return Selection(
-        candidate.selector,
-        shares,
-        float(np.mean([len(each) for each in kept])),
-        getattr(selector, "notes_", ()),
-        tuple((float(x), float(y)) for x, y in getattr(selector, "front_", ())),
-        getattr(selector, "front_axes_", ()),
+        candidate.selector, needed, float(shares.sum()), *bench.final.remarks(candidate)
     )
 
 

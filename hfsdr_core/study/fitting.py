@@ -9,7 +9,7 @@ from sklearn.preprocessing import FunctionTransformer
 from hfsdr_core.arrays import Floats
 from hfsdr_core.learning.estimators import Classifier
 from hfsdr_core.learning.task import Task
-from hfsdr_core.model.card import Input
+from hfsdr_core.model.card import QUANTILE_RANKS, Input
 from hfsdr_core.model.predictor import Predictor, calibrated
 from hfsdr_core.model.record import Candidate
 from hfsdr_core.progress import Progress
@@ -17,15 +17,7 @@ from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.study.bench import FINAL, Bench
 from hfsdr_core.study.trial import calibration
 
-_QUANTILES = np.linspace(0.025, 0.975, 13)
 _CHECKED_ROWS = 300
-
-
-def needed(bench: Bench, candidate: Candidate) -> list[int]:
-    """The measurements that a patient must give."""
-    if candidate.route == "components":
-        return list(range(len(bench.cohort.measurements)))
-    return bench.final.kept(candidate).tolist()
 
 
 def fit_predictor(bench: Bench, candidate: Candidate, progress: Progress) -> Predictor:
@@ -53,7 +45,7 @@ def fit_predictor(bench: Bench, candidate: Candidate, progress: Progress) -> Pre
     keep = FunctionTransformer(np.take, kw_args={"indices": columns, "axis": 1})
     pipeline = make_pipeline(*fold.stages(route), keep, classifier)
     expected = calibrated(pipeline.decision_function(values), *line)
-    if not np.allclose(predictor.risks(values[:, needed(bench, candidate)]), expected, atol=1e-6):
+    if not np.allclose(predictor.risks(values[:, bench.needed(candidate)]), expected, atol=1e-6):
         raise ArithmeticError("The stored model does not give the fitted estimator's risks.")
     return predictor
 
@@ -66,7 +58,7 @@ def describe_input(measurement: Measurement, readings: Floats) -> Input:
         counts += not len(known)  # where nobody was measured, no level is likelier than another
         return Input(measurement, shares=tuple((counts / counts.sum()).tolist()))
     low, *quantiles, high = np.quantile(
-        known if len(known) else [0.0], [0, *_QUANTILES, 1], method="nearest"
+        known if len(known) else [0.0], [0, *QUANTILE_RANKS, 1], method="nearest"
     )
     step = _round_step((quantiles[-1] - quantiles[0] or high - low or 1) / 10)
     floor, ceiling = measurement.possible or (-math.inf, math.inf)

@@ -17,6 +17,8 @@ from hfsdr_core.study.settings import Settings
 from hfsdr_core.tables.audit import FEWEST_OF_A_CLASS
 from hfsdr_core.tables.cohort import Cohort
 
+Remarks = tuple[tuple[str, ...], tuple[tuple[float, float], ...], tuple[str, ...]]
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
@@ -99,6 +101,12 @@ class Fold:
             if len(kept := np.union1d(selector.subset(size), forced)) <= candidate.size:
                 return kept
         return forced
+
+    def remarks(self, candidate: Candidate) -> Remarks:
+        """Its selector's notes, and any Pareto front with the names of its axes."""
+        selector = self.selectors.get((candidate.route, candidate.selector))
+        front = tuple((float(x), float(y)) for x, y in getattr(selector, "front_", ()))
+        return getattr(selector, "notes_", ()), front, getattr(selector, "front_axes_", ())
 
     def columns(self, candidate: Candidate) -> Integers:
         groups = self.features(candidate.route).groups

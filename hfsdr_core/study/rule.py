@@ -48,7 +48,7 @@ class FewestNearBest:
         """For each set of inputs: logistic regression, unless another is clearly better."""
         by_inputs: dict[object, list[Candidate]] = {}
         for each in recommendable(list(aucs)):
-            by_inputs.setdefault((each.route, each.selector, each.size), []).append(each)
+            by_inputs.setdefault(each.inputs, []).append(each)
         finalists = []
         for rivals in by_inputs.values():
             plain = next((each for each in rivals if each.classifier == "lr"), None)

@@ -16,7 +16,7 @@ from hfsdr_core.progress import Progress
 from hfsdr_core.selection.registry import check_selector
 from hfsdr_core.study.account import input_cautions, study_record
 from hfsdr_core.study.bench import Bench
-from hfsdr_core.study.fitting import describe_input, fit_predictor, needed
+from hfsdr_core.study.fitting import describe_input, fit_predictor
 from hfsdr_core.study.groundwork import Groundwork
 from hfsdr_core.study.replay import pooled_auc, replay
 from hfsdr_core.study.search import recommend, search, search_seconds
@@ -68,7 +68,7 @@ def build_model(
     cohort, split, threshold = bench.cohort, bench.split, threshold or bench.threshold
     stage = "Fitting the chosen model"
     bench.evaluate(stage, [candidate], progress.part(0, 0.2))
-    leaderboard, columns = bench.leaderboard(), needed(bench, candidate)
+    leaderboard, columns = bench.leaderboard(), bench.needed(candidate)
     with one_blas_thread():
         progress.report(stage, 0.2, leaderboard)
         predictor = fit_predictor(bench, candidate, progress)
@@ -126,7 +126,7 @@ def _unseen(
     """Rows of the cohort, and risks for them from which nothing was learnt."""
     cohort, settings, rows = bench.cohort, bench.settings, bench.split.held_out
     if len(rows):
-        risks = predictor.risks(cohort.values[:, needed(bench, candidate)][rows])
+        risks = predictor.risks(cohort.values[:, bench.needed(candidate)][rows], progress)
         patients = None if cohort.patients is None else cohort.patients[rows]
         method = f"a stratified hold-out of {settings.hold_out:.0%}"
         return rows, Predictions(cohort.events[rows], risks[None], method, patients=patients)

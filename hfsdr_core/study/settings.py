@@ -207,6 +207,11 @@ def routes_for(selector: str) -> tuple[str, ...]:
     return ("all",) if selector == "none" else ("measurements",)
 
 
+def names_in(text: str) -> tuple[str, ...]:
+    """The distinct names in a list as it is typed on a command line."""
+    return tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
+
+
 def with_texts(settings: Settings, texts: Mapping[str, str]) -> Settings:
     """`settings`, changed by values as they are typed on a command line."""
     changes: dict[str, Any] = {}
@@ -217,9 +222,7 @@ def with_texts(settings: Settings, texts: Mapping[str, str]) -> Settings:
         kind, text = type(getattr(settings, name)), typed.strip().lower()
         try:
             changes[name] = (
-                tuple(dict.fromkeys(text.replace(",", " ").split()))
-                if kind is tuple
-                else msgspec.convert(text, kind, strict=False)
+                names_in(text) if kind is tuple else msgspec.convert(text, kind, strict=False)
             )
         except msgspec.ValidationError as error:
             wanted = {bool: "true or false", int: "a whole number"}.get(kind, "a number like 0.9")

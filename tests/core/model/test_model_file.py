@@ -19,6 +19,7 @@ from hfsdr_core.model import file
 from hfsdr_core.model.export import export_pipeline
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.record import Candidate
+from hfsdr_core.progress import Cancelled, Progress
 from hfsdr_core.study.run import run_study
 from hfsdr_core.study.settings import Settings
 from resources.bundled import SAMPLE
@@ -200,6 +201,13 @@ save_model(model, Path({str(path)!r}))
     done = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
     assert done.returncode == -signal.SIGXFSZ if killed else "could not be written" in done.stderr
     assert path.read_bytes() == b"the old model"
+
+
+def test_working_out_many_risks_can_be_cancelled(study):
+    model, progress = study.recommended, Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        model.risks(np.zeros((5, len(model.measurements))), progress)
 
 
 def test_recalibration_moves_the_log_odds(study):

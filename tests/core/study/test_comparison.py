@@ -9,7 +9,7 @@ from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.progress import Cancelled, Progress
 from hfsdr_core.selection.filters import AnovaSelector
-from hfsdr_core.selection.registry import SELECTORS
+from hfsdr_core.selection.registry import SELECTORS, make_selector
 from hfsdr_core.selection.subset_scores import SubsetScorer
 from hfsdr_core.study.comparison import compare, expected_seconds
 from hfsdr_core.study.experiments import EXPERIMENTS
@@ -118,6 +118,12 @@ def test_with_nothing_left_it_says_why(make_cohort, monkeypatch):
     monkeypatch.setattr(AnovaSelector, "_score", broken)
     with pytest.raises(InputError, match="Nothing could be compared"):
         compare(make_cohort(), experiment(("anova",)))
+
+
+@pytest.mark.parametrize("selector", ["hybrid", "relieff", "forward", "lasso"])
+def test_the_predicted_time_counts_the_levels_of_categories(selector):
+    estimate = make_selector(selector).estimate_seconds
+    assert estimate(2_000, 12, 240) > 5 * estimate(2_000, 12, 12)
 
 
 def test_progress_rises_and_a_cancel_is_no_failed_cell(make_cohort):
