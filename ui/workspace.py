@@ -60,6 +60,7 @@ class Workspace(QObject):
         if not self.may_discard_draft():
             return False
         self.data = data
+        dialogs.protect(data.table.path)
         self.set_study(None, None)
         self.data_changed.emit()
         return True

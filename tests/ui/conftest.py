@@ -49,7 +49,6 @@ def answers(monkeypatch):
 
     patches = {
         "open_file": lambda *_, **__: given.open_file,
-        "save_file": lambda *_, **__: given.save_file,
         "ask_text": lambda *_, **__: given.ask_text,
         "show_error": lambda parent, error: given.errors.append(error),
         "inform": lambda parent, title, text: given.messages.append(f"{title} {text}"),
@@ -58,6 +57,10 @@ def answers(monkeypatch):
     }
     for name, patch in patches.items():
         monkeypatch.setattr(dialogs, name, patch)
+    # Only the system's own dialog, so that the checks on the chosen name still run.
+    monkeypatch.setattr(
+        dialogs.QFileDialog, "getSaveFileName", lambda *_: (str(given.save_file or ""), "")
+    )
     return given
 
 

@@ -139,6 +139,15 @@ def test_the_template_is_one_click_away_and_an_empty_one_is_explained(
     assert "no rows" in str(answers.errors[0]) and page.is_empty
 
 
+def test_a_blank_template_never_replaces_the_list(page, press, answers, settle, tmp_path):
+    answers.save_file = write_rows(tmp_path / "list.csv", patients(5))
+    page.open_path(answers.save_file)
+    settle()
+    press("Blank template")
+    assert "never overwritten" in str(answers.errors[0])
+    assert read_rows(answers.save_file) == patients(5)
+
+
 def test_a_list_dropped_on_the_patient_page_comes_here(page, window, settle, tmp_path):
     assert window.open_page("patient").accept_file(write_rows(tmp_path / "a.csv", [PATIENT]))
     settle()

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 
-from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.assessment import assess
 from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.model.file import load_model
@@ -133,8 +132,8 @@ def test_validate_and_recalibrate_from_the_models_page(
         for at in range(dialog.report.tabs.count()):
             dialog.report.tabs.setCurrentIndex(at)
         answers.save_file = other_clinic
-        with pytest.raises(InputError, match="never overwritten"):
-            dialog.findChild(PerformancePanel).measures.table.export()
+        dialog.findChild(PerformancePanel).measures.table.export()
+        assert "never overwritten" in answers.errors.pop().cause
         dialog.recalibrate_button.click()
         settle()
 

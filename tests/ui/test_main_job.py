@@ -1,9 +1,12 @@
 """Open, train, read the results and save, through the real window."""
 
+import shutil
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.model.file import load_model
@@ -15,6 +18,7 @@ from ui.evidence.threshold import ThresholdPanel
 from ui.pages.results.candidates import CandidatesPanel
 from ui.pages.results.costs import CostsPanel
 from ui.plots.card import PlotCard
+from ui.widgets import dialogs
 from ui.widgets.cards import Tabs
 
 
@@ -103,9 +107,12 @@ def test_open_train_cancel_train_save(window, qtbot, settle, answers, held, samp
     assert (answers.questions, answers.errors) == ([], [])
 
 
-def test_closing_in_the_middle_of_a_study_is_safe(train, window, qtbot, held):
+def test_closing_in_the_middle_of_a_study_is_safe(train, window, qtbot, answers, held):
     train.start()
     qtbot.waitUntil(held[0].is_set, timeout=60_000)
+    answers.confirm = False
+    assert not window.close() and train.running
+    answers.confirm = True
     assert window.close()
     qtbot.wait(20)
     assert window.workspace.draft is None
@@ -161,7 +168,7 @@ def test_every_plot_draws_and_exports(results, answers, tmp_path):
         for card in results.findChildren(PlotCard):
             if card.isVisible():
                 answers.save_file = tmp_path / f"{len(exported)}.svg"
-                card.export((), "svg")
+                card.export(dialogs.SVG, "svg")
                 assert "<path" in answers.save_file.read_text(encoding="utf-8")
                 exported.add(card.title.text())
 
@@ -198,6 +205,70 @@ def test_choices_by_hand_are_kept_together_and_saved(results, window, qtbot, ans
     assert (card.threshold, card.study.costs) == (0.2, {"thallium": 250.5})
     assert card.evidence.threshold == 0.2
     assert (len(card.inputs), card.study.chosen_by_hand) == (1, True)
+
+
+def test_no_export_replaces_the_table_that_was_trained_on(window, settle, answers, tmp_path):
+    answers.save_file = table = Path(shutil.copy(SAMPLE, tmp_path / "clinic.csv"))
+    window.open_page("data").open_table(table, "disease")
+    settle()
+    window.open_page("train").leaderboard.table.export()
+    assert "never overwritten" in answers.errors[0].cause
+    assert table.read_bytes() == SAMPLE.read_bytes()
+
+
+def test_results_follow_what_becomes_of_the_saved_model(
+    results, window, answers, settle, sample_model
+):
+    workspace, answers.run = window.workspace, describe
+    results.save()
+    settle()
+    path = workspace.model_path
+    workspace.use_model(load_model(sample_model), sample_model)
+    assert "not in use" in results.saved.text() and not results.patient_button.isVisible()
+    path.unlink()
+    workspace.library_changed.emit()
+    assert not results.saved.isVisible() and results.save_button.isEnabled()
+
+
+def test_a_new_threshold_is_not_overtaken_by_saving(results, window, settle):
+    panel = tab(results, "Threshold", ThresholdPanel)
+    panel.slider.setValue(3)
+    panel.use_button.setFocus()
+    panel.use_button.click()
+    assert not results.save_button.isEnabled()
+    settle()
+    assert results.save_button.isEnabled()
+    assert results.isAncestorOf(window.focusWidget())
+
+
+def test_an_unsaved_model_is_offered_to_whoever_wants_a_risk(results, window):
+    buttons = window.open_page("patient").findChildren(QPushButton)
+    next(each for each in buttons if each.text() == "Go to Results").click()
+    assert window.current == "results"
+
+
+def test_bare_codes_are_pointed_out_before_training(train, window, settle, tmp_path):
+    assert not train.codes_notice.isVisible()
+    coded = SAMPLE.read_text("utf-8").replace("female", "0").replace("male", "1")
+    (tmp_path / "coded.csv").write_text(coded, "utf-8")
+    window.open_page("data").open_table(tmp_path / "coded.csv", "disease")
+    settle()
+    assert "bare codes for Sex" in window.open_page("train").codes_notice.text()
+
+
+def test_nothing_is_cut_off_at_double_scale(results, train, window, qtbot, settle, answers):
+    def check(page):
+        settle()
+        qtbot.waitUntil(lambda: not page.scroll_area.horizontalScrollBar().maximum(), timeout=2000)
+
+    window.resize(960, 540)
+    answers.run = describe
+    results.save()
+    for at in range(results.tabs.count()):
+        results.tabs.setCurrentIndex(at)
+        check(results)
+    for name in ("train", "compare", "patient", "models"):
+        check(window.open_page(name))
 
 
 def test_saving_neighbours_takes_consent(results, window, answers, settle):

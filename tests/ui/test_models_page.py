@@ -41,6 +41,13 @@ def names(page):
     return [page.table.rows.text(row, 0) for row in range(page.table.rows.rowCount())]
 
 
+def test_the_selection_moves_to_a_model_that_comes_into_use(page, window, settle, sample_model):
+    path = Library().import_file(sample_model)
+    window.workspace.use_model(load_model(path), path)
+    settle()
+    assert page.selected.path == path
+
+
 def test_using_a_model_opens_the_form_and_is_remembered(page, window):
     assert names(page) == ["Clinic <b>model</b>"] and window.workspace.model is None
     press(page, "Use this model")

@@ -158,6 +158,29 @@ def test_a_typed_unit_moves_to_its_place(open_form, enter):
     assert page.result.values[3] == pytest.approx(5.7 * 38.67)
 
 
+def test_a_chosen_unit_stays_for_the_next_patient_but_a_typed_one_does_not(open_form, enter):
+    page = open_form()
+    field(page, "cholesterol").unit.set_value("mmol/L")
+    enter(page, TYPED | {"weight": "180 lb"})
+    enter(page, TYPED)
+    assert (page.form.answers[3].unit, page.form.answers[4]) == ("mmol/L", Answer("80", "kg"))
+
+
+def test_the_share_of_a_blank_does_not_pass_for_a_finding(open_form, enter, qtbot):
+    page = open_form()
+    enter(page, TYPED | {"systolic": "170", "cholesterol": ""})
+    page.why.setMinimumHeight(400)
+    qtbot.waitUntil(lambda: "Not measured: Total" in page.why.plot.accessibleDescription())
+
+
+def test_a_long_header_leaves_the_form_in_sight(open_form, hfsdr, tmp_path):
+    rows = [{"x" * 90: each["systolic"], "disease": each["disease"]} for each in patients(120)]
+    table, model = write_rows(tmp_path / "in.csv", rows), tmp_path / "long.hfsdr"
+    hfsdr("train", table, "--target", "disease", "--classifiers", "lr", "--out", model)
+    form = open_form(model).form
+    assert form.fields[0].width() < form.width()
+
+
 @pytest.mark.parametrize(
     ("keys", "chosen"),
     [("female", "female"), ("mf", "female"), ("M", "male"), ("femsle", None), ("m\b", None)],
@@ -172,6 +195,13 @@ def test_a_category_typed_slowly_is_that_one_or_none(qtbot, keys, chosen):
         qtbot.wait(2)
     QApplication.setKeyboardInputInterval(usual)
     assert choice.value == chosen
+
+
+def test_a_word_that_is_not_listed_chooses_nothing(qtbot):
+    choice = SpelledChoice("Pain", {each: each for each in ("asymptomatic", "non-anginal")})
+    qtbot.addWidget(choice)
+    qtbot.keyClicks(choice, "angina")
+    assert choice.value is None
 
 
 def test_height_and_weight_give_the_index_and_a_wrong_one_blocks(open_form, enter, qtbot):

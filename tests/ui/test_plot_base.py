@@ -34,6 +34,12 @@ def test_a_scaled_image_has_lines_scaled_with_it(qapp):
     assert line_thickness(image, theme.LIGHT.series[0]) >= 7
 
 
+def test_a_low_image_keeps_its_axis_label(qapp):
+    heights = []
+    render_image(lambda plot: heights.append(plot.height()), size=(400, 100))
+    assert heights == [100]
+
+
 def test_a_plot_follows_the_theme_but_exports_in_light(card, qapp, answers, tmp_path):
     theme.apply_theme(qapp, "dark")
     try:

@@ -4,7 +4,7 @@ from hfsdr_core.evaluation import summary
 from ui.evidence.panel import EvidencePanel
 from ui.plots.card import PlotCard
 from ui.plots.evidence import draw_calibration, draw_decision_curve
-from ui.widgets.layout import STRETCH, column, row
+from ui.widgets.layout import STRETCH, Abreast, column
 from ui.widgets.text import Label
 
 
@@ -16,7 +16,7 @@ class CalibrationPanel(EvidencePanel):
         self.line = Label(role="small")
         self.calibration.body.addWidget(self.line)
         self.decision.body.addWidget(Label(summary.NET_BENEFIT, "small"))
-        self.setLayout(column(row((self.calibration, 1), (self.decision, 1), spacing=14), STRETCH))
+        self.setLayout(column(Abreast((self.calibration, 1), (self.decision, 1)), STRETCH))
 
     def refresh(self) -> None:
         evidence = self.evidence

@@ -15,7 +15,7 @@ class SubgroupsPanel(EvidencePanel):
     def __init__(self) -> None:
         super().__init__()
         self.grouping = Choice("Group patients by")
-        self.grouping.setMinimumWidth(240)
+        self.grouping.setFixedWidth(320)
         self.grouping.currentIndexChanged.connect(self._show_groups)
         self.concerns = Notice(level="warning")
         self.groups = TableCard("Performance in each group", fit_rows=12)

@@ -67,6 +67,7 @@ class ValidationDialog(QDialog):
             self.open_table(path)
 
     def open_table(self, path: Path, sheet: str | None = None) -> None:
+        dialogs.protect(path)
         self._start("Reading the table", partial(open_for, self._model, path, sheet), self._opened)
 
     def _opened(self, opened: OpenedTable) -> None:

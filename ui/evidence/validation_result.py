@@ -1,6 +1,5 @@
 """How a model did on other patients, beside how it did before."""
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation import summary
@@ -9,7 +8,7 @@ from hfsdr_core.tables.findings import Weight
 from ui.evidence.tabs import EvidenceTabs
 from ui.widgets.cards import Card, Notice
 from ui.widgets.layout import STRETCH, column, holder
-from ui.widgets.table import Column, Table, TableCard
+from ui.widgets.table import Column, TableCard
 from ui.widgets.text import Label
 
 _MOST_NOTICES = 4
@@ -26,17 +25,6 @@ class ValidationResult(QWidget):
         self.tabs.set_evidence(evidence, evidence.threshold)
         self.warning = Notice(summary.chance_warning(evidence), "danger")
         self.setLayout(column(self.warning, self.tabs, STRETCH, spacing=14))
-        self.tabs.currentChanged.connect(self._protect_table)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self._protect_table()
-
-    def _protect_table(self) -> None:
-        """No export may replace the table that was validated on."""
-        if path := self.validation.cohort.path:
-            for table in self.findChildren(Table):
-                table.inputs = [path]
 
     def _summary(self) -> QWidget:
         evidence, findings = self.validation.evidence, self.validation.findings

@@ -13,7 +13,6 @@ from hfsdr_core.scoring.batch import save_template
 from hfsdr_core.scoring.overview import Overview, survey
 from hfsdr_core.scoring.patient_file import PatientFile, look_at
 from hfsdr_core.scoring.unit_guard import WrongUnit
-from ui.jobs import Job
 from ui.pages.batch_matching import MatchingCard
 from ui.pages.batch_results import BatchResults
 from ui.pages.no_model import ask_for_model
@@ -39,12 +38,11 @@ class BatchPage(Page):
         self.matching: MatchingCard | None = None
         self.overview: Overview | None = None
         self.results: BatchResults | None = None
-        self._saving: Job | None = None
 
         self.template_button = button("Blank template…", self.save_template)
         self.open_button = button("Open a file…", self.choose_file)
-        self.back_button = button("Columns", self._drop_results)
-        self.print_button = button("Print those above…", self.print)
+        self.back_button = button("Back", self._drop_results)
+        self.print_button = button("Print above threshold…", self.print)
         self.score_button = button("Score", self.score, "primary")
         self.save_button = button("Save results…", self.save, "primary")
         for action in (
@@ -74,11 +72,6 @@ class BatchPage(Page):
         self.open_path(path)
         return True
 
-    def may_close(self) -> bool:
-        return not (self._saving and self._saving.active) or dialogs.confirm(
-            self, "Close before the results are saved?", "No file will be written.", "Close"
-        )
-
     def choose_file(self) -> None:
         if path := dialogs.open_file(self, "Open a file of patients", dialogs.TABLES):
             self.open_path(path)
@@ -87,6 +80,7 @@ class BatchPage(Page):
         model = self.workspace.model
         if model is None:
             return
+        dialogs.protect(path)
         self._show_file(None)
         job = self.workspace.jobs.start(
             f"Opening {path.name}",
@@ -130,8 +124,8 @@ class BatchPage(Page):
                 scorer.save(path, progress)
 
         done = partial(self._saved, path)
-        self._saving = self.workspace.jobs.start("Saving the results", work, done)
-        self.progress.follow(self._saving)
+        self.job = self.workspace.jobs.start("Saving the results", work, done)
+        self.progress.follow(self.job)
 
     def print(self) -> None:
         if self.file and self.matching and self.overview:

@@ -14,7 +14,7 @@ from hfsdr_core.scoring.unit_guard import Misfit
 from ui.widgets.cards import Card, Notice
 from ui.widgets.controls import Choice, button
 from ui.widgets.layout import clear, column
-from ui.widgets.text import Label, restyle, without_shortcut
+from ui.widgets.text import Label, breakable, restyle, without_shortcut
 
 _LEAVE_BLANK = "Not in this file: leave it blank"
 _MOST_NOTICES = 3  # the others take their turn as these are answered
@@ -49,7 +49,7 @@ class MatchingCard(Card):
             grid.addWidget(Label(title, "small"), 0, at)
         for place, match in enumerate(file.matches):
             self._add_line(grid, place, match)
-        grid.setColumnMinimumWidth(0, 230)
+        grid.setColumnMinimumWidth(0, 170)
         grid.setColumnStretch(3, 1)
         self.body.addWidget(self.state)
         self.body.addLayout(self._offers)
@@ -83,7 +83,7 @@ class MatchingCard(Card):
         measurement = self._measurements[place]
         choice = Choice(f"Column for {measurement.shown}")
         choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        choice.setFixedWidth(250)
+        choice.setFixedWidth(230)
         choice.setPlaceholderText("Choose a column…")
         choice.setModel(self._names)
         choice.setCurrentIndex(-1 if match.column is None else match.column)
@@ -92,7 +92,9 @@ class MatchingCard(Card):
         example = Label(role="muted", wrap=False)
         example.setMinimumWidth(1)  # cut short in a narrow window
         shown_unit = unit if unit.count() > 1 else Label(measurement.unit or "", "muted")
-        for at, widget in enumerate((Label(measurement.shown), choice, shown_unit, example)):
+        for at, widget in enumerate(
+            (Label(breakable(measurement.shown)), choice, shown_unit, example)
+        ):
             grid.addWidget(widget, place + 1, at)
         for each in (choice, unit):
             each.currentIndexChanged.connect(partial(self._edited, place))

@@ -37,6 +37,8 @@ class BatchResults(QWidget):
         threshold = file.model.card.threshold
         counts = QGridLayout()
         counts.setSpacing(10)
+        for across in (0, 1):
+            counts.setColumnStretch(across, 1)
         for at, (caption, count) in enumerate(
             (
                 ("At or above threshold", tally.above),
@@ -50,7 +52,7 @@ class BatchResults(QWidget):
         plot.setAccessibleName("Histogram of the risks")
         plot.display(draw_risks, tally, threshold)
         spread.body.addWidget(plot)
-        spread.setFixedHeight(176)
+        spread.setMinimumHeight(176)
 
         statuses = (f"{tally.statuses[status]:,} {_STATUS_WORDS[status]}" for status in Status)
         summary = (
@@ -64,7 +66,6 @@ class BatchResults(QWidget):
             )
         self.summary = Label(summary, "muted")
         self.table = Table("Scored patients", jobs)
-        self.table.inputs = [file.path]
         self.table.setMinimumHeight(200)
         self.table.set_columns(_columns(file, listing, naming))
         self.table.sort_by(1 + len(naming), descending=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QFile, QFileSystemWatcher, Signal
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.evaluation.summary import number_text
+from hfsdr_core.evaluation.summary import number_text, threshold_text
 from hfsdr_core.model.export import export_pipeline
 from hfsdr_core.model.library import Entry
 from hfsdr_core.model.model import Model
@@ -36,6 +36,7 @@ class ModelsPage(Page):
         super().__init__(workspace, "Models", "The models kept on this computer")
         self.entries: list[Entry] = []
         self._wanted: Path | None = None  # to be selected once it is listed
+        self._in_use: Path | None = None  # when the list was last shown
         self.import_button = button("Import…", self.import_model)
         self.add_action(self.import_button)
 
@@ -53,10 +54,12 @@ class ModelsPage(Page):
             button("Rename…", self.rename),
         )
         delete = button("Delete", self.delete, "danger")
+        self.details.add_action(delete)
         self.details.body.addSpacing(6)
-        self.details.body.addLayout(row(*self._for_sound_models, STRETCH, delete, spacing=8))
+        self.details.body.addLayout(row(*self._for_sound_models, STRETCH, spacing=8))
         for widget in (self.progress, self.table, self.details):
             self.body.addWidget(widget)
+        self.setTabOrder(self._for_sound_models[-1], delete)
         self.evidence = EvidenceTabs(with_threshold=False)
         self.evidence_fold = Fold("Curves, calibration and subgroups")
         self.evidence_fold.body.addWidget(self.evidence)
@@ -174,8 +177,10 @@ class ModelsPage(Page):
 
     def _show_entries(self, entries: list[Entry]) -> None:
         paths, in_use = [entry.path for entry in entries], self.workspace.model_path
-        wishes = (self._wanted, self.selected.path if self.selected else None, in_use)
-        self.entries, self._wanted = entries, None
+        # A model that has just come into use is the one that the buttons are expected to act on.
+        kept = self.selected.path if self.selected and in_use == self._in_use else None
+        wishes = (self._wanted, kept, in_use)
+        self.entries, self._wanted, self._in_use = entries, None, in_use
         self.table.set_columns(_columns(entries, in_use))
         self.import_button.setVisible(bool(entries))
         if not entries:
@@ -231,4 +236,5 @@ def _columns(entries: list[Entry], in_use: Path | None) -> list[Column]:
             of_models(lambda model: number_text(model.card.evidence.auc)),
             tooltip="How well it ranks patients: 0.5 is chance, 1 is perfect",
         ),
+        Column("Threshold", of_models(lambda model: model.card.threshold), threshold_text),
     ]

@@ -9,11 +9,15 @@ from ui.widgets.page import Page
 def ask_for_model(page: Page, purpose: str, icon: str) -> None:
     workspace = page.workspace
     page.set_subtitle("")
-    if workspace.library.paths():
+    text = f"{purpose} Use one that you were given, or train one on your clinic's table."
+    if workspace.draft and not workspace.draft_saved:
+        text = f"{purpose} Save the one that you have trained, to put it in use."
+        first = button("Go to Results", partial(workspace.go_to, "results"), "primary")
+        second = button("Open a model file…", workspace.choose_model)
+    elif workspace.library.paths():
         first = button("Choose a model", partial(workspace.go_to, "models"), "primary")
         second = button("Open a model file…", workspace.choose_model)
     else:
         first = button("Open a model file…", workspace.choose_model, "primary")
         second = button("Try the sample", workspace.open_sample)
-    text = f"{purpose} Use one that you were given, or train one on your clinic's table."
     page.show_empty("No model is in use", text, first, second, icon=icon)

@@ -51,7 +51,7 @@ class PatientPage(Page):
             QShortcut(QKeySequence(keys), action).activated.connect(action.click)
             set_tooltip(action, keys)
             self.add_action(action)
-        self.refresh_on(workspace.model_changed)
+        self.refresh_on(workspace.model_changed, workspace.draft_changed)
 
     def refresh(self) -> None:
         model, before = self.workspace.model, self._model
@@ -139,7 +139,8 @@ class PatientPage(Page):
         ways = QBoxLayout.Direction
         narrow = self.width() < _SIDE_BY_SIDE
         self._halves.setDirection(ways.TopToBottom if narrow else ways.LeftToRight)
-        # Above the result, the form leaves the risk in sight.
+        # Above the result, the form leaves the risk and its cautions in sight.
+        self.card.scale.setVisible(not narrow)
         self.form.setMaximumHeight(self.form.minimumHeight() if narrow else 10_000)
 
     def _score(self) -> None:

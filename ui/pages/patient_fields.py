@@ -12,7 +12,7 @@ from hfsdr_core.scoring.patient import BODY_SIZE, Answer, Reading, body_mass_ind
 from ui.widgets.cards import OptionalLabel
 from ui.widgets.controls import Choice, button
 from ui.widgets.layout import STRETCH, column, holder, row
-from ui.widgets.text import Label, restyle
+from ui.widgets.text import Label, breakable, restyle
 
 ANSWER_WIDTH, TICK_WIDTH, GAP = 222, 58, 8
 _UNIT_WIDTH = 104
@@ -27,7 +27,7 @@ class Field(QWidget):
         super().__init__()
         self.needed, self.editor = needed, editor
         name = needed.measurement.shown
-        self.label = Label(name)
+        self.label = Label(breakable(name))
         self.not_measured = QCheckBox()
         self.not_measured.setAccessibleName(f"{name}: not measured")
         self.not_measured.clicked.connect(self._set_not_measured)
@@ -109,8 +109,10 @@ class SpelledChoice(Choice):
         if event.key() in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete):
             self.blank()
         elif (before + letter).strip() and letter and letter.isprintable():
-            # A second letter that spells nothing is a change of mind; a later one is a slip.
-            anew = len(before) == 1 and self._starting(before + letter) < 0
+            # One category's initial after another's is a change of mind. All else is a slip, or
+            # the letters of a word that is not listed would each choose in turn.
+            initials = len(before) == 1 and min(map(self._starting, (before, letter))) >= 0
+            anew = initials and self._starting(before + letter) < 0
             self._spelled = letter if anew else before + letter
             self.setCurrentIndex(self._starting(self._spelled))
         else:
@@ -138,7 +140,6 @@ class CategoryField(Field):
                 for each in levels
             }
         )
-        self.choice.view().setMinimumWidth(self.choice.view().sizeHintForColumn(0) + 24)
         self.clear()
         self.choice.currentIndexChanged.connect(self._chosen)
 
@@ -170,6 +171,7 @@ class NumberField(Field):
         beside.setFixedWidth(_UNIT_WIDTH)
         super().__init__(needed, self.line, beside)
         self._waiting: Reading | None = None
+        self._usual_unit = self.unit.value
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._show_waiting)
         self.line.textEdited.connect(self._typed)
@@ -185,6 +187,10 @@ class NumberField(Field):
     @property
     def extras(self) -> list[QWidget]:
         return [self.unit, *super().extras] if self._has_choice else super().extras
+
+    def clear(self) -> None:
+        super().clear()
+        self.unit.set_value(self._usual_unit)
 
     def show_reading(self, reading: Reading) -> None:
         self._waiting = reading
@@ -214,9 +220,12 @@ class NumberField(Field):
         _, typed = split_number(text) or (0, "")
         if typed and text.endswith(typed) and (unit := match_unit(self.needed.measurement, typed)):
             self.line.setText(text.removesuffix(typed).strip())
+            usual = self._usual_unit
             self.unit.set_value(unit)
+            self._usual_unit = usual  # or the next patient's 80 kg would be read as 80 lb
 
     def _unit_chosen(self) -> None:
+        self._usual_unit = self.unit.value
         self._name_editor()
         self.changed.emit()
 

@@ -58,7 +58,7 @@ class PatientForm(Card):
             lambda _, most: heading.setContentsMargins(0, 0, bar.sizeHint().width() * bool(most), 0)
         )
         # Never so narrow that a unit is out of sight.
-        self.setMinimumSize(ANSWER_WIDTH + TICK_WIDTH + 190, 290)
+        self.setMinimumSize(ANSWER_WIDTH + TICK_WIDTH + 190, 250)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._reveal)
         self.body.setSpacing(6)
         self.body.addLayout(heading)

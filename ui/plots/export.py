@@ -48,7 +48,7 @@ def _laid_out(draw: Draw, data: tuple[Any, ...], size: Size, scale: float) -> It
     plot = Plot(LIGHT, scale)
     try:
         plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        plot.resize(*size)
+        plot.setFixedSize(*size)
         plot.show()
         plot.display(draw, *data)
         for _ in range(2):  # The legend's height depends on the width that the first pass gives.

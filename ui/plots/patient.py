@@ -18,13 +18,18 @@ def draw_shares(plot: Plot, shares: Sequence[Share]) -> None:
     low, high = min(points.min(), 0), max(points.max(), 0)
     room = 0.2 * max(high - low, 1)
     plot.axes("Percentage points of risk", "", (low - room, high + room), (-0.6, len(points) - 0.4))
-    plot.categories("left", [share.label for share in reversed(shares)])
+    plot.categories("left", [_name(share) for share in reversed(shares)])
     for series, chosen in enumerate((points < 0, points >= 0)):
         width = min(0.62, 0.1 * len(points))
         plot.bars(places[chosen], points[chosen], series, horizontal=True, width=width)
     for place, value in enumerate(points):
         plot.note(value, place, f"{value:+z.1f}".replace("-", "−"), anchor=(float(value < 0), 0.5))
-    plot.setAccessibleDescription(", ".join(f"{s.label} {s.points:+z.1f}" for s in shares))
+    plot.setAccessibleDescription(", ".join(f"{_name(s)} {s.points:+z.1f}" for s in shares))
+
+
+def _name(share: Share) -> str:
+    """A blank's share is that of its stand-in, and must not pass for a finding."""
+    return f"Not measured: {share.label}" if share.value == "not measured" else share.label
 
 
 def draw_curve(plot: Plot, result: Result, column: int, curve: Curve) -> None:

@@ -24,6 +24,11 @@ MOST_BARS = 16
 _MOST_TICKS = 14
 
 
+def bars_height(ranking: Sequence[RankedFeature]) -> int:
+    """Enough for every bar's name."""
+    return max(260, 100 + 17 * min(len(ranking), MOST_BARS))
+
+
 def draw_variance(plot: Plot, variance: Sequence[float], tau: float) -> None:
     numbers = np.arange(1, len(variance) + 1)
     plot.axes("Component", "Share of the variance", y_range=(0, 1.04), percent="y")

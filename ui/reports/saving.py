@@ -1,12 +1,8 @@
 """Saving a model's report from the window, which stays responsive meanwhile."""
 
-from collections.abc import Iterable
-from pathlib import Path
-
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from hfsdr_core.files import check_destination
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from ui.reports.model_report import figure_makers, model_report
@@ -15,14 +11,11 @@ from ui.widgets import dialogs
 from ui.workspace import Workspace
 
 
-def save_report(
-    workspace: Workspace, model: Model, parent: QWidget, inputs: Iterable[Path] = ()
-) -> None:
-    """Ask where, then write the PDF. `inputs` are files that it must not replace."""
+def save_report(workspace: Workspace, model: Model, parent: QWidget) -> None:
+    """Ask where, then write the PDF."""
     path = dialogs.save_file(parent, "Save the model report", f"{model.name}.pdf", dialogs.PDF)
     if path is None:
         return
-    check_destination(path, inputs)
     makers = figure_makers(model)
     figures: dict[str, QImage] = {}
 

@@ -12,6 +12,8 @@ from ui.widgets.text import without_shortcut
 
 Action = Callable[[], object]
 
+_WIDEST_LIST = 640
+
 
 class _IconButton(QPushButton):
     def __init__(self, text: str, icon: str, ink: str) -> None:
@@ -65,7 +67,6 @@ class Choice(QComboBox):
         super().__init__()
         self.setAccessibleName(accessible_name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setItemDelegate(QStyledItemDelegate(self))  # The default ignores the style sheet.
         self.setMaxVisibleItems(16)
         self._values: list[Any] = []
         self.set_options(options or {})
@@ -84,6 +85,13 @@ class Choice(QComboBox):
         self._values = list(options.values())
         self.addItems(list(options))
         self.blockSignals(blocked)
+
+    def showPopup(self) -> None:
+        """The list is made only now, as a form may have hundreds that are never opened."""
+        if type(self.itemDelegate()) is not QStyledItemDelegate:
+            self.setItemDelegate(QStyledItemDelegate(self))  # The default ignores the style sheet.
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, _WIDEST_LIST))
+        super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QDir, QSize, QStandardPaths, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.files import check_destination
 from ui.preferences import Preferences
 from ui.widgets.cards import OptionalLabel, Symbol
 from ui.widgets.controls import button
@@ -27,6 +28,7 @@ PNG = ("PNG image (*.png)",)
 SVG = ("SVG drawing (*.svg)",)
 
 _WIDTH = 520
+_inputs: set[Path] = set()
 
 
 class Message(QDialog):
@@ -102,6 +104,11 @@ def open_file(parent: QWidget | None, title: str, filters: Filters) -> Path | No
     return _remembered(Path(name)) if name else None
 
 
+def protect(path: Path) -> None:
+    """From now on, nothing that is saved from any page may replace this input."""
+    _inputs.add(path)
+
+
 def save_file(
     parent: QWidget | None, title: str, suggested_name: str, filters: Filters
 ) -> Path | None:
@@ -117,6 +124,11 @@ def save_file(
         question = f"Replace {path.name}?"
         if path.exists() and not confirm(parent, question, "It already exists.", "Replace"):
             return None
+    try:
+        check_destination(path, _inputs)
+    except InputError as error:
+        show_error(parent, error)
+        return None
     return _remembered(path)
 
 

@@ -3,12 +3,28 @@
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFormLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 STRETCH = None
+_NARROW = 880
 
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 Box = TypeVar("Box", bound=QBoxLayout)
+
+
+class Abreast(QWidget):
+    """Items side by side, or one above another where the window is narrow."""
+
+    def __init__(self, *items: Item) -> None:
+        super().__init__()
+        self._line = row(*items, spacing=14)
+        self.setLayout(self._line)
+        self.setMinimumWidth(1)  # or it would never be made narrow
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ways = QBoxLayout.Direction
+        self._line.setDirection(ways.TopToBottom if self.width() < _NARROW else ways.LeftToRight)
 
 
 def row(*items: Item, spacing: int = 10) -> QHBoxLayout:

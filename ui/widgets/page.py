@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from ui.jobs import Job
+from ui.widgets import dialogs
 from ui.widgets.cards import OptionalLabel, Symbol
 from ui.widgets.layout import STRETCH, clear, column, holder, row
 from ui.widgets.text import Label
@@ -19,6 +21,7 @@ class Page(QWidget):
         super().__init__()
         self.workspace = workspace
         self.setAccessibleName(title)
+        self.job: Job | None = None  # work that closing the window would lose
         self._stale = False
         self._subtitle = OptionalLabel(subtitle, "muted")
         self._header = row((column(OptionalLabel(title, "title"), self._subtitle, spacing=2), 1))
@@ -82,8 +85,10 @@ class Page(QWidget):
         return False
 
     def may_close(self) -> bool:
-        """Whether the window may close; a page with unsaved work asks here."""
-        return True
+        if not (self.job and self.job.active) or self.job.cancelled:
+            return True
+        question = f"Close while {self.job.title.lower()}?"
+        return dialogs.confirm(self, question, "It will stop, and nothing of it is kept.", "Close")
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:

@@ -1,5 +1,6 @@
 """Text that stays text: Qt would otherwise guess that a header or a name is HTML."""
 
+import re
 from html import escape
 
 from PySide6.QtCore import Qt
@@ -15,6 +16,11 @@ class Label(QLabel):
         self.setProperty("role", role)
         self.setWordWrap(wrap)
         self.setText(text)
+
+
+def breakable(text: str) -> str:
+    """Users' text for a narrow column, which one long word would push out of sight."""
+    return re.sub(r"\S{18}(?=\S{4})", "\\g<0>\N{ZERO WIDTH SPACE}", text)
 
 
 def as_tooltip(text: str) -> str:

@@ -1,7 +1,5 @@
 """What a comparison found, in words, plots and tables, and the choice of one pairing."""
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,7 @@ from ui.widgets.controls import Choice, button
 from ui.widgets.layout import column, holder, row
 from ui.widgets.table import Table, TableCard
 from ui.widgets.table_model import Column
-from ui.widgets.text import Label, set_tooltip
+from ui.widgets.text import Label
 
 _ROW = 26  # pixels, in a plot
 _MOST_PLOTTED = 40  # rows; the tables have them all
@@ -30,24 +28,24 @@ _SELECTORS_ACROSS = 10
 class FindingsView(QWidget):
     model_wanted = Signal(object)  # the Cell
 
-    def __init__(self, findings: Findings, metric: str, inputs: Sequence[Path]) -> None:
+    def __init__(self, findings: Findings, metric: str) -> None:
         super().__init__()
-        self.findings, self._inputs = findings, inputs
+        self.findings = findings
         self.heat_map: PlotCard | None = None
         self.table: Table | None = None
         self.judged_by = Choice("Judge by", {words: name for name, words in METRICS.items()})
         self.judged_by.set_value(metric)
         self.pairing = Choice("Pairing")
-        set_tooltip(self.pairing, "We suggest the one of the best group that needs fewest tests.")
         self.needs = Label(role="muted")
         self.adopt = button("Make this the model", self._adopt, "primary")
         self.summary = Card("Findings", findings.method)
         self.summary.body.addLayout(
             row(
                 *(Label("Judge by", wrap=False), self.judged_by),
-                *(Label("Pairing", wrap=False), self.pairing, (self.needs, 1), self.adopt),
+                *(Label("Pairing", wrap=False), (self.pairing, 1), self.adopt),
             )
         )
+        self.summary.body.addWidget(self.needs)
         self.failures = Notice("\n".join(each.words for each in findings.failures), "warning")
         self.tabs = Tabs()
         self.tabs.add("Heat map", self._heat_map)
@@ -77,8 +75,9 @@ class FindingsView(QWidget):
         cell: Cell = self.pairing.value
         needs = counted(len(cell.measurements), "measurement")
         suggested = cell is self.findings.suggested(self.judged_by.value)
-        opening = "Suggested: in" if suggested else "In"
-        self.needs.setText(f"{opening} group {cell.groups[self.judged_by.value]}, needs {needs}")
+        why = " It is suggested, as none in the best group needs fewer." if suggested else ""
+        group = cell.groups[self.judged_by.value]
+        self.needs.setText(f"This pairing is in group {group}, and needs {needs}.{why}")
         if self.heat_map:
             self.heat_map.display(draw_pairings, self.findings, self.judged_by.value, cell)
         if self.table and self.table.current_row != self.pairing.currentIndex():
@@ -183,7 +182,6 @@ class FindingsView(QWidget):
 
     def _table_card(self, title: str, columns: list[Column]) -> TableCard:
         card = TableCard(title, fit_rows=12)
-        card.table.inputs = self._inputs
         card.table.set_columns(columns)
         return card
 

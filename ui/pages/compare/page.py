@@ -5,8 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.model.wording import counted
 from hfsdr_core.progress import Progress
+from hfsdr_core.schema.spelling import counted, quoted
 from hfsdr_core.selection.registry import check_selector
 from hfsdr_core.study.comparison_results import Cell
 from hfsdr_core.study.experiments import Experiment
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 class ComparePage(Page):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Compare", "Selectors by classifiers, on the same patients")
+        super().__init__(workspace, "Compare")
         self.comparison: Comparison | None = None
         self.view: FindingsView | None = None
         self._size = ""
@@ -50,6 +50,7 @@ class ComparePage(Page):
     def refresh(self) -> None:
         audit = self.workspace.data
         self.start_button.setVisible(bool(audit and audit.ready) and not self.setup.isHidden())
+        self.set_subtitle("")
         if audit is None:
             self.show_empty(
                 "Open a table first",
@@ -65,6 +66,10 @@ class ComparePage(Page):
                 icon="compare",
             )
         else:
+            self.set_subtitle(
+                f"{audit.ready.source.name}: ways to predict {quoted(audit.ready.outcome.column)}, "
+                "all on the same patients."
+            )
             self.show_content()
             self._foresee()
 
@@ -111,6 +116,7 @@ class ComparePage(Page):
         self.setup.problem.set(str(error))
 
     def _follow(self, job: Job) -> None:
+        self.job = job
         self.progress.follow(job)
         self._set_idle(False)
         self.progress.cancel_button.setFocus()
@@ -138,8 +144,8 @@ class ComparePage(Page):
 
     def _show(self, metric: str, comparison: "Comparison") -> None:
         self._forget()
-        self.comparison, path = comparison, comparison.bench.cohort.path
-        self.view = FindingsView(comparison.findings, metric, [path] if path else [])
+        self.comparison = comparison
+        self.view = FindingsView(comparison.findings, metric)
         self.view.model_wanted.connect(self._make_model)
         self._found.addWidget(self.view)
         self._show_setup(False)

@@ -16,7 +16,7 @@ from ui.widgets.controls import Choice
 from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.text import Label, set_tooltip
 
-_ACROSS = 4  # tick boxes
+_ACROSS = 3  # tick boxes
 
 
 class SetupCard(Card):
@@ -76,11 +76,17 @@ class SetupCard(Card):
     def _grid(self) -> QGridLayout:
         families: dict[str, list[QCheckBox]] = {}
         for name, box in self.selectors.items():
-            families.setdefault(SELECTORS[name].family, []).append(box)
+            family = SELECTORS[name].family
+            box.setAccessibleName(box.text())
+            words = box.text().removeprefix(f"{family}, ")
+            box.setText(words[0].upper() + words[1:])
+            families.setdefault(family, []).append(box)
         families["Classifiers"] = list(self.classifiers.values())
         grid = QGridLayout()
-        grid.setHorizontalSpacing(14)
-        grid.setVerticalSpacing(5)
+        grid.setHorizontalSpacing(24)
+        grid.setVerticalSpacing(3)
+        for across in range(_ACROSS):
+            grid.setColumnStretch(1 + across, 1)
         for family, boxes in families.items():
             top = grid.rowCount()
             grid.addWidget(Label(family, "strong", wrap=False), top, 0)

@@ -45,7 +45,8 @@ class ResultsPage(Page):
         self.progress = ProgressPanel()
         self.warning, self.saved = Notice(level="danger"), Notice(level="good")
         self.saved.add_action(button("Save a copy as a file…", self.save_copy))
-        self.saved.add_action(button("Enter a patient", partial(workspace.go_to, "patient")))
+        self.patient_button = button("Enter a patient", partial(workspace.go_to, "patient"))
+        self.saved.add_action(self.patient_button)
         self.tabs = Tabs()
         views: dict[str, Callable[[], QWidget]] = {
             "Summary": lambda: summary_panel(self.draft.card),
@@ -53,7 +54,7 @@ class ResultsPage(Page):
             "Calibration": partial(self._evidence, CalibrationPanel),
             "Threshold": partial(self._evidence, ThresholdPanel),
             "Subgroups": partial(self._evidence, SubgroupsPanel),
-            "Tests and cost": lambda: CostsPanel(self.draft.card, self.choose, self._set_costs),
+            "Tests and cost": self._costs,
             "Candidates": lambda: CandidatesPanel(self.draft.card.study, self.choose),
             "Reduction": self._reduction,
         }
@@ -63,7 +64,8 @@ class ResultsPage(Page):
             self.body.addWidget(part)
         self.body.addStretch(1)
         self.tabs.hide()
-        self.refresh_on(workspace.draft_changed)
+        workspace.study_changed.connect(lambda: self.tabs.setCurrentIndex(0))
+        self.refresh_on(workspace.draft_changed, workspace.model_changed, workspace.library_changed)
 
     @property
     def draft(self) -> Model:
@@ -71,7 +73,7 @@ class ResultsPage(Page):
         return self.workspace.draft
 
     def refresh(self) -> None:
-        draft, saved = self.workspace.draft, self.workspace.draft_saved
+        draft, had_focus = self.workspace.draft, self.isAncestorOf(self.window().focusWidget())
         for control in (self.report_button, self.save_button):
             control.setVisible(draft is not None)
         if draft is not self._shown:
@@ -87,10 +89,12 @@ class ResultsPage(Page):
         how = "chosen by you" if card.study.chosen_by_hand else "recommended"
         self.set_subtitle(f"{card.source.name}: {candidate_words(card.study.chosen)}, {how}.")
         self.warning.set(chance_warning(card.evidence))
-        self.saved.set(f"“{draft.name}” is saved in your library and in use." if saved else "")
-        self.save_button.setEnabled(not saved)
+        self._show_saved()
         self.show_content()
         self.tabs.show()
+        # What had the focus is gone or disabled, and Qt would pass it to the rail.
+        if had_focus and not self.isAncestorOf(self.window().focusWidget()):
+            self.tabs.setFocus()
 
     def choose(self, candidate: Candidate, threshold: float | None = None) -> None:
         """Make another candidate the model. What the analyst typed and chose carries over."""
@@ -102,14 +106,16 @@ class ResultsPage(Page):
             record = replace(model.card.study, costs=before.study.costs)
             return model.changed(purpose=before.purpose, study=record)
 
-        job = self.workspace.jobs.start(
+        self.job = self.workspace.jobs.start(
             "Fitting the chosen model",
             build,
             self.workspace.set_draft,
             key="choose-model",
             stale_on=self.workspace.draft_changed,
         )
-        self.progress.follow(job)
+        self.job.ended.connect(self._show_saved)
+        self.progress.follow(self.job)
+        self._show_saved()
 
     def save(self) -> None:
         draft, library = self.draft, self.workspace.library
@@ -141,6 +147,21 @@ class ResultsPage(Page):
                 lambda _: self.workspace.announce(f"Saved {path.name}"),
             )
 
+    def _show_saved(self) -> None:
+        """The library may since have lost the model, or put another in use."""
+        workspace, path = self.workspace, self._saved_path
+        saved = bool(workspace.draft_saved and path and path.exists())
+        used = workspace.model if workspace.model_path == path else None
+        state = "This model is saved in your library, but is not in use."
+        if used:
+            state = f"“{used.name}” is saved in your library and in use."
+        self.saved.set(state if saved else "", "good" if used else "info")
+        self.patient_button.setVisible(used is not None)
+        # While another is being fitted, the model on show is not the one that was asked for.
+        settled = not (self.job and self.job.active)
+        self.save_button.setEnabled(settled and not saved)
+        self.report_button.setEnabled(settled)
+
     def _report(self) -> None:
         save_report(self.workspace, self.draft, self)
 
@@ -150,6 +171,11 @@ class ResultsPage(Page):
             panel.threshold_chosen.connect(self._set_threshold)
         panel.set_model(self.draft)
         return panel
+
+    def _costs(self) -> QWidget:
+        assert self.workspace.study
+        labels = {each.name: each.shown for each in self.workspace.study.bench.cohort.measurements}
+        return CostsPanel(self.draft.card.study, labels, self.choose, self._set_costs)
 
     def _reduction(self) -> QWidget:
         assert self.workspace.study

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 from hfsdr_core.model.record import RouteRecord, StudyRecord
 from ui.plots.card import PlotCard
 from ui.plots.pareto import draw_pareto
-from ui.plots.study import MOST_BARS, draw_matrix, draw_ranking, draw_variance
+from ui.plots.study import MOST_BARS, bars_height, draw_matrix, draw_ranking, draw_variance
 from ui.widgets.cards import Notice, Tabs
-from ui.widgets.layout import column, holder, row
+from ui.widgets.layout import Abreast, column, holder
 from ui.widgets.table import Column, TableCard
 
 if TYPE_CHECKING:
@@ -60,7 +60,10 @@ def _route(route: RouteRecord) -> QWidget:
     )
     ranking = route.ranking
     table = TableCard(
-        "Ranking", "One without a rank was dropped by the filter.", fit_rows=MOST_BARS
+        "Ranking",
+        "MI is the information about the outcome, and FR the filter's score. One without a rank "
+        "was dropped by the filter.",
+        fit_rows=MOST_BARS,
     )
     table.table.set_columns(
         [
@@ -71,10 +74,10 @@ def _route(route: RouteRecord) -> QWidget:
             Column("Kept", ["Yes" if each.kept else "" for each in ranking]),
         ]
     )
-    plot = PlotCard("Information", "In the selector's order, best first.")
+    plot = PlotCard("Information", "In the selector's order, best first.", bars_height(ranking))
     plot.display(draw_ranking, ranking)
     notes = (Notice(note) for note in route.notes)
-    layout = column(*notes, stages, row((table, 1), (plot, 1), spacing=14), spacing=14)
+    layout = column(*notes, stages, Abreast((table, 1), (plot, 1)), spacing=14)
     if route.front:
         front = PlotCard("Pareto front", "The best trade-offs between the two criteria.")
         front.display(draw_pareto, route)
@@ -93,7 +96,7 @@ def _variance(study: StudyRecord, tau: float) -> QWidget:
             Column("Cumulative", list(accumulate(study.variance)), "{:.2%}"),
         ]
     )
-    return holder(row((plot, 3), (table, 2), spacing=14))
+    return Abreast((plot, 3), (table, 2))
 
 
 def _matrix(title: str, subtitle: str, matrix: "Matrix") -> QWidget:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from hfsdr_core.evaluation.summary import threshold_text
 from hfsdr_core.model.card import Purpose
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spelling import listed, quoted
@@ -10,7 +11,7 @@ from ui.widgets.controls import Choice
 from ui.widgets.layout import form, row
 from ui.widgets.text import Label
 
-_LONGEST = 300
+_LONGEST, _LONGEST_NAME = 300, 80
 _NOW, _WITHIN = " now", " within "
 
 
@@ -21,12 +22,14 @@ class SaveDialog(dialogs.Message):
             parent,
             "Save the model",
             f"It gives the risk that {quoted(card.outcome.column)} is "
-            f"{listed(card.outcome.positive)}. Say what that means: these words are shown beside "
-            "every patient's risk.",
+            f"{listed(card.outcome.positive)}, and flags a risk of "
+            f"{threshold_text(card.threshold)} or more. Say what the outcome means: these words "
+            "are shown beside every patient's risk.",
         )
         self.setMinimumWidth(660)
         disease, within, span = purpose.outcome.removesuffix(_NOW).partition(_WITHIN)
         self.name = self._field("Name", purpose.name, "Chest pain clinic model")
+        self.name.setMaxLength(_LONGEST_NAME)
         self.disease = self._field("Outcome", disease, "coronary heart disease")
         self.when = Choice("When", {"is present now": _NOW, "occurs within": _WITHIN})
         self.when.setPlaceholderText("Choose…")
@@ -54,9 +57,12 @@ class SaveDialog(dialogs.Message):
             lines.addRow(self.consent)
         self.body.addSpacing(6)
         self.body.addLayout(lines)
+        self.missing = Label(role="muted")
+        self.buttons.insertWidget(0, self.missing, 100)
         self.add_button("Cancel", accepts=False)
         self.ok = self.add_button("Save", accepts=True, kind="primary")
         self.name.setFocus()
+        self.name.selectAll()
         self._check()
 
     def purpose(self) -> Purpose:
@@ -74,9 +80,16 @@ class SaveDialog(dialogs.Message):
     def _check(self) -> None:
         timed = self.when.value == _WITHIN
         self.span.setVisible(timed)
-        needed = [self.name, self.disease, self.population, *[self.span] * timed]
-        agreed = self.consent.isChecked() or not self._needs_consent
-        self.ok.setEnabled(all(map(_typed, needed)) and bool(self.when.value) and agreed)
+        given = {
+            "a name": _typed(self.name),
+            "the outcome": _typed(self.disease),
+            "when": _typed(self.span) if timed else self.when.value,
+            "which patients": _typed(self.population),
+            "your acceptance": self.consent.isChecked() or not self._needs_consent,
+        }
+        missing = [what for what, answer in given.items() if not answer]
+        self.missing.setText(f"Still needed: {listed(missing)}." if missing else "")
+        self.ok.setEnabled(not missing)
 
 
 def _typed(field: QLineEdit) -> str:

@@ -31,7 +31,7 @@ def summary_panel(card: ModelCard) -> QWidget:
             f"AUC, 95% interval {auc.low:.2f} to {auc.high:.2f}",
         ),
         Stat(
-            "Tests for each patient",
+            "Tests needed",
             f"{len(card.inputs)} of {len(study.measurements)}",
             "that were offered",
         ),

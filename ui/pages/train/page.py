@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.sample_size import judge_size
 from hfsdr_core.progress import Progress, Update
-from hfsdr_core.schema.spelling import counted, quoted
+from hfsdr_core.schema.spelling import counted, listed, quoted
 from hfsdr_core.study.settings import PRESETS, Settings
 from hfsdr_core.tables.audit import Audit, audit_table
 from hfsdr_core.tables.cohort import Cohort
 from hfsdr_core.tables.plan import Repeats
-from ui.jobs import Job
 from ui.pages.standings import leaderboard_columns
 from ui.pages.train.settings_form import SettingsForm
 from ui.widgets.cards import Card, Fold, Notice
@@ -33,7 +32,6 @@ if TYPE_CHECKING:
 class TrainPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Train")
-        self.job: Job | None = None
         self.settings: Settings | InputError = PRESETS["default"].settings
         self.form: SettingsForm | None = None
         self.train_button = button("Train", self.start, "primary")
@@ -52,12 +50,13 @@ class TrainPage(Page):
             card.body.addLayout(column(choice, Label(preset.help, "muted"), STRETCH, spacing=6))
         self.presets["default"].setChecked(True)
         self.size_notice, self.plan_notice = Notice(), Notice()
+        self.codes_notice = Notice(level="warning")
+        self.codes_notice.add_action(button("Give them words", partial(workspace.go_to, "data")))
         self.expert = Fold("Expert settings")
         self.expert.toggle.toggled.connect(self._build_form)
         presets = row(*((card, 1) for card in cards), spacing=14)
-        self._choices = holder(
-            column(presets, self.size_notice, self.plan_notice, self.expert, spacing=14)
-        )
+        notices = self.size_notice, self.codes_notice, self.plan_notice
+        self._choices = holder(column(presets, *notices, self.expert, spacing=14))
 
         self.progress = ProgressPanel()
         self.leaderboard = TableCard(
@@ -88,6 +87,7 @@ class TrainPage(Page):
         )
         verdict = judge_size(rows, events, cohort.parameters)
         self.size_notice.set(verdict.sentence, "good" if verdict.enough else "warning")
+        self.codes_notice.set(_bare_codes(cohort))
         study = self.workspace.study
         self._show_leaders(study.recommended.card.study.leaderboard if study else ())
         self._show_running()
@@ -115,6 +115,8 @@ class TrainPage(Page):
         self.job.updated.connect(self._show_update)
         self.job.ended.connect(self.refresh)
         self.progress.follow(self.job)
+        if self.train_button.hasFocus():
+            self.progress.cancel_button.setFocus()
         self._show_leaders(())
         self._show_running()
 
@@ -185,6 +187,16 @@ def _what_is_missing(audit: Audit | None) -> str:
     except InputError as error:
         return str(error)
     return "Open a table on the Data page, and choose the outcome."
+
+
+def _bare_codes(cohort: Cohort) -> str:
+    """Said before training, since words that are given later mean training again."""
+    coded = [
+        each.shown
+        for each in cohort.measurements
+        if each.levels and all(level.shown.isdigit() for level in each.levels)
+    ]
+    return f"The patient form would offer bare codes for {listed(coded, most=4)}." if coded else ""
 
 
 def _expected_seconds(cohort: Cohort, settings: Settings, _: Progress) -> float:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QGridLayou
 from hfsdr_core.study.settings import Description, Settings, described
 from ui.widgets.cards import Card
 from ui.widgets.controls import Choice
-from ui.widgets.layout import form
+from ui.widgets.layout import Abreast, column, form
 from ui.widgets.text import set_tooltip
 
 _TICKS_ACROSS = 2
@@ -39,14 +39,12 @@ class SettingsForm(QWidget):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.fields: dict[str, Field] = {}
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(14)
+        cards: list[tuple[Card, int]] = []
         groups: dict[str, QFormLayout] = {}
         for name, about in described():
             if about.group not in groups:
                 card = Card(about.group)
-                grid.addWidget(card, *divmod(len(groups), 2))
+                cards.append((card, 1))
                 card.body.addLayout(groups.setdefault(about.group, form()))
                 card.body.addStretch()
             field = self.fields[name] = _field(about, getattr(settings, name))
@@ -59,8 +57,8 @@ class SettingsForm(QWidget):
                 groups[about.group].addRow(about.label, field.widget)
             for signal in field.signals:
                 signal.connect(self.edited)
-        for across in (0, 1):
-            grid.setColumnStretch(across, 1)
+        pairs = (Abreast(*cards[at : at + 2]) for at in range(0, len(cards), 2))
+        self.setLayout(column(*pairs, spacing=14))
         self.show_settings(settings)
 
     def settings(self) -> Settings:
