@@ -101,6 +101,7 @@ class MainWindow(QMainWindow):
         if page is not self._stack.currentWidget() and self._stack.isAncestorOf(self.focusWidget()):
             self._stack.setFocus()
         self._stack.setCurrentWidget(page)
+        self._toast.raise_()
 
     def _page(self, name: str) -> Page:
         if name not in self._pages:

@@ -26,6 +26,7 @@ from ui.theme import colours
 
 _FIRST_PAGE = "user-guide.md"
 _IMAGE_WIDTH = 660
+_BESIDE_TEXT = 350  # the list of pages, and margins
 
 
 def guide_pages() -> list[Path]:
@@ -83,9 +84,10 @@ class _Browser(QTextBrowser):
         """A picture of the manual, no wider than the text."""
         image = QImage(str(DOCS / QUrl(name).path()))
         ratio = self.devicePixelRatioF()
-        if image.width() > _IMAGE_WIDTH:
+        width = min(_IMAGE_WIDTH, self.window().width() - _BESIDE_TEXT)
+        if image.width() > width:
             smooth = Qt.TransformationMode.SmoothTransformation
-            image = image.scaledToWidth(round(_IMAGE_WIDTH * ratio), smooth)
+            image = image.scaledToWidth(round(width * ratio), smooth)
             image.setDevicePixelRatio(ratio)
         return image
 

@@ -45,9 +45,9 @@ class PatientForm(Card):
         who = row((Label("Patient's name or number", "muted"), 1), self.patient, spacing=0)
         who.setContentsMargins(0, 10, TICK_WIDTH + GAP, 0)
         # Thirteen measurements fit a small screen; more of them scroll beside the result.
-        roomy = len(self.fields) < 10
-        keys = [Label(_KEYS, "small")] * roomy
-        sheet = holder(column(*self.fields, who, STRETCH, *keys, spacing=12 if roomy else 3))
+        spacing = min(12, max(3, 430 // len(self.fields) - 32))
+        keys = [Label(_KEYS, "small")] * (len(self.fields) < 10)
+        sheet = holder(column(*self.fields, who, STRETCH, *keys, spacing=spacing))
         sheet.setObjectName("sheet")
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
