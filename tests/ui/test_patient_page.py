@@ -173,12 +173,14 @@ def test_the_share_of_a_blank_does_not_pass_for_a_finding(open_form, enter, qtbo
     qtbot.waitUntil(lambda: "Not measured: Total" in page.why.plot.accessibleDescription())
 
 
-def test_a_long_header_leaves_the_form_in_sight(open_form, hfsdr, tmp_path):
-    rows = [{"x" * 90: each["systolic"], "disease": each["disease"]} for each in patients(120)]
+def test_awkward_headers_give_labels_that_are_distinct_and_in_sight(open_form, hfsdr, tmp_path):
+    headers = {"x" * 90: "weight", "systolic": "systolic", "sbp": "diastolic", "disease": "disease"}
+    rows = [{new: each[old] for new, old in headers.items()} for each in patients(120)]
     table, model = write_rows(tmp_path / "in.csv", rows), tmp_path / "long.hfsdr"
-    hfsdr("train", table, "--target", "disease", "--classifiers", "lr", "--out", model)
+    hfsdr("train", table, "--target", "disease", "--selector", "none", "--out", model)
     form = open_form(model).form
     assert form.fields[0].width() < form.width()
+    assert len({each.label.text() for each in form.fields}) == 3
 
 
 @pytest.mark.parametrize(

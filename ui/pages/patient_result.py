@@ -16,7 +16,7 @@ from hfsdr_core.scoring.scores import most_blanks
 from ui.theme import colours
 from ui.widgets.cards import Badge, Card, Notice
 from ui.widgets.layout import STRETCH, column, row
-from ui.widgets.text import Label, restyle
+from ui.widgets.text import Label, breakable, restyle
 
 _LEVELS = {0: "info", 1: "warning", None: "neutral"}
 
@@ -100,7 +100,7 @@ class ResultCard(Card):
         restyle(self.figure, role="figure" if result.prediction is None else "hero")
         self.figure.setEnabled(True)
         self._show(said.figure, said.frequency, said.side, _LEVELS[result.prediction])
-        self.cautions.set(" ".join(said.cautions))
+        self.cautions.set(breakable(" ".join(said.cautions)))
         self.scale.show_result(result)
 
     def show_refusal(self, result: Result, mistaken: Sequence[Reading]) -> None:
@@ -120,6 +120,6 @@ class ResultCard(Card):
 
     def _show(self, figure: str, frequency: str, side: str, level: str) -> None:
         self.figure.setText(figure)
-        self.frequency.setText(frequency)
+        self.frequency.setText(breakable(frequency))
         self.side.set(side, level)
         self.setAccessibleDescription(f"{side}. {frequency}.")

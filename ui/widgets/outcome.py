@@ -1,6 +1,6 @@
 """Choosing the outcome, and which of its values mean disease."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QAbstractButton,
     QButtonGroup,
@@ -39,6 +39,7 @@ class OutcomeCard(Card):
         self._grid.setHorizontalSpacing(22)
         self._question = Label(role="strong", wrap=False)
         self._positive = holder(column(self._question, (self._grid, 1), spacing=6))
+        self._question.setAlignment(Qt.AlignmentFlag.AlignTop)
         target = column(Label("Outcome to predict", "strong"), self.target, STRETCH, spacing=6)
         self.body.addLayout(row(target, self._positive, STRETCH, spacing=28))
 

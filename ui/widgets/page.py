@@ -88,7 +88,7 @@ class Page(QWidget):
         if not (self.job and self.job.active) or self.job.cancelled:
             return True
         question = f"Close while {self.job.title.lower()}?"
-        return dialogs.confirm(self, question, "It will stop, and nothing of it is kept.", "Close")
+        return dialogs.confirm(self, question, "Nothing of it will be kept.", "Stop and close")
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
