@@ -81,7 +81,8 @@ def _as_json(findings: Findings, metric: str, names: list[str]) -> dict[str, obj
             {
                 "selector": cell.candidate.selector,
                 "classifier": cell.candidate.classifier,
-                **{name: asdict(measure) for name, measure in cell.measures.items()},
+                **{name: measure.value for name, measure in cell.measures.items()},
+                "estimate": {name: asdict(measure) for name, measure in cell.measures.items()},
                 "group": cell.groups[metric],
                 "inputs": cell.measurements,
             }

@@ -44,7 +44,7 @@ def check_other_commands(trial: Trial) -> str:
     expect_near("the validated AUC", validated["estimate"]["auc"]["value"], 0.92, 0.04)
     choice = "--selectors", "anova,lasso", "--classifiers", "lr,nb"
     for cell in json.loads(command("compare", *_TABLE, *choice, "--json"))["results"]:
-        expect_near("a compared AUC", cell["auc"]["value"], _DEFAULT_AUC, 0.05)
+        expect_near("a compared AUC", cell["auc"], _DEFAULT_AUC, 0.05)
     return "inspect, validate, compare"
 
 

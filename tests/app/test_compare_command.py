@@ -11,8 +11,9 @@ def test_json_has_every_pairing_and_repeats_exactly(hfsdr):
     results = {(each["selector"], each["classifier"]): each for each in found["results"]}
     assert len(found["results"]) == len(results) == 4
     for each in results.values():
-        for measure in (each["auc"], each["accuracy"]):
-            assert 0.65 < measure["low"] < measure["value"] < measure["high"] < 0.96
+        for name in ("auc", "accuracy"):
+            measure = each["estimate"][name]
+            assert 0.65 < measure["low"] < each[name] == measure["value"] < measure["high"] < 0.96
     assert results["none", "lr"]["group"] == 1 < results["none", "tree"]["group"]
     assert hfsdr(*arguments, "--json").json == found
 
