@@ -22,9 +22,7 @@ _MOST_NOTES = 25
 def add_table_options(parser: ArgumentParser, *, needs_target: bool = True) -> None:
     parser.add_argument("table", type=Path, metavar="TABLE", help="CSV, text, workbook or ARFF")
     parser.add_argument("--target", required=needs_target, metavar="COL", help="the outcome")
-    sides = parser.add_mutually_exclusive_group()
-    sides.add_argument("--positive", metavar="V,..", help="the outcome's values that mean disease")
-    sides.add_argument("--negative", metavar="V,..", help="or those that mean no disease")
+    add_outcome_values(parser)
     group = parser.add_argument_group("overriding what the audit decides")
     for option, metavar, explanation in (
         ("--exclude", "COL,..", "keep these columns out"),
@@ -44,6 +42,12 @@ def add_table_options(parser: ArgumentParser, *, needs_target: bool = True) -> N
     group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, such as cp1250")
 
 
+def add_outcome_values(parser: ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--positive", type=_values, metavar="V,..", help="the outcome's values that mean disease")
+    add("--negative", type=_values, metavar="V,..", help="or those that mean no disease")
+
+
 def audit_from(
     args: Namespace, *, remove_all_repeats: bool = False, progress: Progress | None = None
 ) -> Audit:
@@ -52,7 +56,7 @@ def audit_from(
         args.table, sheet=args.sheet, encoding=args.encoding, progress=progress.part(0, 0.5)
     )
     repeats = Repeats(args.repeats or (Repeats.REMOVE if remove_all_repeats else Repeats.AUTO))
-    plan = Plan(args.target, _values(args.positive), _values(args.negative), repeats)
+    plan = Plan(args.target, args.positive, args.negative, repeats)
     return audit_table(table, _with_choices(plan, table, args), progress.part(0.5, 1))
 
 
@@ -84,8 +88,8 @@ def _remedy(finding: Finding) -> str:
     return f"To change this, use {finding.option}."
 
 
-def _values(text: str | None) -> tuple[str, ...] | None:
-    return None if text is None else tuple(text.split(","))
+def _values(text: str) -> tuple[str, ...]:
+    return tuple(text.split(","))
 
 
 def _with_choices(plan: Plan, table: Table, args: Namespace) -> Plan:

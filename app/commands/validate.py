@@ -12,6 +12,7 @@ from app.commands.model_options import (
     with_columns,
     with_units,
 )
+from app.commands.table_options import add_outcome_values
 from app.console import console_progress, print_json
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation import summary
@@ -32,9 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("table", type=Path, metavar="TABLE", help="other patients, with their outcomes")
     add("--target", metavar="COL", help="the outcome, if it is not named as it was in training")
-    sides = parser.add_mutually_exclusive_group()
-    sides.add_argument("--positive", metavar="V,..", help="the outcome's values that mean disease")
-    sides.add_argument("--negative", metavar="V,..", help="or those that mean no disease")
+    add_outcome_values(parser)
     add_file_options(parser)
     add("--recalibrate", type=Path, metavar="NEW_MODEL", help="also save a recalibrated model")
     add("--json", action="store_true", help="print the result as one JSON object")
@@ -73,10 +72,7 @@ def _outcome(model: Model, table: Table, args: Namespace) -> OutcomeMap:
             f"{table.path.name} has no column {quoted(trained)}, the model's outcome.",
             f"Name the outcome with --target. The columns are {listed(table.names, 30)}.",
         )
-    positive, negative = (
-        tuple(text.split(",")) if text else None for text in (args.positive, args.negative)
-    )
-    outcome = propose_outcome(model, table, Plan(args.target, positive, negative))
+    outcome = propose_outcome(model, table, Plan(args.target, args.positive, args.negative))
     if outcome.outcome is None:
         stop = outcome.findings[0]
         option = f" Use {stop.option}." if stop.option else ""

@@ -31,19 +31,6 @@ from hfsdr_core.tables.delimited import BLOCK, read_delimited
 from hfsdr_core.tables.layout import unique_names
 from hfsdr_core.tables.text_file import open_text
 
-TABLE_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".dat",
-    ".data",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
-    ".arff",
-)
-
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = re.compile(r"\s*(<(\?xml|!doctype|html|table)|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.I)
 _TOTAL = re.compile(
