@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from app import cli
 from hfsdr_core.schema.columns import Kind, Measurement
@@ -16,6 +17,7 @@ from resources.bundled import SAMPLE, SAMPLE_TARGET
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+threadpool_limits(1, "blas")  # The test processes already fill the cores.
 
 
 @pytest.fixture(autouse=True)
