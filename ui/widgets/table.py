@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,7 +42,6 @@ class Table(QTableView):
         self, accessible_name: str, jobs: JobRunner | None = None, fit_rows: int | None = None
     ) -> None:
         super().__init__()
-        self.inputs: Sequence[Path] = ()
         self._jobs, self._fit_rows = jobs, fit_rows
         self._widths: list[int] = []
         self.rows = TableModel(self)
@@ -107,7 +105,7 @@ class Table(QTableView):
     def export(self) -> None:
         name = f"{self.accessibleName()}.csv"
         if path := dialogs.save_file(self, "Export the table", name, dialogs.CSV + dialogs.XLSX):
-            work = partial(export_columns, path, self.rows.columns, self.rows.order, self.inputs)
+            work = partial(export_columns, path, self.rows.columns, self.rows.order)
             if self._jobs:
                 self._jobs.start("Exporting the table", work)
             else:

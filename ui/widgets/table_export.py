@@ -14,16 +14,12 @@ _CELLS_PER_BATCH = 50_000
 
 
 def export_columns(
-    path: Path,
-    columns: Sequence[Column],
-    rows: Integers,
-    inputs: Sequence[Path],
-    progress: Progress,
+    path: Path, columns: Sequence[Column], rows: Integers, progress: Progress
 ) -> None:
     """Write the rows in the given order. Numbers go unrounded, for further work."""
     step = max(1, _CELLS_PER_BATCH // max(len(columns), 1))
     sources = [_whole(column) for column in columns]
-    with write_table(path, [column.title for column in columns], inputs=inputs) as write:
+    with write_table(path, [column.title for column in columns]) as write:
         for start in range(0, len(rows), step):
             progress.report("Exporting the table", start / len(rows))
             batch = rows[start : start + step]

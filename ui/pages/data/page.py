@@ -142,7 +142,6 @@ class DataPage(Page):
             self.findings.show_audit(audit)
         elif audit and self.tabs.currentIndex() == 2 and self._previewed is not audit.table:
             self._previewed = audit.table
-            self.preview.inputs = (audit.table.path,)
             self.preview.set_columns(
                 [
                     Column(c.name, pa.DictionaryArray.from_arrays(c.codes, c.texts, safe=False))
