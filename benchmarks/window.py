@@ -22,7 +22,7 @@ from ui.responsiveness import Housekeeper
 from ui.widgets import dialogs
 from ui.window import MainWindow
 
-_CANCELS = 12
+_CANCELS = 5
 
 
 class Watch:

@@ -2,9 +2,16 @@
 
 import gc
 import sys
+from collections import deque
+from collections.abc import Callable
 from importlib import import_module
 
 from PySide6.QtCore import QObject, QTimer
+from shiboken6 import isValid
+
+_TURN_MILLISECONDS = 20  # long enough to paint what the last piece made
+
+_waiting: deque[tuple[QObject, Callable[[], object]]] = deque()
 
 
 class Housekeeper(QObject):
@@ -27,6 +34,24 @@ class Housekeeper(QObject):
     def _collect(self) -> None:
         self._rounds += 1
         gc.collect(2 if self._rounds % 20 == 0 else 0)
+
+
+def in_turn(owner: QObject, work: Callable[[], object]) -> None:
+    """Do `work` soon, if `owner` still exists, with a turn of the event loop before each piece."""
+    _waiting.append((owner, work))
+    if len(_waiting) == 1:
+        QTimer.singleShot(_TURN_MILLISECONDS, _take_turn)
+
+
+def _take_turn() -> None:
+    owner, work = _waiting[0]
+    try:
+        if isValid(owner):
+            work()
+    finally:
+        _waiting.popleft()
+        if _waiting:
+            QTimer.singleShot(_TURN_MILLISECONDS, _take_turn)
 
 
 def import_for_later(module: str) -> None:

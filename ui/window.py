@@ -130,7 +130,9 @@ class MainWindow(QMainWindow):
 
     def _prepare_training(self) -> None:
         self.workspace.data_changed.disconnect(self._prepare_training)
-        self.workspace.jobs.start("Starting", lambda _: import_for_later("hfsdr_core.study.run"))
+        warm = partial(self.workspace.jobs.start, "Starting", _import_training)
+        # Not at once: the import would compete with drawing the table that was just opened.
+        QTimer.singleShot(200, self, warm)
 
     def _open_dropped(self, path: Path) -> None:
         page = self._pages.get(self.current)
@@ -140,6 +142,10 @@ class MainWindow(QMainWindow):
 
 def _import_page(name: str, _: Progress) -> None:
     import_for_later(module_of(name))
+
+
+def _import_training(_: Progress) -> None:
+    import_for_later("hfsdr_core.study.run")
 
 
 def _dropped_file(content: QMimeData) -> Path | None:

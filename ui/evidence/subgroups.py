@@ -47,5 +47,5 @@ class SubgroupsPanel(EvidencePanel):
                 for at, title in enumerate(group_summary.HEADINGS)
             ]
         )
-        self.forest.plot.setMinimumHeight(min(90 + 30 * (len(rows) + 1), 700))
+        self.forest.area.setMinimumHeight(min(90 + 30 * (len(rows) + 1), 700))
         self.forest.display(draw_subgroups, self.evidence, subgroups)
