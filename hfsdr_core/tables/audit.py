@@ -1,5 +1,6 @@
 """The audit: a table and the analyst's plan give findings and, once nothing stops it, a cohort."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -83,7 +84,7 @@ def audit_table(table: Table, plan: Plan | None = None, progress: Progress | Non
         else:
             choice = plan.choice(column.name)
             reports.append(audit_column(column, kind, choice, patients, ill, table.uci))
-    reports = _with_suggestions(reports)
+    reports = _with_suggestions(_told_apart(reports))
     if plan.repeats is Repeats.REMOVE:
         compared = [report.column for report in reports if report.role is not Role.LEFT_OUT]
         patients = without_any_repeats(compared, patients, progress)
@@ -212,6 +213,17 @@ def _inversion(mapped: OutcomeMap, reports: list[ColumnReport]) -> list[Finding]
         return [Finding(outcome.column, cause, Weight.CAUTION)]
     remedy = "Check the table's source, and state which value means disease."
     return [Finding(outcome.column, cause, Weight.STOP, remedy, "--positive")]
+
+
+def _told_apart(reports: list[ColumnReport]) -> list[ColumnReport]:
+    """Columns that share a label, such as two readings of blood pressure, get their headers too."""
+    uses = Counter(report.measurement.shown for report in reports if report.measurement)
+    return [
+        replace(report, measurement=replace(own, label=f"{own.label} ({own.name})"))
+        if (own := report.measurement) and own.label and uses[own.label] > 1
+        else report
+        for report in reports
+    ]
 
 
 def _with_suggestions(reports: list[ColumnReport]) -> list[ColumnReport]:

@@ -1,8 +1,6 @@
 """The form that a model asks for."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
@@ -35,7 +33,7 @@ class PatientForm(Card):
         self.setAccessibleName("Measurements")
         self.patient = QLineEdit(maxLength=80, placeholderText="Optional, and never stored")
         self.patient.setAccessibleName("Patient's name or number, optional")
-        self.fields = [_field(needed) for needed in _told_apart(model.card.inputs)]
+        self.fields = [_field(needed) for needed in model.card.inputs]
         for field in self.fields:
             field.changed.connect(self.changed)
 
@@ -102,17 +100,6 @@ class PatientForm(Card):
         sheet = self._scroll.widget()
         if focused and sheet and sheet.isAncestorOf(focused):
             self._scroll.ensureVisible(0, focused.mapTo(sheet, focused.rect().center()).y(), 0, 40)
-
-
-def _told_apart(inputs: Sequence[Input]) -> list[Input]:
-    """Two columns may have one label, such as two readings of blood pressure."""
-    uses = Counter(each.measurement.shown for each in inputs)
-
-    def with_header(needed: Input) -> Input:
-        one = needed.measurement
-        return replace(needed, measurement=replace(one, label=f"{one.shown} ({one.name})"))
-
-    return [with_header(each) if uses[each.measurement.shown] > 1 else each for each in inputs]
 
 
 def _field(needed: Input) -> Field:
