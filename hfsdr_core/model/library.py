@@ -44,8 +44,9 @@ class Library:
                 stamp = path, path.stat().st_mtime_ns, path.stat().st_ino
                 opened[stamp] = self._opened.get(stamp) or _entry(path)
         self._opened = opened
+        latest_first = [opened[stamp] for stamp in sorted(opened, key=lambda stamp: -stamp[1])]
         return sorted(
-            opened.values(), key=lambda e: e.model.card.created if e.model else "", reverse=True
+            latest_first, key=lambda e: e.model.card.created if e.model else "", reverse=True
         )
 
     def add(self, model: Model, *, allow_rows: bool = False) -> Path:
