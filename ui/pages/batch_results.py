@@ -14,6 +14,7 @@ from hfsdr_core.scoring.wording import DISCLAIMER, outcome_words, risk_text
 from ui.jobs import JobRunner
 from ui.plots.base import Plot
 from ui.plots.batch import draw_risks
+from ui.responsiveness import in_turn
 from ui.widgets.cards import Card, Stat
 from ui.widgets.layout import column, row
 from ui.widgets.table import Column, Table
@@ -48,11 +49,16 @@ class BatchResults(QWidget):
             )
         ):
             counts.addWidget(Stat(caption, f"{count:,}"), *divmod(at, 2))
-        plot, spread = Plot(), Card()
-        plot.setAccessibleName("Histogram of the risks")
-        plot.display(draw_risks, tally, threshold)
-        spread.body.addWidget(plot)
+        spread = Card()
         spread.setMinimumHeight(176)
+
+        def draw() -> None:
+            plot = Plot()
+            plot.setAccessibleName("Histogram of the risks")
+            plot.display(draw_risks, tally, threshold)
+            spread.body.addWidget(plot)
+
+        in_turn(spread, draw)
 
         statuses = (f"{tally.statuses[status]:,} {_STATUS_WORDS[status]}" for status in Status)
         summary = (
