@@ -7,6 +7,7 @@ from hfsdr_core.tables.audit import audit_table
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import read_table
 from resources.bundled import SAMPLE, SAMPLE_TARGET
+from ui.responsiveness import in_turn
 
 
 def sample():
@@ -37,6 +38,9 @@ def test_compare_choose_a_cell_and_make_it_the_model(page, window, settle, qtbot
     view = page.view
     assert "does best (AUC 0." in view.summary.title.text()
 
+    drawn = []
+    in_turn(view, lambda: drawn.append(True))
+    qtbot.waitUntil(lambda: bool(drawn))
     plot = view.heat_map.plot
     place = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(1, 1)))
     qtbot.mouseMove(plot.viewport(), place)

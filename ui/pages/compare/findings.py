@@ -13,6 +13,7 @@ from hfsdr_core.study.comparison_results import METRICS, Cell, Findings
 from ui.plots.card import PlotCard
 from ui.plots.comparison import draw_groups, draw_kept, draw_pairings
 from ui.plots.pareto import draw_pareto
+from ui.responsiveness import in_turn
 from ui.widgets.cards import Card, Notice, Tabs
 from ui.widgets.controls import Choice, button
 from ui.widgets.layout import column, holder, row
@@ -93,7 +94,8 @@ class FindingsView(QWidget):
             "little lucky, which the model's own estimate allows for.",
             40 + _ROW * max(len(self.findings.selectors), 3),
         )
-        self.heat_map.plot.scene().sigMouseClicked.connect(self._choose_clicked)
+        card = self.heat_map
+        in_turn(card, lambda: card.plot.scene().sigMouseClicked.connect(self._choose_clicked))
         self._show_pairing()
         return self.heat_map
 
