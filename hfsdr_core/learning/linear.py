@@ -14,6 +14,7 @@ from hfsdr_core.learning.task import Parameters, Task
 from hfsdr_core.logistic import fit_logistic
 
 _CENTRES = 64
+_ROWS_FOR_KERNEL = 100_000  # plenty for so few weights, and a cancel need not wait for more
 _MOST_STEPS = 30
 
 
@@ -35,6 +36,7 @@ def fit_linear_svm(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
 
 def fit_kernel_svm(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
     """An RBF machine on Nystroem features, around random centres instead of patients."""
+    task = task.sample(_ROWS_FOR_KERNEL)
     means, spreads = task.features.mean(axis=0), task.features.std(axis=0)
     centres = np.random.default_rng(task.seed).normal(means, spreads, (_CENTRES, len(means)))
     gamma = grid[0]["gamma"] / (np.sum(spreads**2) or 1.0)
