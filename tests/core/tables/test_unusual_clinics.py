@@ -49,7 +49,8 @@ def added(audited, patients):
         ("Age (weeks)", normal(30, 5), ""),
         ("TG (g/L)", normal(1.3, 0.2, 2), ""),
         ("LDL #2 [mmol/L]", normal(3, 0.5, 2), "LDL cholesterol (#2)"),
-        ("Clinic SBP", normal(13, 2) * 10, "Systolic blood pressure"),
+        # The table has another systolic pressure, so the header tells them apart.
+        ("Clinic SBP", normal(13, 2) * 10, "Systolic blood pressure (Clinic SBP)"),
         ("SBP (standing)", normal(130, 15), "Systolic blood pressure (standing)"),
         ("BP (diastolic)", normal(80, 8), "Diastolic blood pressure"),
         ("Cholesterol (LDL)", normal(125, 50).clip(20), "LDL cholesterol"),
