@@ -52,6 +52,12 @@ class Audit:
             )
         raise InputError(self.findings[0].cause, self.findings[0].remedy)
 
+    def without_repeats(self, progress: Progress | None = None) -> "Audit":
+        """With every repeated row removed, unless the analyst has said what to do with them."""
+        if self.plan.repeats is not Repeats.AUTO:
+            return self
+        return audit_table(self.table, replace(self.plan, repeats=Repeats.REMOVE), progress)
+
 
 def audit_table(table: Table, plan: Plan | None = None, progress: Progress | None = None) -> Audit:
     plan, progress = plan or Plan(), progress or Progress()

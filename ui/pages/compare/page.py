@@ -1,6 +1,5 @@
 """The Compare page: any selectors by any classifiers, on the same folds."""
 
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,8 +9,7 @@ from hfsdr_core.schema.spelling import counted, quoted
 from hfsdr_core.selection.registry import check_selector
 from hfsdr_core.study.comparison_results import Cell
 from hfsdr_core.study.experiments import Experiment
-from hfsdr_core.tables.audit import Audit, audit_table
-from hfsdr_core.tables.plan import Repeats
+from hfsdr_core.tables.audit import Audit
 from ui.jobs import Job
 from ui.pages.compare.findings import FindingsView
 from ui.pages.compare.setup import SetupCard
@@ -172,8 +170,7 @@ def _compare(audit: Audit, experiment: Experiment, progress: Progress) -> "Compa
     from hfsdr_core.study.comparison import compare
 
     if experiment.settings.remove_all_repeats:
-        plan = replace(audit.plan, repeats=Repeats.REMOVE)
-        audit = audit_table(audit.table, plan, progress.quiet())
+        audit = audit.without_repeats(progress.quiet())
     return compare(audit.cohort(), experiment, progress)
 
 

@@ -1,6 +1,5 @@
 """Choose how to train, start, and watch the leaderboard fill."""
 
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,9 +10,8 @@ from hfsdr_core.evaluation.sample_size import judge_size
 from hfsdr_core.progress import Progress, Update
 from hfsdr_core.schema.spelling import counted, listed, quoted
 from hfsdr_core.study.settings import PRESETS, Settings
-from hfsdr_core.tables.audit import Audit, audit_table
+from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.cohort import Cohort
-from hfsdr_core.tables.plan import Repeats
 from ui.pages.standings import leaderboard_columns
 from ui.pages.train.settings_form import SettingsForm
 from ui.widgets.cards import Card, Fold, Notice
@@ -208,7 +206,6 @@ def _expected_seconds(cohort: Cohort, settings: Settings, _: Progress) -> float:
 def _train(audit: Audit, settings: Settings, progress: Progress) -> "Study":
     from hfsdr_core.study.run import run_study
 
-    if settings.remove_all_repeats and audit.plan.repeats is Repeats.AUTO:
-        plan = replace(audit.plan, repeats=Repeats.REMOVE)
-        audit = audit_table(audit.table, plan, progress.quiet())
+    if settings.remove_all_repeats:
+        audit = audit.without_repeats(progress.quiet())
     return run_study(audit.cohort(), settings, progress)
