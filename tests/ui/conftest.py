@@ -26,7 +26,6 @@ class Answers:
     run: object = None  # a function of the dialog; without one, dialogs are declined
     errors: list = field(default_factory=list)
     questions: list = field(default_factory=list)
-    messages: list = field(default_factory=list)
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +50,6 @@ def answers(monkeypatch):
         "open_file": lambda *_, **__: given.open_file,
         "ask_text": lambda *_, **__: given.ask_text,
         "show_error": lambda parent, error: given.errors.append(error),
-        "inform": lambda parent, title, text: given.messages.append(f"{title} {text}"),
         "confirm": confirm,
         "run": run,
     }

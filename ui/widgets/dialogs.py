@@ -79,12 +79,10 @@ def confirm(parent: QWidget | None, question: str, detail: str, action: str = "C
     return run(message)
 
 
-def inform(parent: QWidget | None, title: str, text: str) -> None:
-    _tell(Message(parent, title, text))
-
-
 def show_error(parent: QWidget | None, error: InputError) -> None:
-    _tell(Message(parent, error.cause, error.remedy, "danger"))
+    message = Message(parent, error.cause, error.remedy, "danger")
+    message.add_button("OK", accepts=True, kind="primary")
+    run(message)
 
 
 def ask_text(parent: QWidget | None, title: str, prompt: str, text: str = "") -> str | None:
@@ -130,11 +128,6 @@ def save_file(
         show_error(parent, error)
         return None
     return _remembered(path)
-
-
-def _tell(message: Message) -> None:
-    message.add_button("OK", accepts=True, kind="primary")
-    run(message)
 
 
 def _suffixes(filters: str) -> list[str]:
