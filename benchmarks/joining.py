@@ -27,7 +27,7 @@ sys.meta_path.insert(0, Absent())
 PREPARE = """
 import sys, pathlib
 from hfsdr_core.tables.plan import Join, Plan
-from hfsdr_core.tables.preparation.prepare import prepare
+from hfsdr_core.tables.prepare import prepare
 from hfsdr_core.tables.reader import read_table
 prepare(read_table(pathlib.Path(sys.argv[1])), Plan(joins=(Join(sys.argv[2]),))).check()
 """

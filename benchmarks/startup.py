@@ -19,7 +19,7 @@ import numpy as np
 from timing import HFSDR, timed
 
 from hfsdr_core.model.file import load_model
-from hfsdr_core.scoring.questions import Questionnaire
+from hfsdr_core.scoring.patient.form import Questionnaire
 from resources.bundled import SAMPLE, SAMPLE_TARGET
 
 WIDTH, HEIGHT, ROUNDS = 1280, 800, 5

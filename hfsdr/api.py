@@ -17,8 +17,8 @@ from hfsdr.frames import FrameFile
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.scoring.batch import ScoredBatch
-from hfsdr_core.scoring.equation_columns import EQUATION_COLUMNS
+from hfsdr_core.scoring.lists.batch import ScoredBatch
+from hfsdr_core.scoring.lists.equation_columns import EQUATION_COLUMNS
 from hfsdr_core.scoring.scores import Status
 
 Where = str | PathLike[str]

@@ -11,8 +11,8 @@ from hfsdr_core.model.equations.published import published_models
 from hfsdr_core.model.library import Entry
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spelling import quoted, shortened
-from hfsdr_core.scoring.context import scale_end
-from hfsdr_core.scoring.wording import lacks_outcome_words, model_words, outcome_words
+from hfsdr_core.scoring.explanation.context import scale_end
+from hfsdr_core.scoring.patient.wording import lacks_outcome_words, model_words, outcome_words
 from ui.jobs import Job
 from ui.questions import may_take_name
 from ui.widgets import dialogs

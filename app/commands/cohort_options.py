@@ -7,10 +7,10 @@ from pathlib import Path
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.schema.durations import parse_duration
+from hfsdr_core.tables.patients.conditions import parse_condition
 from hfsdr_core.tables.plan import Join, Plan, Visit
-from hfsdr_core.tables.preparation.conditions import parse_condition
-from hfsdr_core.tables.preparation.joins import join_named
 from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.records.joins import join_named
 
 
 def add_cohort_options(parser: ArgumentParser) -> None:

@@ -12,8 +12,8 @@ from app.commands.table_options import (
 from app.console import aligned, print_json
 from hfsdr_core.schema.spelling import counted, shortened
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.column_audit import ColumnReport, share_in_words
 from hfsdr_core.tables.export import export_cohort
+from hfsdr_core.tables.meaning.column_audit import ColumnReport, share_in_words
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -15,15 +15,15 @@ from hfsdr_core.model.wording import model_warning
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.reading import State, read_cell
 from hfsdr_core.schema.spelling import find_name, listed, quoted
-from hfsdr_core.scoring.column_finder import ColumnFinder
-from hfsdr_core.scoring.matching import (
+from hfsdr_core.scoring.matching.column_finder import ColumnFinder
+from hfsdr_core.scoring.matching.match import (
     Match,
     all_parts,
     check_distinct,
     rematched,
     training_columns,
 )
-from hfsdr_core.scoring.unit_guard import confirm_unit
+from hfsdr_core.scoring.matching.unit_guard import confirm_unit
 
 
 def add_model_options(parser: ArgumentParser, one_unit_each: bool = False) -> None:

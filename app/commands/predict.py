@@ -21,20 +21,20 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import TAKES, Formula
 from hfsdr_core.schema.spelling import find_name, quoted
-from hfsdr_core.scoring import wording
-from hfsdr_core.scoring.column_finder import ColumnFinder
-from hfsdr_core.scoring.equation_wording import band_words
-from hfsdr_core.scoring.explanation import Explanation, explain
+from hfsdr_core.scoring.explanation.shapley import Explanation, explain
+from hfsdr_core.scoring.explanation.shares import baseline_words, largest_shares
 from hfsdr_core.scoring.faults import Fault
-from hfsdr_core.scoring.matching import Match, all_parts, training_columns
-from hfsdr_core.scoring.patient import (
+from hfsdr_core.scoring.matching.column_finder import ColumnFinder
+from hfsdr_core.scoring.matching.match import Match, all_parts, training_columns
+from hfsdr_core.scoring.patient import wording
+from hfsdr_core.scoring.patient.equation_wording import band_words
+from hfsdr_core.scoring.patient.result import (
     Answer,
     Result,
     read_alone,
     score_patient,
 )
 from hfsdr_core.scoring.scores import Status
-from hfsdr_core.scoring.shares import baseline_words, largest_shares
 
 _SHARES_PRINTED = 15
 
@@ -95,7 +95,7 @@ def _answer(measurement: Measurement, match: Match, texts: Sequence[str]) -> Ans
     if not (match.derivation or match.words):
         return Answer(texts[match.column], match.unit)
     # These bring in Arrow, which plain values do without.
-    from hfsdr_core.scoring.working_out import answer_in
+    from hfsdr_core.scoring.matching.working_out import answer_in
     from hfsdr_core.tables.derived.reader import column_of
 
     for source, own in list(match.parts(measurement))[1:]:

@@ -23,14 +23,14 @@ from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.spelling import find_name, listed, quoted
-from hfsdr_core.scoring.batch import BatchScorer
-from hfsdr_core.scoring.column_finder import ColumnFinder
-from hfsdr_core.scoring.matching import Match, all_parts, rematched, unmatched
-from hfsdr_core.scoring.open_list import finder_for, open_list, trained_joins
-from hfsdr_core.scoring.ticked_columns import ticked_columns
-from hfsdr_core.scoring.wording import outcome_words
+from hfsdr_core.scoring.lists.batch import BatchScorer
+from hfsdr_core.scoring.lists.open_list import finder_for, open_list, trained_joins
+from hfsdr_core.scoring.matching.column_finder import ColumnFinder
+from hfsdr_core.scoring.matching.match import Match, all_parts, rematched, unmatched
+from hfsdr_core.scoring.matching.ticked_columns import ticked_columns
+from hfsdr_core.scoring.patient.wording import outcome_words
 from hfsdr_core.tables.plan import Join
-from hfsdr_core.tables.stream import TableStream
+from hfsdr_core.tables.reading.stream import TableStream
 
 _MOST_HINTS = 10
 

@@ -14,7 +14,7 @@ from hfsdr_core.study.saved.changes import Change, Resolution, answered, read_fo
 from hfsdr_core.study.saved.file import beside_table, has_moved, load_study, moved_words
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import ColumnChoice, Plan
-from hfsdr_core.tables.preparation.names import named_columns
+from hfsdr_core.tables.plan_names import named_columns
 from hfsdr_core.tables.reader import Table
 
 _Record = TypeVar("_Record", Plan, ColumnChoice)

@@ -13,6 +13,7 @@ from app.commands.time_options import add_time_options, with_time
 from hfsdr_core.errors import InputError
 from hfsdr_core.model.equations.equation import PREFIX
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Finding, Weight
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.ranges import typed_codes, typed_range
@@ -20,7 +21,6 @@ from hfsdr_core.schema.spelling import find_name, listed, quoted
 from hfsdr_core.study.saved import is_study_file
 from hfsdr_core.tables.audit import Audit, audit_table
 from hfsdr_core.tables.cohort import Cohort
-from hfsdr_core.tables.findings import Finding, Weight
 from hfsdr_core.tables.plan import Plan, Repeats, Use
 from hfsdr_core.tables.reader import Table, read_table
 

@@ -24,18 +24,18 @@ from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.spelling import find_name, listed, quoted
-from hfsdr_core.scoring.independence import SharedPatients, read_earlier
-from hfsdr_core.scoring.open_list import joined_sheets
-from hfsdr_core.scoring.other_outcome import propose_outcome
-from hfsdr_core.scoring.other_patients import table_finder
-from hfsdr_core.scoring.other_table import choose_patients, preparation_notes
-from hfsdr_core.scoring.shift import ShiftKind
-from hfsdr_core.scoring.validation import Validation, recalibrate, validate, validate_except
+from hfsdr_core.scoring.lists.open_list import joined_sheets
+from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import Plan, Use
-from hfsdr_core.tables.preparation.prepare import Prepared
-from hfsdr_core.tables.preparation.refusal import Refusal, as_finding
+from hfsdr_core.tables.prepare import Prepared
 from hfsdr_core.tables.reader import Table, read_table
-from hfsdr_core.tables.timed_outcome import TimedOutcome
+from hfsdr_core.tables.refusal import Refusal, as_finding
+from hfsdr_core.validation.independence import SharedPatients, read_earlier
+from hfsdr_core.validation.outcome import propose_outcome
+from hfsdr_core.validation.patients import table_finder
+from hfsdr_core.validation.shift import ShiftKind
+from hfsdr_core.validation.table import choose_patients, preparation_notes
+from hfsdr_core.validation.validate import Validation, recalibrate, validate, validate_except
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 from app.self_test.trial import Trial, expect, expect_near
 from hfsdr_core.model.equations.formula import read_rows
 from hfsdr_core.model.equations.published import published_models
-from hfsdr_core.scoring.patient import Answer, score_patient
+from hfsdr_core.scoring.patient.result import Answer, score_patient
 
 
 def check_equations(trial: Trial) -> str:

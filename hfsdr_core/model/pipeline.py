@@ -18,8 +18,8 @@ from hfsdr_core.schema.derivation import Derivation, derivation_of, recoding_of
 from hfsdr_core.schema.ranges import impossible_cells
 from hfsdr_core.schema.reading import State
 from hfsdr_core.schema.spelling import NameIndex
-from hfsdr_core.tables.cells import read_distinct
 from hfsdr_core.tables.derived.reader import Given, column_of, derive, recoded
+from hfsdr_core.tables.reading.cells import read_distinct
 
 
 class _Fitted(BaseEstimator):

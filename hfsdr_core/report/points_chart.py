@@ -12,8 +12,8 @@ from hfsdr_core.logistic import sigmoid
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.levels import level_words
 from hfsdr_core.schema.units import to_model_unit
-from hfsdr_core.scoring.effects import contribution, is_additive, typical_patient
-from hfsdr_core.scoring.explanation import background
+from hfsdr_core.scoring.explanation.effects import contribution, is_additive, typical_patient
+from hfsdr_core.scoring.explanation.shapley import background
 
 # What one page holds.
 _COLUMNS, _LINES = 4, 36

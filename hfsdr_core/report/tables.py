@@ -19,7 +19,7 @@ from hfsdr_core.model.record import LeaderboardRow
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.spelling import listed
 from hfsdr_core.study.settings import ROUTES
-from hfsdr_core.tables.exclusions import Exclusion
+from hfsdr_core.tables.meaning.exclusions import Exclusion
 
 _OTHER_THRESHOLDS = (0.25, 0.5, 0.75, 1.25, 1.5)  # as multiples of the model's
 _MOST_TERMS = 60

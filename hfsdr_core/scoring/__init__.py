@@ -1,1 +1,1 @@
-"""Patients through a model: risks, explanations and validation."""
+"""Patients through a model: their risks, the reasons, and what should happen next."""

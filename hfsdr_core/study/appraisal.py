@@ -8,7 +8,7 @@ from hfsdr_core.schema.derivation import raw_columns
 from hfsdr_core.study.cross_validation import CrossValidation
 from hfsdr_core.study.odds_ratios import odds_ratios
 from hfsdr_core.study.rivals import find_rivals
-from hfsdr_core.tables.shared_patients import sketch_patients
+from hfsdr_core.tables.patients.shared_patients import sketch_patients
 
 
 def appraised(model: Model, cv: CrossValidation, rows: Integers, unseen: Predictions) -> Model:

@@ -15,7 +15,7 @@ from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.logistic import fit_logistic, sigmoid
 from hfsdr_core.model.appraisal import Effect
 from hfsdr_core.model.model import Model
-from hfsdr_core.scoring.effects import contrasts, contribution, is_additive
+from hfsdr_core.scoring.explanation.effects import contrasts, contribution, is_additive
 
 _MOST_INPUTS = 60
 _MOST_CELLS = 1_000_000

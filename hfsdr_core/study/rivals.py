@@ -16,8 +16,8 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.headers import names_percentage, names_risk_score
 from hfsdr_core.schema.spelling import parse_number, quoted
-from hfsdr_core.scoring.applicable_equations import equation_risks, fitting_equations
 from hfsdr_core.tables.cohort import Cohort
+from hfsdr_core.validation.applicable_equations import equation_risks, fitting_equations
 
 _MATCHES_MODEL = 0.01  # of AUC
 _FEWEST_VALUES = 6  # of a column that could pass for a score

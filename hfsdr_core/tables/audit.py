@@ -9,32 +9,32 @@ from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Finding, Weight
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import crossed_pressures
 from hfsdr_core.schema.spelling import counted, listed, quoted
 from hfsdr_core.tables.cohort import Cohort, Distinct, Flow
-from hfsdr_core.tables.column import Column
-from hfsdr_core.tables.column_audit import ColumnReport, Role, audit_column
 from hfsdr_core.tables.context import context_of
 from hfsdr_core.tables.derived.essentials import lacking_essentials
-from hfsdr_core.tables.findings import Finding, Weight
-from hfsdr_core.tables.kinds import guess_kind, usable_kind
-from hfsdr_core.tables.leaks import backward_factors
-from hfsdr_core.tables.meaning import suggest_words
-from hfsdr_core.tables.outcomes import OutcomeMap
-from hfsdr_core.tables.patient_key import find_patient_key
-from hfsdr_core.tables.plan import ColumnChoice, Plan, Repeats, Use, Visit
-from hfsdr_core.tables.preparation.prepare import Prepared, prepare
-from hfsdr_core.tables.reader import Table
-from hfsdr_core.tables.repeats import (
+from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role, audit_column
+from hfsdr_core.tables.meaning.kinds import guess_kind, usable_kind
+from hfsdr_core.tables.meaning.measurement import suggest_words
+from hfsdr_core.tables.outcome.leaks import backward_factors
+from hfsdr_core.tables.outcome.suspects import with_suspects
+from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, read_outcome
+from hfsdr_core.tables.outcome.values import OutcomeMap
+from hfsdr_core.tables.outcome.weighting import weigh, without_unfollowed
+from hfsdr_core.tables.patients.patient_key import find_patient_key
+from hfsdr_core.tables.patients.repeats import (
     repeated_rows,
     sort_out_patients,
     with_evident_visits,
     without_any_repeats,
 )
-from hfsdr_core.tables.suspects import with_suspects
-from hfsdr_core.tables.timed_outcome import TimedOutcome, read_outcome
-from hfsdr_core.tables.weighting import weigh, without_unfollowed
+from hfsdr_core.tables.plan import ColumnChoice, Plan, Repeats, Use, Visit
+from hfsdr_core.tables.prepare import Prepared, prepare
+from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.reading.column import Column
 
 FEWEST_OF_A_CLASS = 10
 _MEASURED = (Kind.NUMBER, Kind.CATEGORY)

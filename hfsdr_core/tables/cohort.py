@@ -9,8 +9,8 @@ from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.derivation import Derivation
 from hfsdr_core.schema.outcome import Outcome
-from hfsdr_core.tables.exclusions import Exclusion
-from hfsdr_core.tables.preparation.record import JoinRecord, Narrowing
+from hfsdr_core.tables.meaning.exclusions import Exclusion
+from hfsdr_core.tables.steps_taken import JoinRecord, Narrowing
 
 if TYPE_CHECKING:  # opening a model must not import the reader of tables
     from hfsdr_core.tables.context import Context

@@ -8,15 +8,15 @@ import numpy as np
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.outcomes import Outcomes
+from hfsdr_core.questions import Finding, Weight
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.spelling import counted, listed, quoted, tidy
 from hfsdr_core.schema.vocabulary import DEMOGRAPHIC
-from hfsdr_core.tables.column import Column
-from hfsdr_core.tables.column_audit import ColumnReport, Role
-from hfsdr_core.tables.dates import column_dates
-from hfsdr_core.tables.findings import Finding, Weight
+from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
+from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.reading.column import Column
 
 MOST_SITES = 40
 _SHARE_LATEST, _LEAST_SHARE_LEFT = 0.2, 0.3

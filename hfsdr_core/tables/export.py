@@ -12,8 +12,8 @@ from hfsdr_core.formats.writer import write_table
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.column_audit import Role
-from hfsdr_core.tables.layout import unique_names
+from hfsdr_core.tables.meaning.column_audit import Role
+from hfsdr_core.tables.reading.layout import unique_names
 
 _CELLS_PER_BATCH = 200_000
 

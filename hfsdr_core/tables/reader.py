@@ -18,10 +18,10 @@ from hfsdr_core.formats import limits
 from hfsdr_core.formats.batches import Batch, Dialect, RowDefect
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import counted, find_name, listed, quoted
-from hfsdr_core.tables.codes import missing_codes
 from hfsdr_core.tables.cohort import Source
-from hfsdr_core.tables.column import Column
-from hfsdr_core.tables.stream import TableStream, open_table
+from hfsdr_core.tables.meaning.missing_codes import missing_codes
+from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.reading.stream import TableStream, open_table
 
 _SMALLER = "Train on a random sample of the patients, or with fewer columns."
 

@@ -8,7 +8,7 @@ import pytest
 from hfsdr_core.model.file import save_model
 from hfsdr_core.model.pipeline import as_pipeline
 from hfsdr_core.schema.columns import Kind, Level, Measurement
-from hfsdr_core.scoring.likely_level import likely_level
+from hfsdr_core.scoring.matching.likely_level import likely_level
 from tests.clinic import read_rows, write_rows
 from tests.raw_export import export_model, raw_and_tidy
 

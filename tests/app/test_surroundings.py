@@ -11,8 +11,8 @@ import pytest
 from hfsdr_core.formats import delimited
 from hfsdr_core.formats.writer import write_table
 from hfsdr_core.learning import tree_engine
-from hfsdr_core.scoring.batch import BatchScorer
-from hfsdr_core.tables import stream
+from hfsdr_core.scoring.lists.batch import BatchScorer
+from hfsdr_core.tables.reading import stream
 from resources.bundled import SAMPLE
 
 TREES = "--target", "disease", "--classifiers", "xgb", "--selector", "none", "--set", "repeats=1"

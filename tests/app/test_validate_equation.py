@@ -12,8 +12,8 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.file import load_model
 from hfsdr_core.model.pipeline import as_pipeline
-from hfsdr_core.scoring.applicable_equations import equation_risks, fitting_equations
 from hfsdr_core.tables.reader import read_table
+from hfsdr_core.validation.applicable_equations import equation_risks, fitting_equations
 
 MAN = ["age=60", "sex=M", "sbp=150", "bmi=30", "smoker=1", "diabetes=0", "bp_treated=0"]
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLabel, QPushButton
 from benchmarks.made_up_export import made_up_export, write_files
 from hfsdr_core.report.account import row_flow
 from hfsdr_core.study.settings import Settings
+from hfsdr_core.tables.patients.conditions import parse_condition
 from hfsdr_core.tables.plan import Plan, Use, Visit
-from hfsdr_core.tables.preparation.conditions import parse_condition
 from resources.bundled import MADE_UP_EXPORT, SAMPLE
 from ui.widgets.table import TableCard
 

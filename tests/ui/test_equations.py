@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from hfsdr_core.model.equations.catalogue import equations
 from hfsdr_core.model.equations.formula import read_rows
 from hfsdr_core.model.equations.published import published_model
-from hfsdr_core.scoring.patient import Answer
+from hfsdr_core.scoring.patient.result import Answer
 from hfsdr_core.tables.plan import Visit
 from tests.ui.keyboard import field, press
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hfsdr_core.scoring.wording import outcome_words
+from hfsdr_core.scoring.patient.wording import outcome_words
 from tests.followed import followed_patients, with_dates, with_time
 from ui.reports.model_report import figure_makers, model_report
 from ui.widgets.follow_up import Recorded

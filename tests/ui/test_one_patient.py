@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from hfsdr_core.model.equations.countries import find_country
 from hfsdr_core.model.equations.published import published_model
-from hfsdr_core.scoring.patient import Answer
+from hfsdr_core.scoring.patient.result import Answer
 from hfsdr_core.study.run import run_study
 from hfsdr_core.study.settings import Settings
 from tests.clinic import clinic_file, clinic_model, practice_model

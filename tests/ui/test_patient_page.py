@@ -8,7 +8,7 @@ from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.card import Purpose
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.library import Library
-from hfsdr_core.scoring.patient import Answer
+from hfsdr_core.scoring.patient.result import Answer
 from tests.clinic import STATUSES, clinic_file, patients, read_rows, write_rows
 from tests.ui.keyboard import TYPED, field, is_blank, on_show, press
 from ui.pages.patient.fields import SpelledChoice

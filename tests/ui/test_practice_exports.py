@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from hfsdr_core.model.equations.published import published_model
-from hfsdr_core.scoring.likely_level import likely_level
-from hfsdr_core.scoring.patient_file import look_at
+from hfsdr_core.scoring.lists.patient_file import look_at
+from hfsdr_core.scoring.matching.likely_level import likely_level
 from tests.clinic import write_rows
 from tests.ui import test_batch_page
 from ui.reports.batch import batch_printout

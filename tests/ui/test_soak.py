@@ -14,7 +14,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject
 from hfsdr_core.model.card import Purpose
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.model import Model
-from hfsdr_core.scoring.patient import Answer
+from hfsdr_core.scoring.patient.result import Answer
 from hfsdr_core.study.cross_validation import CrossValidation
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.tables.reader import Table

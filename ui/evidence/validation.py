@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QDialog, QWidget
 from hfsdr_core.errors import InputError
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.scoring.independence import SharedPatients, read_earlier
-from hfsdr_core.scoring.other_table import preparation_notes
-from hfsdr_core.scoring.unit_guard import WrongUnit
-from hfsdr_core.scoring.validation import Validation, recalibrate, validate, validate_except
+from hfsdr_core.scoring.matching.unit_guard import WrongUnit
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
+from hfsdr_core.validation.independence import SharedPatients, read_earlier
+from hfsdr_core.validation.table import preparation_notes
+from hfsdr_core.validation.validate import Validation, recalibrate, validate, validate_except
 from ui.evidence.validation_result import ValidationResult
 from ui.evidence.validation_setup import OpenedTable, ValidationSetup, open_for, prepare_for
 from ui.jobs import Job

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation import summary
-from hfsdr_core.scoring.validation import Validation
-from hfsdr_core.tables.findings import Weight
+from hfsdr_core.questions import Weight
+from hfsdr_core.validation.validate import Validation
 from ui.evidence.tabs import EvidenceTabs
 from ui.widgets.cards import Card, Notice
 from ui.widgets.layout import STRETCH, column, holder

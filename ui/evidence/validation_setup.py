@@ -10,17 +10,17 @@ from PySide6.QtWidgets import QWidget
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import counted, find_name
-from hfsdr_core.scoring.column_finder import ColumnFinder
-from hfsdr_core.scoring.matching import Match
-from hfsdr_core.scoring.open_list import joined_sheets
-from hfsdr_core.scoring.other_outcome import as_in_training, propose_outcome
-from hfsdr_core.scoring.other_patients import table_finder
-from hfsdr_core.scoring.other_table import choose_patients
-from hfsdr_core.tables.outcomes import likely_target
+from hfsdr_core.scoring.lists.open_list import joined_sheets
+from hfsdr_core.scoring.matching.column_finder import ColumnFinder
+from hfsdr_core.scoring.matching.match import Match
+from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
+from hfsdr_core.tables.outcome.values import likely_target
 from hfsdr_core.tables.plan import Plan, Visit
-from hfsdr_core.tables.preparation.prepare import Prepared
+from hfsdr_core.tables.prepare import Prepared
 from hfsdr_core.tables.reader import Table, read_table
-from hfsdr_core.tables.timed_outcome import TimedOutcome
+from hfsdr_core.validation.outcome import as_in_training, propose_outcome
+from hfsdr_core.validation.patients import table_finder
+from hfsdr_core.validation.table import choose_patients
 from ui.widgets.cards import Card, Notice
 from ui.widgets.controls import Choice
 from ui.widgets.layout import STRETCH, column, row

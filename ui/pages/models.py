@@ -13,7 +13,7 @@ from hfsdr_core.model.export import export_pipeline
 from hfsdr_core.model.library import Entry
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spelling import shortened
-from hfsdr_core.scoring.wording import outcome_words
+from hfsdr_core.scoring.patient.wording import outcome_words
 from ui.evidence.tabs import EvidenceTabs
 from ui.evidence.validation import ValidationDialog
 from ui.first_risk import choose_country

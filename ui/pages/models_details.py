@@ -9,7 +9,8 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.schema.levels import plain_name
 from hfsdr_core.schema.spelling import listed
-from hfsdr_core.scoring import context, wording
+from hfsdr_core.scoring.explanation import context
+from hfsdr_core.scoring.patient import wording
 from ui.widgets.cards import Card, Notice
 from ui.widgets.layout import form
 from ui.widgets.text import Label, breakable

@@ -10,7 +10,7 @@ from hfsdr_core.evaluation.summary import threshold_text
 from hfsdr_core.report.sites import site_label
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.levels import level_words
-from hfsdr_core.scoring.explanation import Curve
+from hfsdr_core.scoring.explanation.shapley import Curve
 from ui.plots.base import Plot
 from ui.plots.evidence import draw_forest
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hfsdr_core.evaluation.summary import threshold_text
-from hfsdr_core.scoring.tally import BINS, Tally
+from hfsdr_core.scoring.lists.tally import BINS, Tally
 from ui.plots.base import Plot
 
 _SERIES = 0, 1, 6  # below the threshold, at or above it, and grey for those without one

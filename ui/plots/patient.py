@@ -4,8 +4,8 @@ import numpy as np
 
 from hfsdr_core.schema.levels import level_words
 from hfsdr_core.schema.units import from_model_unit
-from hfsdr_core.scoring.explanation import Curve
-from hfsdr_core.scoring.patient import Result
+from hfsdr_core.scoring.explanation.shapley import Curve
+from hfsdr_core.scoring.patient.result import Result
 from ui.plots.base import Plot
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from hfsdr_core.scoring.shares import Share
+from hfsdr_core.scoring.explanation.shares import Share
 from ui.theme import FONT_FAMILY, Colours, colours
 
 LEAST_ROW, TALLEST_ROW = 18, 30

@@ -27,8 +27,8 @@ from hfsdr_core.report import (
 from hfsdr_core.report.settings import used_settings
 from hfsdr_core.schema.outcome_words import table_definition, when_words
 from hfsdr_core.schema.spelling import counted
-from hfsdr_core.scoring.effects import mean_curves
-from hfsdr_core.scoring.wording import model_words, outcome_words
+from hfsdr_core.scoring.explanation.effects import mean_curves
+from hfsdr_core.scoring.patient.wording import model_words, outcome_words
 from ui.plots import evidence as plots
 from ui.plots.appraisal import draw_effect, draw_rival_benefit, draw_sites
 from ui.plots.export import paper_plot, render_image

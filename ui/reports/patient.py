@@ -8,10 +8,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from hfsdr_core.evaluation.summary import chance_warning
-from hfsdr_core.scoring import context, plain_words, wording
-from hfsdr_core.scoring.explanation import explain
-from hfsdr_core.scoring.patient import Result
-from hfsdr_core.scoring.shares import baseline_words, doubted_inputs, largest_shares
+from hfsdr_core.scoring.explanation import context
+from hfsdr_core.scoring.explanation.shapley import explain
+from hfsdr_core.scoring.explanation.shares import baseline_words, doubted_inputs, largest_shares
+from hfsdr_core.scoring.patient import plain_words, wording
+from hfsdr_core.scoring.patient.result import Result
 from ui.plots.figures import paint_figures
 from ui.plots.shares import LEAST_ROW, TALLEST_ROW, paint_shares
 from ui.reports.pages import HEIGHT, WIDTH, Printout, fill_template, height_of

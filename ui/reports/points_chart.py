@@ -3,7 +3,7 @@
 from hfsdr_core.evaluation.summary import chance_warning, threshold_text
 from hfsdr_core.model.model import Model
 from hfsdr_core.report.points_chart import error_words, points_chart
-from hfsdr_core.scoring.wording import model_words, outcome_words, population_words
+from hfsdr_core.scoring.patient.wording import model_words, outcome_words, population_words
 from ui.reports.pages import Printout, fill_template
 
 

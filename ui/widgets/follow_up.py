@@ -7,14 +7,14 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.questions import Weight
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.durations import DAYS_IN
 from hfsdr_core.schema.outcome import Timing
 from hfsdr_core.schema.spelling import quoted, shortened
-from hfsdr_core.tables.dates import DATE_ORDER_OPTION
-from hfsdr_core.tables.findings import Weight
+from hfsdr_core.tables.meaning.dates import DATE_ORDER_OPTION
+from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import EVER, Plan
-from hfsdr_core.tables.timed_outcome import TimedOutcome
 from ui.widgets.cards import Notice
 from ui.widgets.controls import Choice
 from ui.widgets.horizon import HorizonChoice, IncidenceView

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.levels import plain_name
 from hfsdr_core.schema.spelling import listed
-from hfsdr_core.scoring.column_finder import ColumnFinder
-from hfsdr_core.scoring.matching import Match, all_parts, rematched, unmatched
-from hfsdr_core.scoring.unit_guard import Misfit
+from hfsdr_core.scoring.matching.column_finder import ColumnFinder
+from hfsdr_core.scoring.matching.match import Match, all_parts, rematched, unmatched
+from hfsdr_core.scoring.matching.unit_guard import Misfit
 from ui.responsiveness import in_turn
 from ui.widgets.cards import Card, Notice
 from ui.widgets.controls import button
@@ -24,7 +24,7 @@ from ui.widgets.text import Label, without_shortcut
 
 if TYPE_CHECKING:
     from hfsdr_core.tables.reader import Table
-    from hfsdr_core.tables.stream import TableStream
+    from hfsdr_core.tables.reading.stream import TableStream
 
 _MOST_NOTICES = 3  # the others take their turn as these are answered
 _PAGE = 20  # inputs

@@ -10,8 +10,8 @@ from hfsdr_core.schema.derivation import TAKES, Formula, derivation_of
 from hfsdr_core.schema.levels import plain_name
 from hfsdr_core.schema.spelling import shortened
 from hfsdr_core.schema.units import units_of
-from hfsdr_core.scoring.column_finder import ColumnFinder
-from hfsdr_core.scoring.matching import Match
+from hfsdr_core.scoring.matching.column_finder import ColumnFinder
+from hfsdr_core.scoring.matching.match import Match
 from ui.widgets.controls import Choice
 from ui.widgets.text import Label, breakable, restyle
 

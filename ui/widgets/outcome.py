@@ -11,8 +11,8 @@ from PySide6.QtWidgets import (
 )
 
 from hfsdr_core.schema.spelling import counted, shortened
+from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import Plan
-from hfsdr_core.tables.timed_outcome import TimedOutcome
 from ui.widgets.cards import Card
 from ui.widgets.controls import Choice
 from ui.widgets.follow_up import FollowUpPanel

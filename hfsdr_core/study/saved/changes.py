@@ -14,7 +14,7 @@ from hfsdr_core.schema.spelling import category_key, find_name, listed, quoted
 from hfsdr_core.study.saved.contents import ColumnRecord, SavedStudy, column_records
 from hfsdr_core.tables.audit import Audit, audit_table
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Use
-from hfsdr_core.tables.preparation.names import named_columns, renamed
+from hfsdr_core.tables.plan_names import named_columns, renamed
 from hfsdr_core.tables.reader import Table, read_table
 
 _OTHER_SCALE = 1.5  # no two units of a measurement are closer than this

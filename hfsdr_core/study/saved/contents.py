@@ -11,10 +11,10 @@ from hfsdr_core.schema.columns import Kind
 from hfsdr_core.study.saved.outline import ModelOutline
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.column import Column
-from hfsdr_core.tables.column_audit import ColumnReport, Role
+from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
+from hfsdr_core.tables.patients.concealment import concealed
 from hfsdr_core.tables.plan import Plan
-from hfsdr_core.tables.preparation.concealment import concealed
+from hfsdr_core.tables.reading.column import Column
 
 FORMAT = "hfsdr-study"
 FORMAT_VERSION = 1

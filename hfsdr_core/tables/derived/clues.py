@@ -9,10 +9,10 @@ from hfsdr_core.formats.text_arrays import holds_any, matches
 from hfsdr_core.schema.dates import read_dates
 from hfsdr_core.schema.headers import names_birth, names_identifier
 from hfsdr_core.schema.spelling import header_words
-from hfsdr_core.tables.column import Column
 from hfsdr_core.tables.derived.item_lists import are_codes, items_of, split_items
 from hfsdr_core.tables.derived.reader import pressure_pairs
-from hfsdr_core.tables.meaning import may_be_stored
+from hfsdr_core.tables.meaning.measurement import may_be_stored
+from hfsdr_core.tables.reading.column import Column
 
 _LIST = re.compile(
     r"\b(diagnos\w+|dx|icd\w*|co ?morbid\w+|conditions|problems?|history|pmhx?|symptoms"

@@ -9,19 +9,19 @@ import pyarrow.compute as pc
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Finding, Weight
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import TAKES, Derivation, Formula
 from hfsdr_core.schema.headers import names_the_future
 from hfsdr_core.schema.spelling import NO, YES, category_key, counted, find_name, listed, quoted
 from hfsdr_core.schema.vocabulary import QUANTITIES
-from hfsdr_core.tables.column import Column
-from hfsdr_core.tables.dates import column_dates, date_order
 from hfsdr_core.tables.derived.reader import UNUSABLE, Given, column_of, derive, recoded
 from hfsdr_core.tables.derived.recipes import LEFT_OUT, Sources
-from hfsdr_core.tables.findings import Finding, Weight
-from hfsdr_core.tables.meaning import may_be_stored
+from hfsdr_core.tables.meaning.dates import column_dates, date_order
+from hfsdr_core.tables.meaning.measurement import may_be_stored
+from hfsdr_core.tables.patients.proposals import value_counts
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
-from hfsdr_core.tables.preparation.proposals import value_counts
+from hfsdr_core.tables.reading.column import Column
 
 DERIVE_OPTION = "--derive"
 MOST_DERIVED = 500

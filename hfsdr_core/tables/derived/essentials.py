@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from hfsdr_core.questions import Finding, Weight
 from hfsdr_core.schema.levels import level_meanings
 from hfsdr_core.schema.spelling import header_words, quoted
-from hfsdr_core.tables.column_audit import ColumnReport, Role
 from hfsdr_core.tables.derived.clues import is_birth_date
 from hfsdr_core.tables.derived.recipes import names_quantity
-from hfsdr_core.tables.exclusions import Exclusion
-from hfsdr_core.tables.findings import Finding, Weight
+from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
+from hfsdr_core.tables.meaning.exclusions import Exclusion
 
 _CHOSEN = (Exclusion.KEPT_OUT, Exclusion.TOO_LATE)
 _MATTERS = "A risk depends on it more than on almost anything else."

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.formats.text_arrays import matches
 from hfsdr_core.schema.spelling import BLANKS
-from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.reading.column import Column
 
 _ICD10 = r"[a-z]\d\d(?:\.?[\dx]{1,4}[a-z]?|\.-)?[*†+!]?"
 _SEPARATOR = r"[;,|\n\r]| [+/&] "

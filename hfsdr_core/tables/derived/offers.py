@@ -4,11 +4,11 @@ from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.derivation import TAKES, Formula
 from hfsdr_core.schema.headers import names_birth
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.column_audit import Role
 from hfsdr_core.tables.derived.clues import names_list
 from hfsdr_core.tables.derived.recipes import names_quantity
-from hfsdr_core.tables.kinds import holds_two_pressures
-from hfsdr_core.tables.time_columns import likely_start
+from hfsdr_core.tables.meaning.column_audit import Role
+from hfsdr_core.tables.meaning.kinds import holds_two_pressures
+from hfsdr_core.tables.outcome.time_columns import likely_start
 
 FORMULA_WORDS = {
     Formula.AGE: "Age",

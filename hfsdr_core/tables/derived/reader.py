@@ -22,9 +22,9 @@ from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.reading import State
 from hfsdr_core.schema.spelling import EITHER_MARK, category_key, parse_number, split_number, tidy
 from hfsdr_core.schema.units import from_model_unit
-from hfsdr_core.tables.cells import read_distinct
-from hfsdr_core.tables.column import Column
 from hfsdr_core.tables.derived.item_lists import items_of
+from hfsdr_core.tables.reading.cells import read_distinct
+from hfsdr_core.tables.reading.column import Column
 
 # What a cell becomes when one of its sources is wrong. No measurement reads it as a value.
 UNUSABLE = "#VALUE!"

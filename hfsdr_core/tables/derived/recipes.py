@@ -11,12 +11,12 @@ from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import SEXES, TAKES, Formula, can_stand_for
 from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.schema.vocabulary import QUANTITIES, recognise
-from hfsdr_core.tables.column import Column
 from hfsdr_core.tables.derived import clues
 from hfsdr_core.tables.derived.item_lists import item_words
-from hfsdr_core.tables.kinds import is_headed_as
-from hfsdr_core.tables.meaning import as_category, as_number
+from hfsdr_core.tables.meaning.kinds import is_headed_as
+from hfsdr_core.tables.meaning.measurement import as_category, as_number
 from hfsdr_core.tables.plan import Plan, Recipe, Use
+from hfsdr_core.tables.reading.column import Column
 
 MOST_ITEMS = 40  # of one list, unless the analyst names more
 LEFT_OUT = (Use.OUT, Use.TOO_LATE, Use.OTHER_TABLE)

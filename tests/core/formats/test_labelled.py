@@ -14,9 +14,9 @@ from hfsdr_core.formats import limits
 from hfsdr_core.model.file import load_model
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.tables.audit import audit_table
-from hfsdr_core.tables.cells import by_labels, read_distinct
 from hfsdr_core.tables.plan import Condition, Operator, Plan
 from hfsdr_core.tables.reader import read_table
+from hfsdr_core.tables.reading.cells import by_labels, read_distinct
 
 SEX = {1: "female", 2: "male"}
 FLAG = Measurement("smoker", Kind.CATEGORY, levels=(Level("0"), Level("1")))

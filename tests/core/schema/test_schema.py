@@ -20,7 +20,7 @@ from hfsdr_core.schema.units import (
     units_of,
 )
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit, recognise
-from hfsdr_core.tables.cells import read_distinct
+from hfsdr_core.tables.reading.cells import read_distinct
 
 
 def number(key, unit, **rest):

@@ -6,11 +6,11 @@ import pytest
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import delimited
 from hfsdr_core.progress import Cancelled, Progress
-from hfsdr_core.scoring.batch import save_template
-from hfsdr_core.scoring.overview import survey
-from hfsdr_core.scoring.patient_file import look_at
-from hfsdr_core.scoring.unit_guard import WrongUnit
-from hfsdr_core.tables import stream
+from hfsdr_core.scoring.lists.batch import save_template
+from hfsdr_core.scoring.lists.overview import survey
+from hfsdr_core.scoring.lists.patient_file import look_at
+from hfsdr_core.scoring.matching.unit_guard import WrongUnit
+from hfsdr_core.tables.reading import stream
 from tests.clinic import PATIENT, clinic_model, patients, read_rows, write_rows
 
 

@@ -3,8 +3,7 @@ import warnings
 import numpy as np
 import pytest
 
-from hfsdr_core.scoring import explanation
-from hfsdr_core.scoring.explanation import background, curve, explain
+from hfsdr_core.scoring.explanation.shapley import background, curve, explain
 from tests.clinic import clinic_model
 
 PATIENT = np.array([24000, 160, 90, 190, 95, 31, 1.0])
@@ -25,7 +24,7 @@ def test_shares_agree_with_the_shap_library():
 def test_sampled_shares_add_up_and_are_close_to_the_exact_ones(monkeypatch):
     model = clinic_model("xgb")
     exact = explain(model, PATIENT)
-    monkeypatch.setattr(explanation, "_CELLS", 7 * 5000)
+    monkeypatch.setattr(shapley, "_CELLS", 7 * 5000)
     sampled = explain(model, PATIENT)
     assert not sampled.exact
     assert sampled.baseline + sampled.shares.sum() == pytest.approx(model.risks(PATIENT[None])[0])

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from hfsdr_core.model.card import Input
 from hfsdr_core.schema.columns import Kind, Measurement
-from hfsdr_core.scoring import wording
 from hfsdr_core.scoring.blanks import plausible_values
 from hfsdr_core.scoring.faults import Fault, better_unit
-from hfsdr_core.scoring.patient import Answer, score_patient
+from hfsdr_core.scoring.patient import wording
+from hfsdr_core.scoring.patient.result import Answer, score_patient
 from hfsdr_core.scoring.scores import Status
 from tests.clinic import PATIENT, clinic_model
 

@@ -15,7 +15,7 @@ from hfsdr_core.model.tradeoff import classifier_rivals, offers
 from hfsdr_core.progress import Cancelled, Progress
 from hfsdr_core.report.account import sample_size
 from hfsdr_core.schema.columns import Kind, Level, Measurement
-from hfsdr_core.scoring.patient import Answer, score_patient
+from hfsdr_core.scoring.patient.result import Answer, score_patient
 from hfsdr_core.scoring.scores import Status
 from hfsdr_core.study import workers
 from hfsdr_core.study.run import run_study

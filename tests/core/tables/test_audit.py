@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.questions import Weight
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.outcome import Outcome
-from hfsdr_core.tables.findings import Weight
-from hfsdr_core.tables.outcomes import outcome_events
+from hfsdr_core.tables.outcome.values import outcome_events
 from hfsdr_core.tables.plan import Plan, Repeats, Use
 
 ROWS = range(300)

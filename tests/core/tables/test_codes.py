@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from hfsdr_core.questions import Weight
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.reading import State, read_cell
-from hfsdr_core.tables.findings import Weight
 from hfsdr_core.tables.plan import Plan
 
 READINGS = {

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from hfsdr_core.questions import Weight
 from hfsdr_core.schema.derivation import Formula, raw_columns
 from hfsdr_core.tables.audit import audit_table
-from hfsdr_core.tables.findings import Weight
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
 from hfsdr_core.tables.reader import read_table
 from tests.clinic import write_rows

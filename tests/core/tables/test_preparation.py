@@ -7,9 +7,9 @@ import pytest
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
 from hfsdr_core.tables.audit import audit_table
+from hfsdr_core.tables.patients.conditions import parse_condition
 from hfsdr_core.tables.plan import Join, Plan, Use, Visit
-from hfsdr_core.tables.preparation.conditions import parse_condition
-from hfsdr_core.tables.preparation.prepare import prepare
+from hfsdr_core.tables.prepare import prepare
 from hfsdr_core.tables.reader import read_table
 
 VISITS = """patient_id,visit_date,site,age,sbp

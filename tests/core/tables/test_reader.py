@@ -12,9 +12,9 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.formats import delimited, limits
 from hfsdr_core.formats.batches import RowDefect
 from hfsdr_core.progress import Cancelled, Progress
-from hfsdr_core.tables import stream
 from hfsdr_core.tables.reader import read_table
-from hfsdr_core.tables.stream import open_table
+from hfsdr_core.tables.reading import stream
+from hfsdr_core.tables.reading.stream import open_table
 
 CLEAN = [["age", "sex", "bmi"], ["63", "male", "27.5"], ["48", "female", "31"], ["55", "male", ""]]
 BODY = "63,male,27.5\n48,female,31\n55,male,\n"

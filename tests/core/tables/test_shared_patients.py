@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 import pytest
 
 from hfsdr_core.formats.batches import Dialect
-from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.patients.shared_patients import overlaps, rows_also_in, sketch_patients
 from hfsdr_core.tables.reader import Table
-from hfsdr_core.tables.shared_patients import overlaps, rows_also_in, sketch_patients
+from hfsdr_core.tables.reading.column import Column
 
 NUMBERINGS = {
     "counter": lambda count, generator: np.arange(1, count + 1),

@@ -7,7 +7,7 @@ import pytest
 
 from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.model.wording import cautions
-from hfsdr_core.tables.findings import Weight
+from hfsdr_core.questions import Weight
 from hfsdr_core.tables.plan import Plan, Use
 from tests.clinic import clinic_model
 from tests.visits import visits

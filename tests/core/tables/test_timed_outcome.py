@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hfsdr_core.questions import Weight
 from hfsdr_core.schema.dates import DateOrder
-from hfsdr_core.tables.findings import Weight
 from hfsdr_core.tables.plan import Plan, Use, Visit
 from tests.followed import followed_patients, with_dates, with_time
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hfsdr_core.tables.findings import Weight
+from hfsdr_core.questions import Weight
 from tests.visits import share_kept_together, shuffled, visits
 
 SHAPES = [(30, 2), (150, 8), (200, (1, 6)), (14, 260)]

@@ -6,11 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.scoring.list_check import ListCheck, check_list
-from hfsdr_core.scoring.losses import Loss, RowsLost
-from hfsdr_core.scoring.matching import check_distinct, unmatched
-from hfsdr_core.scoring.patient_file import PatientFile
-from hfsdr_core.scoring.unit_guard import WrongUnit
+from hfsdr_core.scoring.lists.list_check import ListCheck, check_list
+from hfsdr_core.scoring.lists.patient_file import PatientFile
+from hfsdr_core.scoring.matching.losses import Loss, RowsLost
+from hfsdr_core.scoring.matching.match import check_distinct, unmatched
+from hfsdr_core.scoring.matching.unit_guard import WrongUnit
 from ui.jobs import JobRunner
 from ui.pages.batch.questions import BlankQuestion, LossQuestion, is_asked
 from ui.widgets.cards import Notice

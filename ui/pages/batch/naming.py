@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from hfsdr_core.scoring.naming import MOST_NAMING
+from hfsdr_core.scoring.lists.naming import MOST_NAMING
 from ui.widgets import dialogs
 from ui.widgets.ticks import TickList
 

@@ -9,11 +9,11 @@ from PySide6.QtCore import Signal
 from hfsdr_core.errors import InputError
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.progress import Progress
-from hfsdr_core.scoring import wording
-from hfsdr_core.scoring.batch import save_template
-from hfsdr_core.scoring.list_check import ListCheck, check_list
-from hfsdr_core.scoring.overview import Overview, row_for_form, survey
-from hfsdr_core.scoring.patient_file import PatientFile, look_at
+from hfsdr_core.scoring.lists.batch import save_template
+from hfsdr_core.scoring.lists.list_check import ListCheck, check_list
+from hfsdr_core.scoring.lists.overview import Overview, row_for_form, survey
+from hfsdr_core.scoring.lists.patient_file import PatientFile, look_at
+from hfsdr_core.scoring.patient import wording
 from hfsdr_core.tables.plan import Join
 from ui.pages.batch.check import CheckStep
 from ui.pages.batch.naming import NamingDialog

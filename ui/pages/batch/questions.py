@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QGridLayout
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.levels import level_words
 from hfsdr_core.schema.spelling import counted, quoted
-from hfsdr_core.scoring.likely_level import likely_level
-from hfsdr_core.scoring.losses import Loss
-from hfsdr_core.scoring.ticked_columns import TickedColumn
+from hfsdr_core.scoring.matching.likely_level import likely_level
+from hfsdr_core.scoring.matching.losses import Loss
+from hfsdr_core.scoring.matching.ticked_columns import TickedColumn
 from hfsdr_core.tables.derived.reader import UNUSABLE
 from ui.widgets.cards import Notice
 from ui.widgets.controls import Choice, button

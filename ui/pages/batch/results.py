@@ -9,10 +9,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from hfsdr_core.schema.spelling import counted
-from hfsdr_core.scoring.overview import Listing, Overview
-from hfsdr_core.scoring.patient_file import PatientFile
+from hfsdr_core.scoring.lists.overview import Listing, Overview
+from hfsdr_core.scoring.lists.patient_file import PatientFile
+from hfsdr_core.scoring.patient.wording import DISCLAIMER, limits_of, outcome_words
 from hfsdr_core.scoring.scores import NO_VERDICT, Status
-from hfsdr_core.scoring.wording import DISCLAIMER, limits_of, outcome_words
 from ui.jobs import JobRunner
 from ui.plots.base import Plot
 from ui.plots.batch import draw_risks

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.column_audit import ColumnReport, Role, share_in_words
+from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role, share_in_words
 from ui.pages.data.derive import DeriveBar
 from ui.pages.data.editor import ColumnEditor
 from ui.theme import colours

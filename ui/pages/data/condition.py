@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import category_key, shortened
-from hfsdr_core.tables.column import Column
+from hfsdr_core.tables.patients.proposals import value_counts
 from hfsdr_core.tables.plan import Condition, Operator
-from hfsdr_core.tables.preparation.proposals import value_counts
-from hfsdr_core.tables.preparation.record import DATE_WORDS, OPERATOR_WORDS
+from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.steps_taken import DATE_WORDS, OPERATOR_WORDS
 from ui.widgets.controls import Choice, add_entry, button
 from ui.widgets.layout import row
 from ui.widgets.text import Label, breakable, without_shortcut

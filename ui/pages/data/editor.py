@@ -12,7 +12,7 @@ from hfsdr_core.schema.ranges import typed_codes, typed_range
 from hfsdr_core.schema.spelling import listed, number_text, quoted, shortened
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.column_audit import ColumnReport, Role
+from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.plan import Use
 from ui.pages.data.recode import RecodeBox
 from ui.widgets.cards import Card, OptionalLabel

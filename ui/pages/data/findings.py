@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea
 
+from hfsdr_core.questions import Weight
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.findings import Weight
 from ui.widgets.cards import Card, Notice
 from ui.widgets.controls import button
 from ui.widgets.layout import STRETCH, clear, column, holder

@@ -14,7 +14,7 @@ from hfsdr_core.schema.durations import duration_words, parse_duration
 from hfsdr_core.schema.spelling import counted, shortened
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import Join
-from hfsdr_core.tables.preparation.joins import already_read
+from hfsdr_core.tables.records.joins import already_read
 from ui.widgets import dialogs
 from ui.widgets.cards import Card, OptionalLabel
 from ui.widgets.controls import Choice, button

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.preparation.blank_outcome import empty_outcomes
+from hfsdr_core.tables.outcome.blank_outcome import empty_outcomes
 from ui.widgets.layout import STRETCH, column
 from ui.widgets.outcome import OutcomeCard
 

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QWidget
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import counted, listed, shortened
 from hfsdr_core.tables.audit import Audit
+from hfsdr_core.tables.patients.proposals import free_of_disease
 from hfsdr_core.tables.plan import Condition, Operator, Repeats, Visit
-from hfsdr_core.tables.preparation.proposals import free_of_disease
-from hfsdr_core.tables.preparation.record import who_is_left
+from hfsdr_core.tables.steps_taken import who_is_left
 from ui.pages.data.condition import COUNT_WIDTH, NAME_WIDTH, ConditionRow
 from ui.widgets.cards import Card
 from ui.widgets.controls import Choice, button

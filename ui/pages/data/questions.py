@@ -7,13 +7,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation.sample_size import judge_size
+from hfsdr_core.questions import Finding, Weight
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.dates import DATE_ORDER_OPTION
-from hfsdr_core.tables.findings import Finding, Weight
+from hfsdr_core.tables.meaning.dates import DATE_ORDER_OPTION
+from hfsdr_core.tables.outcome import blank_outcome
 from hfsdr_core.tables.plan import Join
-from hfsdr_core.tables.preparation import blank_outcome
 from ui.pages.data.suspects import SuspectsNotice
 from ui.widgets.cards import Notice
 from ui.widgets.controls import button

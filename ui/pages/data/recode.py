@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidget
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import category_key, shortened
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.column import Column
-from hfsdr_core.tables.column_audit import ColumnReport, Role
-from hfsdr_core.tables.preparation.proposals import value_counts
+from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
+from hfsdr_core.tables.patients.proposals import value_counts
+from hfsdr_core.tables.reading.column import Column
 from ui.widgets import dialogs
 from ui.widgets.controls import button
 from ui.widgets.layout import STRETCH, column, row

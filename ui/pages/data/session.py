@@ -17,10 +17,10 @@ from hfsdr_core.study.saved.contents import SavedStudy
 from hfsdr_core.study.saved.file import beside_table, has_moved, load_study, moved_words
 from hfsdr_core.study.saved.kept import kept_study
 from hfsdr_core.tables.audit import Audit, audit_table
-from hfsdr_core.tables.outcomes import likely_target
+from hfsdr_core.tables.outcome.values import likely_target
 from hfsdr_core.tables.plan import Plan
-from hfsdr_core.tables.preparation.joins import already_read
 from hfsdr_core.tables.reader import Table, read_table
+from hfsdr_core.tables.records.joins import already_read
 from ui.jobs import Job
 from ui.pages.data.changes import ChangesDialog
 from ui.questions import may_discard_draft

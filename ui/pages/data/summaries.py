@@ -1,10 +1,10 @@
 """What each step of the Data page says of itself."""
 
+from hfsdr_core.questions import Weight
 from hfsdr_core.schema.durations import duration_words
 from hfsdr_core.schema.spelling import counted, shortened
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.findings import Weight
-from hfsdr_core.tables.preparation.record import who_is_left
+from hfsdr_core.tables.steps_taken import who_is_left
 from ui.pages.data.questions import open_questions, step_of
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
 
 from hfsdr_core.schema.spelling import counted, listed, shortened
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.column_audit import ColumnReport
+from hfsdr_core.tables.meaning.column_audit import ColumnReport
 from hfsdr_core.tables.plan import Use
 from ui.widgets import dialogs
 from ui.widgets.cards import Notice

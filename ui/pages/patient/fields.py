@@ -10,8 +10,8 @@ from hfsdr_core.schema.levels import level_meanings, level_words
 from hfsdr_core.schema.spelling import parse_number, quoted, split_number
 from hfsdr_core.schema.units import match_unit, units_of
 from hfsdr_core.scoring.faults import Fault
-from hfsdr_core.scoring.patient import Answer, Reading
-from hfsdr_core.scoring.questions import Question
+from hfsdr_core.scoring.patient.form import Question
+from hfsdr_core.scoring.patient.result import Answer, Reading
 from ui.widgets.cards import OptionalLabel
 from ui.widgets.controls import Choice
 from ui.widgets.layout import STRETCH, column, holder, row

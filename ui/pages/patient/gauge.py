@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation.summary import threshold_text
-from hfsdr_core.scoring.context import scale_end
-from hfsdr_core.scoring.patient import Result
+from hfsdr_core.scoring.explanation.context import scale_end
+from hfsdr_core.scoring.patient.result import Result
 from ui.theme import colours
 
 _MIDDLE = 10

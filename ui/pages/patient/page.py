@@ -17,10 +17,10 @@ from hfsdr_core.model.equations.formula import read_rows
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.scoring import wording
 from hfsdr_core.scoring.blanks import prepare_ranges
-from hfsdr_core.scoring.patient import Answer, Result, score_patient
-from hfsdr_core.scoring.questions import Questionnaire
+from hfsdr_core.scoring.patient import wording
+from hfsdr_core.scoring.patient.form import Questionnaire
+from hfsdr_core.scoring.patient.result import Answer, Result, score_patient
 from hfsdr_core.scoring.scores import Status
 from ui.model_choice import MOST_BESIDE, choose_beside
 from ui.pages.no_model import model_is_ready
@@ -225,7 +225,7 @@ class PatientPage(Page):
 def _import_readers(_: Progress) -> None:
     """Load now what a first date, equation or printout would make the window wait for."""
     for module in (
-        "hfsdr_core.scoring.working_out",
+        "hfsdr_core.scoring.matching.working_out",
         "ui.reports.patient",
         "ui.plots.patient",
     ):

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.schema.spelling import counted, shortened
-from hfsdr_core.scoring import context, wording
+from hfsdr_core.scoring.explanation import context
 from hfsdr_core.scoring.faults import Fault
-from hfsdr_core.scoring.patient import Reading, Result
+from hfsdr_core.scoring.patient import wording
+from hfsdr_core.scoring.patient.result import Reading, Result
 from hfsdr_core.scoring.scores import most_blanks
 from ui.pages.patient.fields import PAUSE_MILLISECONDS
 from ui.pages.patient.gauge import RiskScale

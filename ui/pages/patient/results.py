@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QScrollArea
 
 from hfsdr_core.model.model import Model
-from hfsdr_core.scoring.wording import DISCLAIMER
+from hfsdr_core.scoring.patient.wording import DISCLAIMER
 from ui.pages.patient.result import ResultCard
 from ui.pages.patient.why import WhyCard
 from ui.widgets.layout import column, holder, laid_out_once

@@ -10,11 +10,16 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from hfsdr_core.evaluation.summary import chance_warning
 from hfsdr_core.schema.levels import plain_name
-from hfsdr_core.scoring import wording
-from hfsdr_core.scoring.explanation import curve, explain
-from hfsdr_core.scoring.patient import Result
-from hfsdr_core.scoring.plain_words import hundreds
-from hfsdr_core.scoring.shares import baseline_words, doubt_words, doubted_inputs, largest_shares
+from hfsdr_core.scoring.explanation.shapley import curve, explain
+from hfsdr_core.scoring.explanation.shares import (
+    baseline_words,
+    doubt_words,
+    doubted_inputs,
+    largest_shares,
+)
+from hfsdr_core.scoring.patient import wording
+from hfsdr_core.scoring.patient.plain_words import hundreds
+from hfsdr_core.scoring.patient.result import Result
 from ui.plots.figures import FigureArray
 from ui.plots.shares import LEAST_ROW, ShareBars
 from ui.responsiveness import in_turn

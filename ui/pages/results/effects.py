@@ -9,8 +9,8 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.report import effects
 from hfsdr_core.report.points_chart import has_points_chart
-from hfsdr_core.scoring.effects import mean_curve, mean_curves
-from hfsdr_core.scoring.explanation import Curve
+from hfsdr_core.scoring.explanation.effects import mean_curve, mean_curves
+from hfsdr_core.scoring.explanation.shapley import Curve
 from ui.jobs import JobRunner
 from ui.plots.appraisal import draw_effect
 from ui.plots.card import PlotCard

@@ -1,0 +1,1 @@
+"""A list of patients through a model."""

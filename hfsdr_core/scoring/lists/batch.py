@@ -1,0 +1,193 @@
+"""A file of patients through a model, a batch at a time, in flat memory."""
+
+import os
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.formats.batches import Batch
+from hfsdr_core.formats.writer import Cells, Numbers, write_table
+from hfsdr_core.model.model import Model
+from hfsdr_core.progress import Progress
+from hfsdr_core.schema.reading import State
+from hfsdr_core.scoring.lists.equation_columns import EQUATION_COLUMNS, equation_columns
+from hfsdr_core.scoring.lists.notes import Notes
+from hfsdr_core.scoring.lists.tally import Tally
+from hfsdr_core.scoring.matching.losses import LossGuard
+from hfsdr_core.scoring.matching.match import Match, template_heading
+from hfsdr_core.scoring.matching.unit_guard import (
+    Misfit,
+    UnitGuard,
+    WrongUnit,
+    empty_lists,
+    unstated_units,
+)
+from hfsdr_core.scoring.matching.working_out import ColumnAt, matched_cells
+from hfsdr_core.scoring.patient.wording import outcome_words
+from hfsdr_core.scoring.scores import DECIMALS, Scores, Status, score_values
+from hfsdr_core.tables.reading.cells import read_distinct
+from hfsdr_core.tables.reading.stream import TableStream
+
+ADDED_COLUMNS = ("risk", "prediction", "status", "notes")
+RISK_OF = "risk_of"  # the outcome and its horizon, for a model that has one
+
+# The one thread that reads cannot feed more than these.
+_MOST_WORKERS = 4
+_SHEET_CELLS_AT_ONCE = 15_000  # a workbook is slow to write, and Cancel must not wait for it
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredBatch:
+    batch: Batch
+    values: Floats
+    scores: Scores
+    notes: pa.DictionaryArray
+    of_equation: tuple[pa.DictionaryArray, ...]  # EQUATION_COLUMNS, for a published equation
+
+
+class BatchScorer:
+    """Scores an open table, with a `Match` for each of the model's inputs."""
+
+    def __init__(self, model: Model, stream: TableStream, matches: Sequence[Match]) -> None:
+        self.model, self.stream, self.matches = model, stream, tuple(matches)
+        self._notes = Notes(model, self.matches, stream.names, stream.dialect.decimal)
+
+    def doubts(self) -> list[Misfit]:
+        """Return the columns that must be asked about at once, going by the start of the file."""
+        stream, column_at = self.stream, self.columns_of(self.stream.first)
+        units = unstated_units(
+            self.model, self.matches, stream.names, lambda at: column_at(at).sample
+        )
+        return [*units, *empty_lists(self.model, self.matches, column_at)]
+
+    def read(self, batch: Batch) -> tuple[Floats, Integers]:
+        """Return a batch's (rows, inputs) values, and the `State` that each was read with."""
+        shape, column_at = (batch.rows, len(self.matches)), self.columns_of(batch)
+        # Column by column in memory, as every later step walks them that way.
+        values = np.full(shape, np.nan, order="F")
+        states = np.full(shape, State.MISSING, np.int8, order="F")
+        for place, measurement in enumerate(self.model.measurements):
+            if self.matches[place].column is not None:
+                given = matched_cells(measurement, self.matches[place], column_at)
+                column = given.column
+                cells = read_distinct(column.texts, measurement, column.decimal, given.unit)
+                values[:, place] = cells.values.take(column.codes)
+                states[:, place] = cells.states.take(column.codes) if cells.states.any() else 0
+        damaged = list(batch.defects)
+        values[damaged], states[damaged] = np.nan, State.UNREADABLE
+        return values, states
+
+    def columns_of(self, batch: Batch) -> ColumnAt:
+        """Return what gives a batch's columns. One that several inputs share is made once."""
+        return cache(partial(self.stream.column, batch=batch))
+
+    def batches(self, progress: Progress) -> Generator[ScoredBatch, None, None]:
+        """Yield every batch in order. Other threads score them while this one reads.
+
+        A column is judged whole, so `WrongUnit` and `RowsLost` come last: use nothing before.
+        """
+        if doubts := self.doubts():
+            raise WrongUnit(doubts)
+        guard = UnitGuard(self.model, self.matches, self.stream.names)
+        losses = LossGuard(self.model, self.matches, self.stream.names)
+        workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+        pending: deque[Future[ScoredBatch]] = deque()
+
+        def oldest() -> ScoredBatch:
+            scored = pending.popleft().result()
+            guard.add(scored.values, scored.scores.faults)
+            losses.add(scored.scores.faults, scored.batch.defective, self.columns_of(scored.batch))
+            progress.report("Scoring", scored.batch.fraction)
+            return scored
+
+        with ThreadPoolExecutor(workers, "hfsdr-scoring") as pool:
+            for batch in self.stream:
+                pending.append(pool.submit(self._score, batch, progress))
+                if len(pending) > workers:
+                    yield oldest()
+            while pending:
+                yield oldest()
+        guard.check()
+        losses.check()
+
+    def save(self, path: Path, progress: Progress, inputs: Iterable[Path] = ()) -> Tally:
+        """Write every row as typed, followed by ADDED_COLUMNS. The file appears whole or never."""
+        stream, tally = self.stream, Tally()
+        header = output_header(stream.header if any(stream.header) else stream.names, self.model)
+        sheet_rows = _SHEET_CELLS_AT_ONCE // len(header) if path.suffix.lower() == ".xlsx" else 0
+        outcome = [outcome_words(self.model)] * _names_its_time(self.model)
+
+        def write_batch(scored: ScoredBatch) -> None:
+            count = scored.batch.rows
+            for rows in progress.slices(count, sheet_rows or count):
+                constant = (pa.repeat(words, len(range(count)[rows])) for words in outcome)
+                write([*_output(scored, rows), *constant])
+
+        with (
+            write_table(path, header, stream.dialect, [stream.path, *inputs]) as write,
+            ThreadPoolExecutor(1, "hfsdr-writing") as writer,
+            closing(self.batches(progress)) as batches,
+        ):
+            written = writer.submit(progress.check)
+            for scored in batches:
+                tally += Tally.of(scored.scores)
+                written.result()  # so that a slow disk holds the reading back
+                written = writer.submit(write_batch, scored)
+            written.result()
+        return tally
+
+    def _score(self, batch: Batch, progress: Progress) -> ScoredBatch:
+        progress.check()
+        values, states = self.read(batch)
+        scores = score_values(self.model, values, states, progress)
+        notes = self._notes.of(scores)
+        if batch.defects:
+            damaged = np.isin(np.arange(batch.rows), list(batch.defects))
+            reasons = [f"This row {defect}." for _, defect in sorted(batch.defects.items())]
+            plain = pc.replace_with_mask(notes.dictionary_decode(), damaged, pa.array(reasons))
+            notes = plain.dictionary_encode()
+        added = equation_columns(scores) if self.model.is_published else ()
+        return ScoredBatch(batch, values, scores, notes, added)
+
+
+def output_header(header: Sequence[str], model: Model) -> list[str]:
+    """Return the input's names, with any that would pass for ours set aside, and then ours."""
+    names, added = list(header), ADDED_COLUMNS + EQUATION_COLUMNS * model.is_published
+    added += (RISK_OF,) * _names_its_time(model)
+    for place, name in enumerate(names):
+        if name.strip().casefold() in added:
+            while name in names:
+                name += "_input"
+            names[place] = name
+    return [*names, *added]
+
+
+def save_template(model: Model, path: Path) -> None:
+    """Write an empty table with a column for the patient and one for each input."""
+    with write_table(path, ["patient", *map(template_heading, model.measurements)]):
+        pass
+
+
+def _names_its_time(model: Model) -> bool:
+    outcome = model.card.outcome
+    return not model.is_published and bool(outcome.within_days or outcome.timing)
+
+
+def _output(scored: ScoredBatch, rows: slice) -> list[Cells]:
+    scores = scored.scores
+    return [
+        *(column[rows] for column in scored.batch.columns),
+        Numbers(scores.risks[rows], DECIMALS),
+        pa.DictionaryArray.from_arrays(scores.predictions[rows] + 1, ["", "0", "1"]),
+        pa.DictionaryArray.from_arrays(scores.statuses[rows], [status.word for status in Status]),
+        *(column[rows] for column in (scored.notes, *scored.of_equation)),
+    ]

@@ -1,0 +1,118 @@
+"""The `notes` column of a batch, put together from stock phrases with no loop over rows."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.derivation import UNITS
+from hfsdr_core.schema.spelling import header_words, listed
+from hfsdr_core.scoring.faults import Fault, fault_words
+from hfsdr_core.scoring.lists.equation_columns import screening_notes
+from hfsdr_core.scoring.matching.match import Match
+from hfsdr_core.scoring.patient.wording import TOO_BLANK, UNFOUNDED
+from hfsdr_core.scoring.scores import Scores, Status
+
+_STEPS = 1000  # a range is given to a tenth of a percent, rounded outward
+_MOST_BLANKS_NAMED = 10
+
+
+class Notes:
+    """Words each row's faults, naming the file's own columns so that a cell can be found."""
+
+    def __init__(
+        self, model: Model, matches: Sequence[Match], names: Sequence[str], decimal: str
+    ) -> None:
+        self._inputs, self._matches, self._names = model.card.inputs, matches, names
+        self._faults = cache(self._fault_phrases)  # few of a wide model's inputs have any
+        self._in_file = np.array(
+            [
+                each.column is not None or needed.optional
+                for needed, each in zip(self._inputs, matches, strict=True)
+            ]
+        )
+        absent = listed(
+            (model.measurements[at].shown for at in np.flatnonzero(~self._in_file)),
+            _MOST_BLANKS_NAMED,
+        )
+        self._absent = _phrases([f"Blank for everyone: {absent}. " * bool(absent)])
+        percents = [f"{step / _STEPS:.1%}".replace(".", decimal) for step in range(_STEPS + 1)]
+        self._from = _phrases([f"The risk could be {text} to " for text in percents])
+        self._to = _phrases([f"{text}. " for text in percents])
+        self._measure = _phrases(
+            [f"That spans the threshold: measure {each.shown}. " for each in model.measurements]
+        )
+        self._blanks = _phrases(
+            [f"{count:,} measurements are blank. " for count in range(len(matches) + 1)]
+        )
+        self._too_blank = _phrases([f"{TOO_BLANK}. "])
+        self._unfounded = _phrases([f"{UNFOUNDED} "])
+
+    def of(self, scores: Scores) -> pa.DictionaryArray:
+        noted = scores.statuses != Status.OK.value
+        rows = np.flatnonzero(noted)
+        faults, imputed = scores.faults[rows], scores.statuses[rows] == Status.IMPUTED.value
+        # What is wrong comes before what is blank, and is the whole reason for giving no risk.
+        blank = faults == Fault.BLANK.value
+        faults[blank] = Fault.NONE
+        counted_blank = imputed | scores.too_blank[rows]
+        blank &= counted_blank[:, None] & self._in_file
+        blanks = blank.sum(axis=1)
+        summed_up = blanks > _MOST_BLANKS_NAMED
+        blank[summed_up] = False
+
+        def each_input(found: Integers) -> list[pa.StringArray]:
+            return [self._faults(at).take(found[:, at]) for at in np.flatnonzero(found.any(axis=0))]
+
+        def steps(ends: Floats) -> Integers:
+            return np.where(imputed, ends, -1).astype(int)
+
+        # What an equation says of a patient is the whole note of one with no other fault.
+        screened = screening_notes(scores, scores.screening) if scores.screening else None
+        parts = [
+            _pick(self._too_blank, scores.too_blank[rows] - 1),
+            *each_input(faults),
+            *each_input(blank * np.int8(Fault.BLANK)),
+            _pick(self._blanks, np.where(summed_up, blanks, -1)),
+            _pick(self._absent, counted_blank - 1),
+            _pick(self._unfounded, scores.unfounded[rows] - 1),
+            _pick(self._from, steps(np.floor(_STEPS * scores.low[rows]))),
+            _pick(self._to, steps(np.ceil(_STEPS * scores.high[rows]))),
+            _pick(self._measure, scores.to_measure[rows]),
+        ]
+        stock, places = _phrases([]), np.zeros(len(noted), np.int32)
+        if screened is not None:
+            stock, places = screened.dictionary, screened.indices.to_numpy().copy()
+            parts.append(stock.take(places[rows]))
+        sentences = pc.ascii_rtrim(pc.binary_join_element_wise(*parts, ""), " ")
+        places[rows] = len(stock) + np.arange(len(rows))
+        return pa.DictionaryArray.from_arrays(places, pa.concat_arrays([stock, sentences]))
+
+    def _fault_phrases(self, place: int) -> pa.StringArray:
+        needed, match = self._inputs[place], self._matches[place]
+        label, headers = needed.measurement.shown, match.headers(self._names)
+        named = f"{label} ({listed(headers)})" if headers else label
+        if len(headers) == 1 and f" {header_words(label)} " in f" {header_words(headers[0])} ":
+            named = headers[0]
+        unit = UNITS.get(match.derivation.formula) if match.derivation else match.unit
+        phrases = {fault: f"{named} {fault_words(needed, fault, unit)}. " for fault in Fault}
+        phrases |= dict.fromkeys(
+            (Fault.NONE, Fault.INELIGIBLE), ""
+        )  # an equation gives its reasons
+        if match.derivation:
+            wrong = f"{label} cannot be worked out: check {listed(headers)}. "
+            phrases |= dict.fromkeys((Fault.UNREADABLE, Fault.UNKNOWN), wrong)
+        return pa.array(phrases.values(), pa.string())
+
+
+def _phrases(texts: list[str]) -> pa.StringArray:
+    return pa.array(["", *texts])
+
+
+def _pick(phrases: pa.StringArray, places: Integers) -> pa.StringArray:
+    """Return the phrase at each place, and nothing for -1."""
+    return phrases.take(places + 1)

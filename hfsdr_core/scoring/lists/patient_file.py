@@ -1,0 +1,96 @@
+"""A file of patients that is looked at first, scored later, and saved later still."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hfsdr_core.formats.batches import Batch
+from hfsdr_core.model.model import Model
+from hfsdr_core.progress import Progress
+from hfsdr_core.scoring.lists.batch import BatchScorer
+from hfsdr_core.scoring.lists.naming import naming_columns
+from hfsdr_core.scoring.lists.open_list import finder_for, open_list
+from hfsdr_core.scoring.matching.column_finder import ColumnFinder
+from hfsdr_core.scoring.matching.match import Match, check_distinct
+from hfsdr_core.scoring.matching.remembered import Remembered, recall, remember
+from hfsdr_core.tables.plan import Join
+from hfsdr_core.tables.reading.stream import TableStream
+
+_HEAD_CELLS = 500_000  # a longer file is checked by its first rows
+
+
+@dataclass(frozen=True, eq=False)
+class PatientFile:
+    model: Model
+    stream: TableStream  # closed by now; it still knows how the file was read
+    joins: tuple[Join, ...]
+    added: tuple[Join, ...]  # those of the joins that the user asked for
+    head: tuple[Batch, ...]
+    is_whole: bool  # whether `head` has every row
+    finder: ColumnFinder
+    matches: tuple[Match, ...]  # as they were found, or as they were last time
+    naming: tuple[int, ...]  # the columns that say who each patient is
+    is_remembered: bool  # whether the matches are those chosen for an earlier list
+
+    @property
+    def path(self) -> Path:
+        return self.stream.path
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.stream.names
+
+    @contextmanager
+    def scorer(self, matches: Sequence[Match]) -> Iterator[BatchScorer]:
+        """Read it again, unless it is no longer the file that the user checked."""
+        check_distinct(self.model, matches)
+        sheet, encoding = self.stream.sheet, self.stream.encoding
+        with open_list(
+            self.model, self.path, sheet=sheet, encoding=encoding, joins=lambda *_: self.joins
+        ) as stream:
+            stream.check_unchanged(since=self.stream.stamp)
+            yield BatchScorer(self.model, stream, matches)
+
+    def remember(self, matches: Sequence[Match], naming: Sequence[int]) -> None:
+        """Keep these choices for the next list with the same headers."""
+        remember(self.model, self.names, Remembered(tuple(matches), tuple(naming)))
+
+
+def look_at(
+    model: Model,
+    path: Path,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    added: Sequence[Join] = (),
+    progress: Progress | None = None,
+) -> PatientFile:
+    """Read the start of a list and propose its matching. `added` are joins beyond the usual."""
+    joins: list[Join] = []
+
+    def choose(_: Sequence[str], usual: Sequence[Join]) -> list[Join]:
+        joins.extend(dict.fromkeys([*usual, *added]))
+        return joins
+
+    with open_list(
+        model, path, sheet=sheet, encoding=encoding, joins=choose, progress=progress
+    ) as stream:
+        head, cells, batches = [], 0, iter(stream)
+        while cells < _HEAD_CELLS and (batch := next(batches, None)):
+            head.append(batch)
+            cells += batch.rows * len(batch.columns)
+        is_whole = next(batches, None) is None
+    finder, kept = finder_for(model, stream), recall(model, stream.names)
+    matches = kept.matches if kept else tuple(finder.matches())
+    return PatientFile(
+        model=model,
+        stream=stream,
+        joins=tuple(joins),
+        added=tuple(added),
+        head=tuple(head),
+        is_whole=is_whole,
+        finder=finder,
+        matches=matches,
+        naming=kept.naming if kept else naming_columns(model, stream.names, matches),
+        is_remembered=kept is not None,
+    )

@@ -1,0 +1,1 @@
+"""Finding a model's inputs among a file's columns."""

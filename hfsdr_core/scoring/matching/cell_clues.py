@@ -1,0 +1,120 @@
+"""What the cells of a file's columns say about the inputs that they might hold."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.dates import read_dates
+from hfsdr_core.schema.derivation import Derivation, Formula
+from hfsdr_core.schema.headers import names_birth, names_date
+from hfsdr_core.schema.levels import level_meanings
+from hfsdr_core.schema.ranges import outside_range
+from hfsdr_core.schema.spelling import FEMALE, category_key, header_words
+from hfsdr_core.schema.units import likely_unit
+from hfsdr_core.scoring.matching.likely_level import likely_level
+from hfsdr_core.scoring.matching.match import Match
+from hfsdr_core.tables.derived import clues
+from hfsdr_core.tables.derived.item_lists import items_of
+from hfsdr_core.tables.meaning.dates import date_order
+from hfsdr_core.tables.outcome.time_columns import likely_start
+from hfsdr_core.tables.plan import Plan
+from hfsdr_core.tables.reading.column import Column
+
+# On a day's list the date of a first diagnosis, or of registration, is not that of the visit.
+_OF_THE_VISIT = re.compile(
+    r"((date|datum|fecha|dt|time|of|de|the|visit\w*|app(ointmen)?t|exam\w*|assess\w*|screen\w*"
+    r"|consult\w*|clinic|encounter|admission|baseline|index|besuch\w*|untersuch\w*)( |$))+"
+)
+_PLAIN_SMOKING = re.compile(r"(never|non|ex|former|current)( ?smoke[rd])?")
+_IBERIAN_SEX = re.compile(r"\b(sexo|genero)\b")
+_EXAMPLES, _MOST_WORDS = 4, 30
+
+
+class CellClues:
+    """Looks at a column only when it is asked about. `column_at` gives some or all of its rows.
+
+    `past` is set for patients whose outcome is known, as opposed to those of a day's list.
+    """
+
+    def __init__(
+        self, names: Sequence[str], column_at: Callable[[int], Column], *, past: bool = False
+    ) -> None:
+        self._names, self._column, self.past = names, cache(column_at), past
+
+    def examples(self, at: int) -> list[str]:
+        """Return a column's first few cells."""
+        column = self._column(at)
+        return [column.text(code) for code in column.codes[:_EXAMPLES]]
+
+    def are_raw(self, at: int, derivation: Derivation) -> bool:
+        """Tell whether a column holds what a derivation starts from, and not what it makes."""
+        column = self._column(at)
+        match derivation.formula:
+            case Formula.AGE:
+                return clues.are_dates(column, numbers=names_birth(column.name))
+            case Formula.SYSTOLIC | Formula.DIASTOLIC:
+                return clues.are_pressures(column, share=0)
+            case Formula.ITEM if derivation.makes not in column.name:
+                listed = items_of(column).having(derivation.item).any()
+                return bool(listed or clues.names_list(column.name))
+        return False
+
+    def codes(self, at: int) -> set[float]:
+        """Return the numbers among a column's cells, unless the file has words for them."""
+        column = self._column(at)
+        return set() if column.labels.words else set(column.numbers[~np.isnan(column.numbers)])
+
+    def smoking_words(self, at: int, smoker: Measurement) -> tuple[tuple[str, str], ...]:
+        """Return the answer to "current smoker" for each word that leaves no doubt of it."""
+        column = self._column(at)
+        texts = (column.text(place) for place in range(min(len(column.texts), _MOST_WORDS)))
+        plain = (text for text in texts if _PLAIN_SMOKING.fullmatch(header_words(text)))
+        return tuple((text, level.value) for text in plain if (level := likely_level(text, smoker)))
+
+    def words_for_women(self, at: int, sex: Measurement) -> tuple[tuple[str, str], ...]:
+        """Return the sexes of a column in which M is mujer or mulher, as the men are H or V."""
+        column, meanings = self._column(at), level_meanings(sex)
+        keys = {category_key(each) for each in column.texts[:_MOST_WORDS].to_pylist()}
+        # In Dutch, V is the woman.
+        men = keys & ({"h", "v"} if _IBERIAN_SEX.search(header_words(column.name)) else {"h"})
+        if not men or keys & {*FEMALE} or not {"male", "female"} <= {*meanings}:
+            return ()
+        male, female = (sex.levels[meanings.index(each)].value for each in ("male", "female"))
+        return ("m", female), *((letter, male) for letter in sorted(men))
+
+    def completed(self, source: Measurement, match: Match) -> Match:
+        """Return a source's match with the order of its dates, or a unit that it must be in."""
+        assert match.column is not None
+        column = self._column(match.column)
+        if source.kind is Kind.DATE:
+            order = read_dates(column.texts).order or date_order(column, Plan(), self._dates)
+            return replace(match, order=order)
+        if source.possible and match.unit is None:
+            values = column.sample[column.sample > 0]
+            if len(values) and outside_range(source, values).mean() > 0.5:
+                return replace(match, unit=likely_unit(source, values))
+        return match
+
+    @cached_property
+    def pressures(self) -> list[int]:
+        """Return the columns that hold pairs such as 138/84."""
+        return [at for at in range(len(self._names)) if clues.are_pressures(self._column(at))]
+
+    @cached_property
+    def visit(self) -> int | None:
+        """Return the column that is plainly the date of the visit."""
+        places = {
+            self._column(at): at
+            for at, name in enumerate(self._names)
+            if self.past or _OF_THE_VISIT.fullmatch(header_words(name))
+        }
+        found = likely_start(places)
+        return places[found] if found else None
+
+    @cached_property
+    def _dates(self) -> list[Column]:
+        return [self._column(at) for at, name in enumerate(self._names) if names_date(name)]

@@ -1,0 +1,314 @@
+"""Finding a model's inputs among a file's columns: by name, by meaning, or by their sources."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.derivation import (
+    SEXES,
+    TAKES,
+    Derivation,
+    Formula,
+    derivation_of,
+    recoding_of,
+)
+from hfsdr_core.schema.diagnoses import item_meaning
+from hfsdr_core.schema.headers import names_birth, names_own_disease, without_search_words
+from hfsdr_core.schema.levels import is_yes_no, level_meanings, plain_name
+from hfsdr_core.schema.spelling import NameIndex, header_words
+from hfsdr_core.schema.units import match_unit
+from hfsdr_core.schema.vocabulary import QUANTITIES, label_for, recognise
+from hfsdr_core.scoring.matching.match import Match, template_heading, training_columns
+
+if TYPE_CHECKING:  # It brings in Arrow, which one typed patient does without.
+    from hfsdr_core.scoring.matching.cell_clues import CellClues
+
+_BRACKET = re.compile(r"(.+?)\s*[(\[]([^(\[]*)[)\]]\s*")
+_BOTH_PRESSURES = re.compile(r"(bp|rr|blood ?pressure)( mm ?hg)?")
+_PRESSURES = (Formula.SYSTOLIC, Formula.DIASTOLIC)
+# It covers many diseases, so one column of it is not another; an equation asks for any of them.
+_ANY_DISEASE = "known_cvd"
+
+
+def _lists_diabetes(name: str) -> bool:
+    """Tell whether a header is that of the patient's own diabetes, derived from a list."""
+    header, _, item = name.rpartition(": ")
+    own = header and not re.search(r"\b(fam\w*|fh|relatives?)\b", header_words(header))
+    named = re.fullmatch("E1[0-4]", item) or item_meaning(item.lower())[0] == "diabetes"
+    return bool(own and named)
+
+
+class ColumnFinder:
+    """Proposes a `Match` for each input, and completes those that are made by hand.
+
+    `names` are unique, `header` is how they were written, and `units` is a row of units under it.
+    Without `cells` it goes by the headers alone.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        names: Sequence[str],
+        header: Sequence[str] = (),
+        units: Sequence[str] = (),
+        cells: "CellClues | None" = None,
+    ) -> None:
+        self.model, self.names = model, tuple(names)
+        self._header, self._units, self.cells = header, units, cells
+        self._index = NameIndex(names)
+        # Among past patients the latest reading is not the first, and a bare "CHD" is an outcome.
+        self._is_today = bool(cells and not cells.past)
+        self._plain = tuple(map(without_search_words, names)) if self._is_today else self.names
+        self._trained = set(training_columns(model))
+        self._named = {each: self._by_name(each, each.name) for each in model.measurements}
+        self._found: dict[Measurement, Match] = {}
+        self._taken = set(self._named.values())
+
+    def matches(self) -> list[Match]:
+        """Return a match for each input. Where two columns would do, it has none."""
+        return [self._find(measurement) for measurement in self.model.measurements]
+
+    def to_column(self, measurement: Measurement, at: int) -> Match:
+        """Return the match to one column, with its header's unit, or worked out from its cells."""
+        derivation = self._derivation(measurement)
+        if derivation and self.cells and self.cells.are_raw(at, derivation):
+            return self._worked_out(derivation, first=at)
+        words = recoding_of(measurement.name, self.model.card.derivations)
+        if words and self.names[at] == template_heading(measurement) != measurement.name:
+            words = ()  # a blank in a template is no answer
+        if self.names[at] != measurement.name:
+            words = (*words, *self._sex_words(measurement, at))
+        if self.cells and measurement.quantity == "sex":
+            words = (*self.cells.words_for_women(at, measurement), *words)
+        # Nobody is asked about words when a table is held against an equation.
+        if self.model.equation and measurement.name == "smoker" and self.cells and self.cells.past:
+            words = (*words, *self.cells.smoking_words(at, measurement))
+        match = Match(at, self._unit(measurement, at), words=words)
+        if self.cells and measurement not in self._named:
+            return self.cells.completed(measurement, match)
+        return match
+
+    def from_sources(self, measurement: Measurement) -> Match | None:
+        """Return the match that works it out, whether or not its sources are found."""
+        if len(places := self._kinds_of(measurement)) > 1:
+            return self._any_of(measurement, places)
+        derivation = self._derivation(measurement)
+        return self._worked_out(derivation) if derivation else None
+
+    def _find(self, measurement: Measurement) -> Match:
+        if measurement not in self._found:
+            self._found[measurement] = self._search(measurement)
+        return self._found[measurement]
+
+    def _search(self, measurement: Measurement) -> Match:
+        is_input = measurement in self._named
+        at = self._named[measurement] if is_input else self._by_name(measurement, measurement.name)
+        if at is not None:
+            return Match(None) if self._is_twin(at) else self.to_column(measurement, at)
+        if len(kinds := self._kinds_of(measurement)) > 1:
+            return self._any_of(measurement, kinds)
+        if kinds and _lists_diabetes(self.names[kinds[0]]):
+            return self.to_column(measurement, kinds[0])
+        if measurement.name == measurement.quantity == _ANY_DISEASE:
+            return Match(next(iter(kinds), None))
+        stored = any(each.makes == measurement.name for each in self.model.card.derivations)
+        derived = self.from_sources(measurement)
+        if stored and derived and derived.column is not None:
+            return derived
+        alike = [at for at in self._alike(measurement) if not self._is_twin(at)]
+        if is_input:
+            # A column that the training table had as well is known to be something else.
+            alike = [at for at in alike if at not in self._taken and self._is_new(at)]
+        if len(alike) == 1:
+            match = self.to_column(measurement, alike[0])
+            if is_input and match.derivation is None:
+                self._taken.add(alike[0])
+            return match
+        return derived if derived and derived.column is not None and not alike else Match(None)
+
+    def _by_name(self, measurement: Measurement, name: str) -> int | None:
+        at = self._index.find(name)
+        if at is None and measurement.levels and self._bracketed:
+            at = self._index.find(template_heading(replace(measurement, name=name)))
+        if at is None:
+            # "cholesterol (mmol/L)" is the cholesterol, in that unit.
+            bracketed = self._bracketed.get(NameIndex.loosest(name), ())
+            places = [at for at, remark in bracketed if match_unit(measurement, remark)]
+            at = places[0] if len(places) == 1 else None
+        return at
+
+    def _alike(self, measurement: Measurement) -> list[int]:
+        """Return the columns that have its label, or else whose header names its quantity."""
+        if measurement.kind is Kind.DATE:
+            return [at for at, name in enumerate(self.names) if names_birth(name)]
+        labels = dict.fromkeys((measurement.shown, plain_name(measurement)))
+        places = [at for label in labels if (at := self._by_name(measurement, label)) is not None]
+        key = measurement.quantity
+        if not places and key and key != _ANY_DISEASE and not self._has_rival(measurement):
+            keys = SEXES if key in SEXES else (key,)
+            named = dict.fromkeys(at for each in keys for at in self._quantities[each])
+            places = [at for at in named if self._may_be(measurement, at)]
+        return [at for at in places[:2] if self._codes_agree(measurement, at)]
+
+    def _may_be(self, measurement: Measurement, at: int) -> bool:
+        """Tell whether nothing in a header of the same quantity sets it apart."""
+        quantity = QUANTITIES[measurement.quantity or ""]
+        named = {each.key: unit for each, unit in recognise(self._plain[at])}
+        if quantity.key not in named:
+            return "sex" in named or bool(self._sex_words(measurement, at))
+        unit = named[quantity.key]
+        if (unit and not match_unit(measurement, unit.name)) or (
+            quantity.units and measurement.levels
+        ):
+            return False
+        labels = {label_for(quantity, name) for name in (measurement.name, self.names[at])}
+        return len(labels - {quantity.label}) < 2  # a fasting glucose is not a random one
+
+    def _codes_agree(self, measurement: Measurement, at: int) -> bool:
+        """Tell whether a column's codes can be taken as the model's.
+
+        Another clinic's 1 and 2 need not be ours, but its 0 and 1 for no and yes are.
+        """
+        if not measurement.levels or (self.cells and self.cells.past):
+            return True
+        plain = is_yes_no(measurement) or bool(self._sex_words(measurement, at))
+        return self.cells.codes(at) <= ({0, 1} if plain else set()) if self.cells else plain
+
+    def _sex_words(self, measurement: Measurement, at: int) -> tuple[tuple[str, str], ...]:
+        """Return what yes and no mean under a header that names one sex, such as `women`."""
+        meanings = level_meanings(measurement) if measurement.levels else ()
+        if not {"male", "female"} <= set(meanings):
+            return ()
+        named = [each.key for each, _ in recognise(self.names[at]) if each.key in meanings]
+        if len(named) != 1:
+            return ()
+        other = "male" if named[0] == "female" else "female"
+        yes, no = (measurement.levels[meanings.index(sex)].value for sex in (named[0], other))
+        return (
+            ("1", yes),
+            ("y", yes),
+            ("yes", yes),
+            ("true", yes),
+            ("0", no),
+            ("n", no),
+            ("no", no),
+            ("false", no),
+        )
+
+    def _has_rival(self, measurement: Measurement) -> bool:
+        return measurement in self._named and self._sought[measurement.quantity] > 1
+
+    def _is_new(self, at: int) -> bool:
+        return bool(self.model.equation) or self.names[at] not in self._trained
+
+    def _is_twin(self, at: int) -> bool:
+        """Tell whether a header repeats. Position tells such apart only if it did in training."""
+        twins = self._written.get(self._header[at], []) if self._header else []
+        return len(twins) > 1 and not self._trained.issuperset(twins)
+
+    def _derivation(self, measurement: Measurement) -> Derivation | None:
+        return derivation_of(measurement, self.model.card.derivations, self.model.measurements)
+
+    def _worked_out(self, derivation: Derivation, first: int | None = None) -> Match:
+        if derivation.formula in TAKES:
+            return Match.derived(derivation, [self._find(each) for each in derivation.sources])
+        source = derivation.sources[0]
+        if first is None and derivation.formula in _PRESSURES:
+            first = self._pressures(source)
+        sources = [self._find(source) if first is None else self.to_column(source, first)]
+        if derivation.formula is Formula.AGE:
+            # It may have been trained with one date for all, and a list still has its own.
+            derivation = derivation.with_visit()
+            sources.append(self._visit(derivation.sources[1]))
+            if self.cells and self.cells.past and sources[1].column is None:
+                sources[0] = Match(None)  # a past patient is not as old as they would be today
+        return Match.derived(derivation, sources)
+
+    def _pressures(self, source: Measurement) -> int | None:
+        at = self._index.find(source.name)
+        if self.cells:
+            places = self.cells.pressures
+            named = [at for at in places if at in self._quantities["systolic"]]
+            return (
+                at
+                if at in places
+                else next(iter(named or places))
+                if len(named or places) == 1
+                else None
+            )
+        plain = (
+            at
+            for at, name in enumerate(self.names)
+            if _BOTH_PRESSURES.fullmatch(header_words(name))
+        )
+        return next(plain, None) if at is None else at
+
+    def _visit(self, source: Measurement) -> Match:
+        at = self._index.find(source.name)
+        if at is None and self.cells:
+            at = self.cells.visit
+        return Match(None) if at is None else self.to_column(source, at)
+
+    def _kinds_of(self, measurement: Measurement) -> list[int]:
+        """Return the columns of a disease that an equation asks about, whichever its kind."""
+        if not self.model.equation or measurement.name not in (_ANY_DISEASE, "diabetes"):
+            return []
+        places = self._quantities[measurement.name]
+        if measurement.name == "diabetes":
+            places = [*places, *self._quantities["type_1_diabetes"]]
+            places = places or [at for at, name in enumerate(self.names) if _lists_diabetes(name)]
+        else:
+            named = [at for at, name in enumerate(self._plain) if names_own_disease(name)]
+            places = [*places, *self._quantities["stroke"], *named * self._is_today]
+        return [at for at in dict.fromkeys(places) if self._codes_agree(measurement, at)]
+
+    def _any_of(self, measurement: Measurement, places: Sequence[int]) -> Match:
+        sources = tuple(replace(measurement, name=self.names[at], label="") for at in places)
+        return Match.derived(
+            Derivation(Formula.ANY, measurement.name, sources), list(map(Match, places))
+        )
+
+    def _unit(self, measurement: Measurement, at: int) -> str | None:
+        """Return the unit that a column's header, or the row under it, states."""
+        if measurement.unit is None:
+            return None
+        name, stated = self.names[at], self._units[at] if at < len(self._units) else ""
+        if name == measurement.name and measurement in self._named:
+            return match_unit(measurement, stated)  # training has settled what this header means
+        endings = re.split(r"[\s_(\[,]+", name.rstrip(" )]"))
+        spellings = [unit.name for _, unit in recognise(self._plain[at]) if unit]
+        spellings += [*(" ".join(endings[-n:]) for n in (3, 2, 1) if n < len(endings)), stated]
+        return next(filter(None, (match_unit(measurement, text) for text in spellings)), None)
+
+    @cached_property
+    def _bracketed(self) -> dict[str, list[tuple[int, str]]]:
+        found = defaultdict(list)
+        for at, name in enumerate(self.names):
+            if parts := _BRACKET.fullmatch(name):
+                found[NameIndex.loosest(parts[1])].append((at, parts[2]))
+        return found
+
+    @cached_property
+    def _quantities(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for at, name in enumerate(self._plain):
+            for quantity, _ in recognise(name):
+                found[quantity.key].append(at)
+        return found
+
+    @cached_property
+    def _sought(self) -> Counter[str | None]:
+        return Counter(each.quantity for each, at in self._named.items() if at is None)
+
+    @cached_property
+    def _written(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name, written in zip(self.names, self._header, strict=True):
+            if written.strip():
+                found[written].append(name)
+        return found

@@ -1,0 +1,1 @@
+"""One patient, from the form's answers to a result in words."""

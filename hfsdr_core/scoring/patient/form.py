@@ -1,0 +1,178 @@
+"""What a form asks for one model or several, and each model's answers from what was typed.
+
+An answer is kept under a key that is the same for every model which asks the same thing, so it is
+given once. Where two inputs might differ in meaning their keys differ, and both are asked.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from hfsdr_core.model.card import Input
+from hfsdr_core.model.model import Model
+from hfsdr_core.schema.columns import Measurement
+from hfsdr_core.schema.derivation import Derivation, Formula, derivation_of
+from hfsdr_core.schema.levels import level_meanings, plain_name
+from hfsdr_core.schema.reading import read_cell
+from hfsdr_core.schema.spelling import FEMALE, MALE, code_of, number_text
+from hfsdr_core.schema.vocabulary import QUANTITIES
+from hfsdr_core.scoring.patient.result import Answer, Reading, read_alone
+
+Answers = Mapping[str, Answer]  # by each question's key
+
+_SEXES = (FEMALE[0], MALE[0])
+_ASKED_FIRST = ("age", "sex")
+# A date of birth and 140/90 are typed in the input's own field. These need fields of their own.
+_FROM_PARTS = (Formula.BMI, Formula.EGFR, Formula.ITEM)
+
+
+@dataclass(frozen=True)
+class Question:
+    """One line of the form, which may answer for the inputs of several models."""
+
+    key: str
+    needed: Input
+    optional: bool = False
+    parts: tuple["Question", ...] = ()  # what it is worked out from, where it is left blank
+    derivation: Derivation | None = None  # how
+    is_list: bool = False  # of diagnoses or drugs, which answers the questions on its items
+    has_namesake: bool = False  # another question on the form has its label
+
+    @property
+    def label(self) -> str:
+        measurement = self.needed.measurement
+        return plain_name(measurement) + f" ({measurement.name})" * self.has_namesake
+
+
+class Questionnaire:
+    """The questions of these models, each asked once."""
+
+    def __init__(self, models: Sequence[Model]) -> None:
+        self.keys = {model: _keys_of(model) for model in models}
+        # Each question's last parts and what they gave, as most keystrokes change none of them.
+        self._worked_out: dict[str, tuple[list[Answer], Answer]] = {}
+        asked: dict[str, Question] = {}
+        for model, keys in self.keys.items():
+            for key, needed in zip(keys, model.card.inputs, strict=True):
+                first = asked.get(key) or _question(key, needed, model)
+                asked |= {part.key: part for part in first.parts if part.is_list}
+                asked[key] = replace(first, optional=first.optional and needed.optional)
+        ordered = sorted(asked.values(), key=_turn)
+        if "systolic" in asked and "diastolic" in asked:
+            ordered.remove(asked["diastolic"])
+            ordered.insert(ordered.index(asked["systolic"]) + 1, asked["diastolic"])
+        labels = Counter(each.label for each in ordered)
+        self.questions = {
+            each.key: replace(each, has_namesake=labels[each.label] > 1 and each.key != "sex")
+            for each in ordered
+        }
+
+    def own_parts(self, question: Question) -> list[Question]:
+        """Return those of its parts that are not asked in their own right."""
+        return [part for part in question.parts if part.key not in self.questions]
+
+    def answers_for(self, model: Model, answers: Answers) -> list[Answer]:
+        """Return an answer for each of the model's inputs, as `score_patient` takes them."""
+        return [
+            _spelled_for(needed.measurement, self.answer_to(self.questions[key], answers))
+            for key, needed in zip(self.keys[model], model.card.inputs, strict=True)
+        ]
+
+    def answers_from(self, model: Model, given: Sequence[Answer]) -> dict[str, Answer]:
+        """Return the form's answers for one for each of the model's inputs, as a list has them."""
+        answers = {}
+        for key, measurement, answer in zip(
+            self.keys[model], model.measurements, given, strict=True
+        ):
+            level = read_cell(answer.text, measurement)[0] if measurement.levels else math.nan
+            text = answer.text if math.isnan(level) else level_meanings(measurement)[int(level)]
+            answers[key] = Answer(text, answer.unit or measurement.unit)
+        return answers
+
+    def answer_to(self, question: Question, answers: Answers) -> Answer:
+        """Return what was typed or, for a blank, what its parts work out to."""
+        own = answers.get(question.key, Answer())
+        if own.text.strip() or question.derivation is None:
+            return own
+        readings, given = self.part_readings(question, answers), []
+        for part in question.parts:
+            reading, measurement = readings.get(part.key), part.needed.measurement
+            answer = answers.get(part.key, Answer())
+            if not answer.text.strip() or (reading and reading.fault):
+                return Answer()
+            if reading and not measurement.levels:
+                answer = Answer(number_text(reading.value))  # an age may have been typed as a date
+            given.append(_spelled_for(measurement, answer))
+        before, worked_out = self._worked_out.get(question.key, ([], Answer()))
+        if given != before:
+            # It brings in Arrow, which a form without parts never needs.
+            from hfsdr_core.scoring.matching.working_out import work_out
+
+            worked_out = work_out(question.derivation, given) or Answer()
+            self._worked_out[question.key] = given, worked_out
+        return worked_out
+
+    def part_readings(self, question: Question, answers: Answers) -> dict[str, Reading]:
+        """Return how each measurement that it is worked out from was understood."""
+        return {
+            part.key: read_alone(
+                part.needed, _spelled_for(part.needed.measurement, answers.get(part.key, Answer()))
+            )
+            for part in question.parts
+            if not part.is_list
+        }
+
+
+def _turn(question: Question) -> tuple[bool, int]:
+    early = question.key in _ASKED_FIRST
+    return question.optional, _ASKED_FIRST.index(question.key) if early else len(_ASKED_FIRST)
+
+
+def _keys_of(model: Model) -> list[str]:
+    keys = [_key(each, model) for each in model.measurements]
+    repeated = {key for key, count in Counter(keys).items() if count > 1}
+    return [
+        f"{key}|{measurement.name}" if key in repeated else key
+        for key, measurement in zip(keys, model.measurements, strict=True)
+    ]
+
+
+def _key(measurement: Measurement, model: Model) -> str:
+    quantity = QUANTITIES.get(measurement.quantity or "")
+    # A standing pressure is not any pressure.
+    remarks = re.findall(
+        r"\(.*\)", measurement.label.removeprefix(quantity.label if quantity else "")
+    )
+    known = "".join([quantity.key, *remarks]) if quantity else ""
+    if not measurement.levels:
+        if quantity and measurement.unit in [unit.name for unit in quantity.units]:
+            return known
+        return f"{measurement.name.casefold()}|{measurement.unit or ''}"
+    meanings = tuple(sorted(level_meanings(measurement)))
+    if meanings == _SEXES and plain_name(measurement) == QUANTITIES["sex"].label:
+        return "sex"
+    # A 1 may be a man in one table and a woman in the next.
+    coded = not all(math.isnan(code_of(meaning)) for meaning in meanings)
+    table = [source.name for source in model.card.sources[-1:] if coded]
+    return "|".join([known or measurement.name.casefold(), *meanings, *table])
+
+
+def _question(key: str, needed: Input, model: Model) -> Question:
+    derivation = derivation_of(needed.measurement, model.card.derivations, model.measurements)
+    if derivation is None or derivation.formula not in _FROM_PARTS:
+        return Question(key, needed, optional=True)
+    is_list = derivation.formula is Formula.ITEM
+    parts = (
+        Question(_key(each, model), Input(each), is_list=is_list) for each in derivation.sources
+    )
+    return Question(key, needed, optional=True, parts=tuple(parts), derivation=derivation)
+
+
+def _spelled_for(measurement: Measurement, answer: Answer) -> Answer:
+    """Respell an answer for one model, as a category is kept as its meaning."""
+    meanings = level_meanings(measurement) if measurement.levels else ()
+    if answer.text in meanings:
+        return Answer(measurement.levels[meanings.index(answer.text)].value)
+    return answer

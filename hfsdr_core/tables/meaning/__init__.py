@@ -1,0 +1,1 @@
+"""What each column means: its kind, quantity, unit and missing codes."""

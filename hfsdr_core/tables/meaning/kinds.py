@@ -1,0 +1,193 @@
+"""Guessing a column's kind from its header and its cells."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats
+from hfsdr_core.formats.text_arrays import holds_any, matches
+from hfsdr_core.schema import headers
+from hfsdr_core.schema.columns import Kind
+from hfsdr_core.schema.durations import time_unit_in
+from hfsdr_core.schema.spelling import LIMIT
+from hfsdr_core.schema.vocabulary import find_unit, recognise
+from hfsdr_core.tables.meaning.missing_codes import missing_codes
+from hfsdr_core.tables.meaning.numeric_dates import are_numeric_dates
+from hfsdr_core.tables.reading.column import Column
+
+MOST_LEVELS = 100
+_MOST_GRADES = 5  # whole numbers with more values than this are a scale, not a set of codes
+_FEW, _FEW_NAMES = 12, 20
+_SAMPLE = 2000
+
+_LETTER = r"[^\x00-@\[-`{-~]"  # or any other non-ASCII sign: \pL is slow to compile
+_MONTH = rf"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz]){_LETTER}*\.?"
+_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
+_DATE = (
+    r"(?i)^\s*((\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d\d(\d\d)?"
+    r"|(19|20)\d\d[-/](0\d|1[012])|(0?\d|1[012])[-/](19|20)\d\d"
+    rf"|\d\d?\.?[- ](de )?{_LETTER}{{3,12}}\.?[- ](de )?(19|20)\d\d"
+    r"|\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]"
+    rf"|(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /]?(\d\d?,? )?\d\d(\d\d)?)"
+    rf"(,?[ T:]{_CLOCK})?|{_CLOCK})\s*$"
+)
+_CODE = r"^\s*[\pL#]*[-\w/.]*\d[-\w/.]*\s*$|^\S+@\S+$"
+_NAME = r"^\s*\p{Lu}[\pL'’.-]*(,? \pL[\pL'’.-]*)?,? \p{Lu}[\pL'’.-]*\s*$"
+_TWO_PRESSURES = r"^\s*\d{2,3} ?/ ?\d{2,3}\s*(mmHg)?\s*$"
+
+
+_GUESSED: WeakKeyDictionary[Column, Kind] = WeakKeyDictionary()
+
+
+def guess_kind(column: Column) -> Kind:
+    """Return what a column seems to hold. It is worked out once, as many steps ask."""
+    if column not in _GUESSED:
+        _GUESSED[column] = _guess(column)
+    return _GUESSED[column]
+
+
+def _guess(column: Column) -> Kind:
+    if not column.filled:
+        return Kind.NUMBER
+    many = column.different > min(_FEW, max(column.filled / 2, 2))
+    if not column.all_plain and holds_any(column.texts, "012") and _share(column, _DATE) > 0.7:
+        return Kind.DATE
+    # Whatever the header says, fractions number nobody.
+    fractions = column.all_plain and (column.numbers % 1 > 0).mean() > 0.5
+    if many and not fractions and headers.names_identifier(column.name):
+        return Kind.IDENTIFIER
+    if _is_numeric(column):
+        return _numeric_kind(column, many)
+    sparse = column.different > 30 and column.filled < 10 * column.different
+    scattered = column.different > max(column.filled / 2, 5)
+    people = column.different > _FEW_NAMES and _share(column, _NAME) > 0.9
+    if not (sparse or scattered or people or column.different > MOST_LEVELS):
+        return Kind.CATEGORY
+    if holds_two_pressures(column):
+        return Kind.TEXT
+    return Kind.IDENTIFIER if _share(column, f"{_CODE}|{_NAME}") > 0.9 else Kind.TEXT
+
+
+def usable_kind(column: Column) -> Kind:
+    """Return how to read a column that the analyst wants as an input, though it looks like none."""
+    return Kind.NUMBER if _is_numeric(column) else Kind.CATEGORY
+
+
+def is_headed_as(header: str, *quantities: str) -> bool:
+    """Tell whether a header names one of these quantities, such as "age"."""
+    return any(quantity.key in quantities for quantity, _ in recognise(header))
+
+
+def holds_two_pressures(column: Column) -> bool:
+    return _share(column, _TWO_PRESSURES) > 0.7
+
+
+def counts_vessels(column: Column) -> bool:
+    """Tell whether the values bear out `ca` as UCI's count of vessels: not calcium, nor cancer."""
+    values = column.numbers[column.numbers > 0]
+    return bool((values % 1 == 0).all() and np.isin(values, (2, 3)).any() and 5 not in values)
+
+
+def typed_unit(column: Column) -> str:
+    """Return the unit that most of the column's numbers are followed by, if any."""
+    for unit, rows in column.typed_units.most_common(1):
+        if 2 * rows > column.counts[~np.isnan(column.numbers)].sum():
+            return unit
+    return ""
+
+
+def _is_numeric(column: Column) -> bool:
+    if column.all_plain:
+        return True
+    numbers = ~np.isnan(column.numbers)
+    # 2a and 3rd are not numbers with units.
+    quantities, usual = [quantity for quantity, _ in recognise(column.name)], typed_unit(column)
+    odd = sum(
+        rows
+        for unit, rows in column.typed_units.items()
+        if unit != usual and not any(find_unit(quantity, unit) for quantity in quantities)
+    )
+    rows = column.counts[numbers].sum() - odd
+    if rows and column.different <= _FEW and _share(column, LIMIT) > 0.3:
+        readings = np.count_nonzero(numbers & ~matches(column.texts, LIMIT))
+        if readings <= 3:
+            return False  # bands, such as <50 and >50
+    if rows >= 0.9 * column.filled:
+        return True
+    # Many rows may say "not done", but in few different words.
+    words = np.count_nonzero(~numbers & ~column.blank)
+    enough = 2 if (column.numbers % 1 > 0).any() else _FEW
+    enough = min(enough, _MOST_GRADES) if any(q.units for q in quantities) else enough
+    return bool(numbers.sum() > max(enough, 2 * words) and rows > 4 * odd)
+
+
+def _numeric_kind(column: Column, many: bool) -> Kind:
+    values, rows = column.frequencies
+    known = [quantity for quantity, _ in recognise(column.name)]
+    readings = ~np.isin(values, missing_codes(column))
+    named = headers.names_date(column.name)
+    dates = not known and are_numeric_dates(values[readings], rows[readings], named)
+    if (values != np.round(values)).any():
+        return Kind.DATE if dates else Kind.NUMBER
+    lengths = time_unit_in(column.name) or headers.names_the_future(column.name)
+    # Patients numbered from 40001 look like a spreadsheet's days, and are told by their order.
+    spelled_out = dates and (named or values[-1] < 1e4 or 1e5 < values[-1] < 1e8)
+    if many and not (known or lengths or spelled_out) and _is_numbering(column, values):
+        return Kind.IDENTIFIER
+    if dates:
+        return Kind.DATE
+    values = values[readings]
+    if not len(values) or (not values.any() and known and all(q.zero_is_missing for q in known)):
+        return Kind.NUMBER
+    small = values[0] >= -1 and values[-1] <= 9
+    if any(quantity.key == "vessels" for quantity in known) and counts_vessels(column):
+        return Kind.NUMBER
+    if small and len(values) <= 2:
+        return Kind.CATEGORY
+    if (
+        headers.names_codes(column.name)
+        and len(values) <= 30
+        and not headers.names_count(column.name)
+    ):
+        return Kind.CATEGORY
+    if small and any(not quantity.units for quantity in known):
+        return Kind.CATEGORY
+    graded = small and len(values) <= _MOST_GRADES and not headers.names_count(column.name)
+    return Kind.CATEGORY if graded else Kind.NUMBER
+
+
+def _is_numbering(column: Column, values: Floats) -> bool:
+    """Tell whether whole numbers under an unknown header number the rows or the patients."""
+    if values[-1] > 99 and _share(column, r"^\s*0\d+\s*$") > 0.2:
+        return True
+    if values[0] < 0 or column.filled < 0.9 * len(column.codes):
+        return False
+    dense = values[-1] - values[0] < 1.5 * len(values)
+    long = values[0] >= 1e6 and np.mean(values % 10 == 0) < 0.5
+    if long:
+        return True
+    in_order = column.readings
+    steps = np.diff(in_order[~np.isnan(in_order)])
+    if len(values) >= 0.98 * column.filled:
+        # A table may be sorted by a measurement, but a measurement's highest values thin out.
+        rising, gaps = len(values) >= 50 and np.mean(steps > 0) > 0.98, np.diff(values)
+        even = np.median(gaps[-len(gaps) // 12 :]) < 4 * np.median(gaps) if rising else False
+        # So many readings in so narrow a range would often coincide.
+        never_twice = len(values) == column.filled and len(values) ** 2 > 20 * np.ptp(values)
+        return bool(dense or even or never_twice)
+    if len(values) < max(20, column.filled / 30) or not (dense or values[0] >= 1000):
+        return False
+    # A patient's visits lie together. So do a score's values in a table sorted by it, but then
+    # neighbouring values are about equally common.
+    together = np.count_nonzero(steps) < 1.02 * len(values)
+    excess = np.unique(in_order[~np.isnan(in_order)], return_counts=True)[1].astype(float)
+    excess -= excess.mean()
+    return bool(together and excess[1:] @ excess[:-1] <= 0.4 * (excess @ excess))
+
+
+def _share(column: Column, pattern: str) -> float:
+    """Return the share of the filled cells that match, judged by a sample of the different ones."""
+    places = np.flatnonzero(~column.blank)
+    places = places[:: len(places) // _SAMPLE + 1]
+    counts = column.counts[places]
+    return counts[matches(column.texts.take(places), pattern)].sum() / max(counts.sum(), 1)

@@ -1,0 +1,172 @@
+"""Numbers that a table uses for "not measured": -9, 777, 222.22, a cholesterol of 0.
+
+A code shows itself by standing apart from the readings, or by being far commoner than the values
+beside it. Where it is also spelled as codes are, less of either will do.
+"""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.schema.quantities import Quantity
+from hfsdr_core.tables.meaning.wild_values import quantiles, wild_values
+from hfsdr_core.tables.reading.column import Column
+
+_NINES = [10.0**digits - 1 for digits in range(2, 10)]
+_REPEATED_DIGITS = [
+    float(f"{str(digit) * whole}.{str(digit) * fraction}")
+    for digit in range(1, 10)
+    for whole in range(1, 10)
+    for fraction in range(4)
+    if whole + fraction >= (4 if digit < 5 else 3)
+]
+_LONG = np.unique([77, 88, *_REPEATED_DIGITS, *(n - less for n in _NINES for less in range(4))])
+_SPELLED_AS_CODES = np.unique([*_LONG, *-_LONG, *range(-9, 0)])
+_USUAL = (-9999.0, -999.0, -99.0, -9.0, 777.0, 888.0, 999.0, 999.9, 9999.0, 99999.0)
+_MEASURED = 15  # a column with this many different values is a measurement, not a set of steps
+_SPIKE = 5  # times as common as any value beside it
+_FOUND = WeakKeyDictionary[Column, tuple[float, ...]]()
+
+
+def missing_codes(column: Column) -> tuple[float, ...]:
+    """Return the numbers in a column that its other values show to be no readings."""
+    if column in _FOUND:
+        return _FOUND[column]
+    values, rows = column.frequencies
+    codes: list[float] = []
+    for test in (_beyond_the_readings, _spikes, _survey_digits, _lone_ends, _zero):
+        if len(values) and (found := test(values, rows)):
+            codes += found
+            readings = ~np.isin(values, found)
+            values, rows = values[readings], rows[readings]
+    _FOUND[column] = tuple(sorted(map(float, codes)))
+    return _FOUND[column]
+
+
+def foreseen_codes(column: Column, codes: tuple[float, ...]) -> tuple[float, ...]:
+    """Add the usual codes that could be no reading here, since tomorrow's list may hold them."""
+    values = np.setdiff1d(column.frequencies[0], codes, assume_unique=True)
+    if not len(values):
+        return codes
+    far = (c for c in _USUAL if c < 0 <= values[0] or abs(c) > 10 * np.abs(values).max())
+    return tuple(sorted({*codes, *far}))
+
+
+def known_codes(
+    column: Column, quantity: Quantity, possible: tuple[float, float]
+) -> tuple[float, ...]:
+    """Return a known quantity's codes: also those impossible values that many rows share.
+
+    A rare 0 or 1000 is more likely a slip than a code, and stays an impossible value.
+    """
+    values, rows = column.frequencies
+    low, high = possible
+    impossible = (values < low) | (values > high)
+    # Readings in another unit are impossible too, but no one of them stands out.
+    shared = impossible & (rows >= max(2, 0.01 * rows.sum(), 0.3 * rows[impossible].sum()))
+    usual = (-9.0, 0.0) if quantity.zero_is_missing else (-9.0,)
+    found = (code for code in missing_codes(column) if code or low > 0)
+    return tuple(sorted({*found, *values[shared].tolist(), *(c for c in usual if c < low)}))
+
+
+def is_spelled_as_code(value: float) -> bool:
+    """Tell whether a number is one that forms use for a missing answer."""
+    return value in (0, 7, 8, 9) or value in _SPELLED_AS_CODES
+
+
+def _are_spelled_as_codes(values: Floats) -> Flags:
+    places = np.searchsorted(_SPELLED_AS_CODES[:-1], values)
+    return _SPELLED_AS_CODES[places] == values
+
+
+def _beyond_the_readings(values: Floats, rows: Integers) -> list[float]:
+    """Find the numbers that are spelled as codes and lie past either end of the readings."""
+    spelled = _are_spelled_as_codes(values)
+    if not spelled.any():
+        return []
+    readings, counts = values[~spelled], rows[~spelled]
+    if not len(readings):
+        return [value for value in values if value <= -9]
+    readings = readings[~wild_values(readings, counts)]
+    middle = quantiles(values[~spelled], counts, 0.5)[0]
+    below = spelled & (values < min(readings[0], 0))
+    above = spelled & (values > max(readings[-1], 0))
+    codes = _past_the_end(readings, middle, values[above], rows[above])
+    if readings[0] >= 0 and below.any():
+        # A scale from -2 to 5 runs through zero. A count up to 14 has no use for a -1.
+        lowest, joined = -values[below][0], readings[0] == 0 and -1 in values
+        if not joined or lowest > below.sum() or readings[-1] >= 6 * lowest:
+            return codes + list(values[below])
+    mirrored = _past_the_end(-readings[::-1], -middle, -values[below][::-1], rows[below][::-1])
+    return codes + [-value for value in mirrored]
+
+
+def _past_the_end(readings: Floats, middle: float, beyond: Floats, rows: Integers) -> list[float]:
+    """Return those of the ascending values `beyond` that come after the first wide gap."""
+    for place, value in enumerate(beyond):
+        top = readings[-1]
+        gap, span = value - top, top - readings[0]
+        # In a long tail, such as CRP's, the next reading may well be several times the last.
+        tail = top / middle if middle > 0 and value not in _NINES[1:] else 1
+        far = gap > 2 * span and value > top * max(tail, 2)
+        if far or (rows[place:].sum() >= 3 and _stands_apart(value, readings)):
+            return list(beyond[place:])
+        readings = np.append(readings, value)
+    return []
+
+
+def _stands_apart(value: float, readings: Floats) -> bool:
+    """Tell whether a value lies above ascending readings by much more than their last steps."""
+    gap, steps = value - readings[-1], np.diff(readings[-5:])
+    return len(steps) > 1 and gap > max(0.2 * np.ptp(readings), 3 * steps.max())
+
+
+def _spikes(values: Floats, rows: Integers) -> list[float]:
+    """Find a 999 among readings that go higher, by how many more rows have it than 998 or 1003."""
+    if len(values) < _MEASURED:
+        return []
+    # 77 and 88 are also readings that people round to.
+    spelled = _are_spelled_as_codes(values) & ((np.abs(values) >= 99) | (values == -9))
+    return [values[place] for place in np.flatnonzero(spelled).tolist() if _is_spike(rows, place)]
+
+
+def _is_spike(rows: Integers, place: int) -> bool:
+    beside = np.concatenate([rows[max(place - 3, 0) : place], rows[place + 1 : place + 4]])
+    return bool(rows[place] >= _SPIKE * beside.max())
+
+
+def _survey_digits(values: Floats, rows: Integers) -> list[float]:
+    """Find 7, 8 and 9 beside a short run of answers such as 1, 2 and 3."""
+    answers, digits = values[values < 7], values[values >= 7]
+    if len(answers) < 2 or (np.diff(answers) != 1).any() or answers[0] not in (0, 1):
+        return []
+    if not len(digits) or not np.isin(digits, (7, 8, 9)).all() or digits[0] - answers[-1] < 3:
+        return []
+    last, coded = rows[len(answers) - 1], rows[len(answers) :].sum()
+    # A count thins out towards its highest values; a list of answers just stops.
+    stops = len(answers) == 2 or last >= 0.03 * rows.sum() or coded > max(last, 2)
+    return list(digits) if stops and (coded > 1 or digits[0] == 9) else []
+
+
+def _lone_ends(values: Floats, rows: Integers) -> list[float]:
+    """Find a highest or lowest value, however spelled, that many share and no reading is near."""
+    if len(values) < _MEASURED:
+        return []
+    ends = ((len(values) - 1, values), (0, -values[::-1]))
+    return [
+        values[place]
+        for place, rising in ends
+        if values[place] != 0
+        and rows[place] >= 0.01 * rows.sum()
+        and _is_spike(rows, place)
+        and _stands_apart(rising[-1], rising[:-1])
+    ]
+
+
+def _zero(values: Floats, rows: Integers) -> list[float]:
+    """Find a 0 among readings that keep well clear of it, as those of a living body do."""
+    if len(values) < _MEASURED or values[0] != 0 or 2 * rows[0] > rows.sum():
+        return []
+    lowest, lower, middle = quantiles(values[1:], rows[1:], 0.01, 0.16, 0.5)
+    return [0.0] if middle > 4 * (middle - lower) and lowest > 0.3 * middle else []

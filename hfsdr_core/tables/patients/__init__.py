@@ -1,0 +1,1 @@
+"""Which rows are one patient's, and which patients are counted."""

@@ -1,1 +1,0 @@
-"""From a clinic's export to the table that is audited: rows, joins and derived columns."""

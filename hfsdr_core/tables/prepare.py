@@ -1,0 +1,250 @@
+"""The order in which a plan is applied to an export. Training and validation both come here."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from hfsdr_core.arrays import Flags, Integers
+from hfsdr_core.errors import InputError
+from hfsdr_core.formats import limits
+from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.schema.columns import Kind
+from hfsdr_core.schema.headers import is_redcap, names_patient
+from hfsdr_core.schema.spelling import listed, quoted
+from hfsdr_core.tables.derived.columns import derive_columns, with_inherited_uses
+from hfsdr_core.tables.meaning.labels import with_labels
+from hfsdr_core.tables.outcome.blank_outcome import with_blank_as_no
+from hfsdr_core.tables.outcome.time_columns import likely_start
+from hfsdr_core.tables.patients.concealment import revealed, singles_out
+from hfsdr_core.tables.patients.conditions import leaves_nobody, rows_meeting
+from hfsdr_core.tables.patients.patient_key import guess_patient_key
+from hfsdr_core.tables.patients.redcap import merge_records
+from hfsdr_core.tables.patients.visits import choose_visits
+from hfsdr_core.tables.plan import ColumnChoice, Condition, Join, Plan, Use, Visit
+from hfsdr_core.tables.plan_names import named_columns, spelled_as
+from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.records.joins import Joined, join_table, read_other, record_for
+from hfsdr_core.tables.records.side_tables import without_side_tables
+from hfsdr_core.tables.refusal import Refusal, as_finding
+from hfsdr_core.tables.steps_taken import JoinRecord, Narrowing
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """An export with its joins made and its patients chosen."""
+
+    table: Table
+    whole: Table  # the same columns, before any row was left out
+    asked: Plan  # as the analyst gave it, with nothing filled in or dropped
+    plan: Plan  # as it applies to `table`
+    narrowings: dict[Condition | Visit | None, Narrowing]  # None is the merging of REDCap's rows
+    joins: dict[Join, Joined]
+    findings: tuple[Finding, ...]
+    # Each step that could not be taken. It is skipped, so that the rest can be seen and mended.
+    refusals: dict[Join | Condition | Visit, Finding]
+
+    @property
+    def join_records(self) -> tuple[JoinRecord, ...]:
+        return tuple(joined.record for joined in self.joins.values())
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """Return the files that were read or named, which no output may replace."""
+        return (self.table.path, *(Path(join.path) for join in self.asked.joins if join.path))
+
+    def check_names(self) -> None:
+        """Refuse a plan that names a column which is not there, as a typed name may be wrong.
+
+        The window does not: a choice outlives the removal of the join that brought its column.
+        """
+        if not self.refusals:
+            # A join has found its key, which may have been named as the other table has it.
+            for name in named_columns(replace(self.asked, joins=())):
+                self.table.column(name)
+
+    def check(self) -> None:
+        """Raise the first refusal, if there is one."""
+        for stop in self.refusals.values():
+            raise Refusal.of(stop)
+
+
+def prepare(
+    table: Table, plan: Plan, progress: Progress | None = None, trained: Sequence[JoinRecord] = ()
+) -> Prepared:
+    """Merge REDCap's rows, join, derive, apply each condition, and choose among the visits left.
+
+    `trained` are a model's joins, whose columns are made again.
+    """
+    if len(plan.joins) > limits.MOST_JOINS:
+        cause = f"{len(plan.joins):,} joins are past the limit of {limits.MOST_JOINS}."
+        raise InputError(cause, "Put the results of several files in one.")
+    steps = _Steps(table.as_read, plan, progress or Progress())
+    if is_redcap(steps.table.names):
+        steps.merge_records()
+    if plan.joins:
+        steps.join_all(trained)
+    steps.derive()
+    for condition in plan.conditions:
+        with steps.refusing(condition):
+            steps.keep_meeting(condition)
+    if plan.visit is not Visit.ALL:
+        with steps.refusing(plan.visit):
+            steps.keep_one_visit()
+    return steps.result()
+
+
+class _Steps:
+    """A table part of the way through `prepare`. Its rows are cut only at the end."""
+
+    def __init__(self, table: Table, plan: Plan, progress: Progress) -> None:
+        self.table, self._as_read, self._progress = table, table, progress
+        self._plan = spelled_as(plan, table.names)
+        self._rows: Integers = np.arange(table.rows)
+        self._narrowings: dict[Condition | Visit | None, Narrowing] = {}
+        self._joins: dict[Join, Joined] = {}
+        self._late: list[str] = []
+        self._findings: list[Finding] = []
+        self._refusals: dict[Join | Condition | Visit, Finding] = {}
+
+    @contextmanager
+    def refusing(self, step: Join | Condition | Visit) -> Iterator[None]:
+        self._progress.check()
+        try:
+            yield
+        except InputError as error:
+            self._refusals[step] = as_finding(error)
+
+    def merge_records(self) -> None:
+        records = merge_records(self.table, self._plan)
+        self.table, self._rows = records.table, np.arange(records.table.rows)
+        self._late += records.late
+        self._findings.append(records.finding)
+        self._narrowings[None] = Narrowing(self.table.rows, self.table.rows)
+
+    def join_all(self, trained: Sequence[JoinRecord]) -> None:
+        joins, reading = self._plan.joins, self._progress.part(0, 0.6)
+        with ThreadPoolExecutor(1) as pool:
+            # The other tables are read while this one is searched for its patients' numbers.
+            others = [pool.submit(read_other, self._as_read, join, reading) for join in joins]
+            patient = self._key.name if self._key else None
+            for place, (join, other) in enumerate(zip(joins, others, strict=True)):
+                with self.refusing(join):
+                    self._join(join, patient, record_for(other.result(), trained, place))
+
+    def _join(self, join: Join, patient: str | None, trained: JoinRecord | None) -> None:
+        joined = self._joins[join] = join_table(
+            self.table,
+            join,
+            self._plan,
+            patient=patient,
+            start=self._start,
+            trained=trained,
+            progress=self._progress.part(0.6, 0.9),
+        )
+        self._add(joined.columns)
+        self._late += joined.late
+
+    def derive(self) -> None:
+        derived = derive_columns(self.table.columns, self._plan, self._start, self._progress)
+        self._findings += derived.findings
+        if derived.columns != self.table.columns:
+            self.table = replace(self.table, columns=derived.columns)
+            self._plan = spelled_as(self._plan, self.table.names)
+
+    def keep_meeting(self, condition: Condition) -> None:
+        column = self.table.column(condition.column)
+        plain = revealed(condition, self.table, self._plan)
+        meets, findings = rows_meeting(plain, self.table, self._plan)
+        if not meets[self._rows].any():
+            raise leaves_nobody(plain, column.take(self._rows))
+        self._findings += findings
+        told = replace(plain, column=column.name)
+        if singles_out(condition, column):
+            told = replace(told, values=())
+        step = self._narrowings[condition] = replace(self._keep(meets[self._rows]), condition=told)
+        self._findings.append(Finding(None, step.sentence))
+
+    def keep_one_visit(self) -> None:
+        if self._key is None:
+            raise Refusal(
+                f"No column of {self.table.title} says which rows are one patient's, so their "
+                f"{self._plan.visit} visit cannot be chosen.",
+                "Name the column that identifies the patient.",
+                "--patient",
+            )
+        patients = self._patients[self._rows]
+        if len(np.unique(patients)) < len(patients):
+            table = self.table.take(self._rows)
+            start = table.column(self._start) if self._start else None
+            rows, finding = choose_visits(table, patients, start, self._plan)
+            self._findings.append(finding)
+            self._narrowings[self._plan.visit] = replace(self._keep(rows), visit=self._plan.visit)
+
+    def result(self) -> Prepared:
+        whole = self.table
+        table = whole.take(self._rows) if len(self._rows) < whole.rows else whole
+        plan, beside = without_side_tables(self._as_read, self._plan)
+        if table is not whole and self._key and plan.choice(self._key.name) == ColumnChoice():
+            # Among the rows that are left, the patients' numbers may no longer show what they are.
+            plan = plan.choosing(self._key.name, kind=Kind.IDENTIFIER)
+        table, plan, blanks = with_blank_as_no(*with_labels(table, plan))
+        if table is not self._as_read:
+            table = replace(table, prepared_from=self._as_read)
+        joins = {join: made.among(self._rows, table) for join, made in self._joins.items()}
+        findings = [*self._refusals.values(), *blanks, *beside, *self._findings]
+        findings += [finding for joined in joins.values() for finding in joined.findings]
+        if late := [name for name in self._late if plan.choice(name).use is None]:
+            cause = (
+                f"Left out, as perhaps recorded after the prediction: {listed(map(quoted, late))}."
+            )
+            remedy = "Include any that was known beforehand."
+            findings.append(Finding(late[0], cause, Weight.CAUTION, remedy, "--allow"))
+            for name in late:
+                plan = plan.choosing(name, use=Use.TOO_LATE)
+        plan = with_inherited_uses(plan, table.columns)
+        return Prepared(
+            table=table,
+            whole=whole,
+            asked=self._plan,
+            plan=spelled_as(plan, table.names, only=True),
+            narrowings=self._narrowings,
+            joins=joins,
+            findings=tuple(findings),
+            refusals=self._refusals,
+        )
+
+    def _add(self, columns: Sequence[Column]) -> None:
+        self.table = replace(self.table, columns=(*self.table.columns, *columns))
+        self._plan = spelled_as(self._plan, self.table.names)
+
+    def _keep(self, kept: Flags | Integers) -> Narrowing:
+        self._rows = self._rows[kept]
+        return Narrowing(len(self._rows), len(np.unique(self._patients[self._rows])))
+
+    @cached_property
+    def _start(self) -> str | None:
+        if self._plan.start:
+            return self._plan.start
+        others = (c for c in self.table.columns if c.name not in self._plan.outcome_columns)
+        return column.name if (column := likely_start(others)) else None
+
+    @cached_property
+    def _key(self) -> Column | None:
+        columns = self.table.columns
+        key = guess_patient_key(columns, self._plan, self._progress)
+        # A short list has too few rows to show it by its values.
+        return key or next((each for each in columns if names_patient(each.name)), None)
+
+    @cached_property
+    def _patients(self) -> Integers:
+        """Return each row's patient. A row without a number is a patient of its own."""
+        alone = -1 - np.arange(self.table.rows)
+        who = alone if self._key is None else self._key.identities[self._key.codes]
+        return np.where(who > 0, who, alone)

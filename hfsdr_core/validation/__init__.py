@@ -1,0 +1,1 @@
+"""Measuring a model on other patients than those whom it learnt from."""
