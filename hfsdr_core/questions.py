@@ -1,32 +1,126 @@
-"""What the audit has to say."""
+"""What HFSDR has to say or ask about a user's data, with the answers that would settle it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.language import tr, trn
 
 
-class Weight(StrEnum):
-    """How much a finding matters."""
+class Severity(StrEnum):
+    """How grave a question is."""
 
-    STOP = "stop"  # no model can be trained until it is settled
-    CAUTION = "caution"
-    NOTE = "note"
+    STOP = "stop"  # any guess could give a wrong risk, so nothing goes on until it is answered
+    CAUTION = "caution"  # the harmless choice was taken, and the user should look at it
+    NOTE = "note"  # the evidence was plain, and this is what was done
 
 
 @dataclass(frozen=True)
-class Finding:
-    """One thing that the audit has to say about a table or a column."""
+class Answer:
+    """One way to settle a question: a button in the window, and an option on the command line."""
 
-    column: str | None  # None if it concerns the whole table
-    cause: str
-    weight: Weight = Weight.NOTE
+    words: str  # on the button, in the user's language
+    option: str  # as it would be typed, with the same effect as `change`
+    # Returns what the question is about, a `Plan` or a list's matching, with this answer given.
+    change: Callable[[Any], Any] = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The words of one kind of question, declared once as a constant beside the check that asks.
+
+    The sentences are marked for translation, and their blanks are the question's facts. `column`
+    is always among those. With two forms, the fact `count` chooses between them.
+    """
+
+    code: str
+    severity: Severity
+    cause: str | tuple[str, str]
     remedy: str = ""
-    option: str = ""  # what settles or overrides it on the command line
+    option: str = ""  # for an answer that must be typed, and so cannot be listed: `--within 5y`
+
+    def __post_init__(self) -> None:
+        if TOPICS.setdefault(self.code, self) != self:
+            raise ValueError(f"Two topics have the code {self.code}.")
+
+    def ask(
+        self, column: str | None = None, answers: Iterable[Answer] = (), **facts: Any
+    ) -> "Question":
+        """Return this question about a column, or about the whole table."""
+        return Question(self.code, self.severity, column, facts, tuple(answers))
+
+
+TOPICS: dict[str, Topic] = {}  # by their codes
+
+
+@dataclass(frozen=True)
+class Question:
+    """One thing to say or ask. It holds facts, and finds its words when it is shown."""
+
+    code: str
+    severity: Severity
+    column: str | None  # None if it concerns the whole table
+    facts: Mapping[str, Any] = field(hash=False)
+    answers: tuple[Answer, ...] = ()
+
+    @property
+    def cause(self) -> str:
+        return self._worded(TOPICS[self.code].cause)
+
+    @property
+    def remedy(self) -> str:
+        return self._worded(TOPICS[self.code].remedy)
 
     @property
     def message(self) -> str:
         return f"{self.cause} {self.remedy}".strip()
 
     @property
+    def option(self) -> str:
+        """Return the command line's option for an answer that must be typed, if there is one."""
+        return TOPICS[self.code].option.format(column=self.column, **self.facts)
+
+    @property
     def rank(self) -> int:
         """Return a key that sorts stops first, then cautions, then notes."""
-        return list(Weight).index(self.weight)
+        return list(Severity).index(self.severity)
+
+    def _worded(self, sentence: str | tuple[str, str]) -> str:
+        if isinstance(sentence, tuple):
+            return trn(*sentence, column=self.column, **self.facts)
+        return sentence and tr(sentence, column=self.column, **self.facts)
+
+
+class Unanswered(InputError):
+    """The work cannot go on until this question is answered."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question.cause, question.remedy)
+        self.question = question
+
+
+_BAD_INPUT = Topic("bad-input", Severity.STOP, "{cause}", "{remedy}")
+
+
+def question_of(error: InputError) -> Question:
+    """Return the question that stops the work until this error is mended."""
+    if isinstance(error, Unanswered):
+        return error.question
+    return _BAD_INPUT.ask(cause=error.cause, remedy=error.remedy)
+
+
+_UNCODED = Topic("uncoded", Severity.NOTE, "{cause}", "{remedy}", "{option}")
+
+
+def uncoded(
+    column: str | None,
+    cause: str,
+    severity: Severity = Severity.NOTE,
+    remedy: str = "",
+    option: str = "",
+) -> Question:
+    """Return a question that has yet to be given a topic of its own."""
+    facts = {"cause": cause, "remedy": remedy, "option": option}
+    return Question(_UNCODED.code, severity, column, facts)

@@ -13,6 +13,7 @@ SAMPLE_CREDIT = (
 )
 
 EQUATIONS = FOLDER / "equations"
+CATALOGUES = FOLDER / "locale"
 # A raw export with dates, follow-up and a sheet of results. benchmarks/made_up_export.py makes it.
 MADE_UP_EXPORT = FOLDER / "made-up-clinic.xlsx"
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import quoted, shortened
 from hfsdr_core.model.equations.published import published_models
 from hfsdr_core.model.library import Entry
 from hfsdr_core.model.model import Model
-from hfsdr_core.schema.spelling import quoted, shortened
 from hfsdr_core.scoring.explanation.context import scale_end
 from hfsdr_core.scoring.patient.wording import lacks_outcome_words, model_words, outcome_words
 from ui.jobs import Job

@@ -5,8 +5,9 @@ import math
 from dataclasses import replace
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.schema.costs import USUAL_COSTS_WORDS, really_given
-from hfsdr_core.schema.spelling import find_name, listed, parse_number, quoted
+from hfsdr_core.schema.spelling import find_name, parse_number
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.tables.cohort import Cohort
 

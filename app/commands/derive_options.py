@@ -7,8 +7,8 @@ from datetime import date
 
 from app.commands.word_pairs import word_pairs
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed
 from hfsdr_core.schema.derivation import Formula
-from hfsdr_core.schema.spelling import listed
 from hfsdr_core.tables.plan import Plan, Recipe
 
 # Each formula's word on the command line, and what follows it.

@@ -10,7 +10,8 @@ from app.commands.table_options import (
     refuse_if_stopped,
 )
 from app.console import aligned, print_json
-from hfsdr_core.schema.spelling import counted, shortened
+from hfsdr_core.language import shortened
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.export import export_cohort
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, share_in_words
@@ -42,7 +43,7 @@ def _as_json(audit: Audit) -> dict[str, object]:
         "duplicates_removed": audit.flow.duplicates_removed,
         "columns": [_column_json(report, audit.table.rows) for report in audit.columns],
         "findings": [
-            {"column": finding.column, "message": finding.message, "weight": finding.weight}
+            {"column": finding.column, "message": finding.message, "weight": finding.severity}
             for finding in audit.findings
         ],
     }

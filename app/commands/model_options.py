@@ -10,11 +10,12 @@ from app.commands.word_pairs import word_pairs
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.summary import chance_warning
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.reading import State, read_cell
-from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import (
     Match,

@@ -15,12 +15,13 @@ from app.commands.model_options import (
 from app.console import print_json
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.summary import chance_warning
+from hfsdr_core.language import quoted
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.file import load_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import TAKES, Formula
-from hfsdr_core.schema.spelling import find_name, quoted
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.explanation.shapley import Explanation, explain
 from hfsdr_core.scoring.explanation.shares import baseline_words, largest_shares
 from hfsdr_core.scoring.faults import Fault

@@ -16,13 +16,14 @@ from app.commands.model_options import (
 )
 from hfsdr_core.errors import InputError
 from hfsdr_core.files import check_destination
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.equations.inputs import REGION
 from hfsdr_core.model.file import load_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.date_order import DateOrder
-from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.batch import BatchScorer
 from hfsdr_core.scoring.lists.open_list import finder_for, open_list, trained_joins
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.study.saved.changes import Change, Resolution, answered, read_for, reopen
 from hfsdr_core.study.saved.file import beside_table, has_moved, load_study, moved_words
 from hfsdr_core.tables.audit import Audit

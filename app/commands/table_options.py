@@ -11,13 +11,14 @@ from app.commands.cohort_options import add_cohort_options, with_cohort
 from app.commands.derive_options import add_derive_options, with_derivations
 from app.commands.time_options import add_time_options, with_time
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.equations.equation import PREFIX
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Question, Severity
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.ranges import typed_codes, typed_range
-from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.study.saved import is_study_file
 from hfsdr_core.tables.audit import Audit, audit_table
 from hfsdr_core.tables.cohort import Cohort
@@ -121,7 +122,7 @@ def reported(audit: Audit) -> Cohort:
     """Return an audit's cohort. The findings go to stderr, unless one stops the command."""
     refuse_if_stopped(audit)
     for place, finding in enumerate(audit.findings):
-        if place >= _MOST_NOTES and finding.weight is Weight.NOTE:
+        if place >= _MOST_NOTES and finding.severity is Severity.NOTE:
             rest = len(audit.findings) - place
             print(f"Note: hfsdr inspect lists {rest:,} more.", file=sys.stderr)
             break
@@ -130,20 +131,20 @@ def reported(audit: Audit) -> Cohort:
 
 
 def refuse_if_stopped(audit: Audit) -> None:
-    for stop in (finding for finding in audit.findings if finding.weight is Weight.STOP):
+    for stop in (finding for finding in audit.findings if finding.severity is Severity.STOP):
         raise with_option(stop)
 
 
-def with_option(stop: Finding) -> InputError:
+def with_option(stop: Question) -> InputError:
     """Return the error for a stop, naming the option that settles it."""
     return InputError(stop.cause, _remedy(stop))
 
 
-def finding_line(finding: Finding) -> str:
-    return f"{finding.weight.capitalize()}: {finding.cause} {_remedy(finding)}".rstrip()
+def finding_line(finding: Question) -> str:
+    return f"{finding.severity.capitalize()}: {finding.cause} {_remedy(finding)}".rstrip()
 
 
-def _remedy(finding: Finding) -> str:
+def _remedy(finding: Question) -> str:
     if not finding.option:
         return finding.remedy
     if finding.remedy:

@@ -20,16 +20,17 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation import summary
 from hfsdr_core.file_kinds import FileKind
 from hfsdr_core.files import check_destination
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
+from hfsdr_core.questions import Unanswered, question_of
 from hfsdr_core.schema.dates import DateOrder
-from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.open_list import joined_sheets
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.prepare import Prepared
 from hfsdr_core.tables.reader import Table, read_table
-from hfsdr_core.tables.refusal import Refusal, as_finding
 from hfsdr_core.validation.independence import SharedPatients, read_earlier
 from hfsdr_core.validation.outcome import propose_outcome
 from hfsdr_core.validation.patients import table_finder
@@ -78,8 +79,8 @@ def run(args: Namespace) -> None:
     )
     try:
         prepared = choose_patients(model, table, _plan(table, args))
-    except Refusal as refusal:
-        raise with_option(as_finding(refusal)) from refusal
+    except Unanswered as refusal:
+        raise with_option(question_of(refusal)) from refusal
     for path in outputs:
         check_destination(path, prepared.paths)
     table, outcome = prepared.table, _outcome(model, prepared)
@@ -102,7 +103,7 @@ def run(args: Namespace) -> None:
         save_model(new, args.recalibrate, inputs=inputs, allow_rows=True)
 
     for finding in (*preparation_notes(prepared), *validation.findings):
-        print(f"{finding.weight.capitalize()}: {finding.message}", file=sys.stderr)
+        print(f"{finding.severity.capitalize()}: {finding.message}", file=sys.stderr)
     if args.json:
         warn_if_useless(validation.evidence)
         print_json(_as_json(validation, new))

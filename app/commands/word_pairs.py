@@ -1,7 +1,7 @@
 """The lists of old and new words that --recode and --map take."""
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.schema.spelling import quoted
+from hfsdr_core.language import quoted
 
 
 def word_pairs(text: str, option: str) -> list[tuple[str, str]]:

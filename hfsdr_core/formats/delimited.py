@@ -24,7 +24,8 @@ from hfsdr_core.formats.batches import (
 from hfsdr_core.formats.records import Syntax, cells_of, parse
 from hfsdr_core.formats.text_arrays import holds_any
 from hfsdr_core.formats.text_file import TextFile, lines_of
-from hfsdr_core.schema.spelling import parse_number, quoted
+from hfsdr_core.language import quoted
+from hfsdr_core.schema.spelling import parse_number
 
 BLOCK = 1 << 21
 _NO_SEPARATOR = "\x1f"  # for a table of one column

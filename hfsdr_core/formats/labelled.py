@@ -14,7 +14,8 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
 from hfsdr_core.formats.batches import Batch, Contents, Labels, Layout
 from hfsdr_core.formats.values import cell_texts
-from hfsdr_core.schema.spelling import is_blank, listed, parse_number, quoted, tidy
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.schema.spelling import is_blank, parse_number, tidy
 
 # How each kind of file starts, with its package and pyreadstat's name for it.
 _KINDS = {

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from hfsdr_core.evaluation.summary import chance_warning, percent
+from hfsdr_core.language import listed
 from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.provenance import Gap, Trained
@@ -11,7 +12,7 @@ from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.costs import questions_and_tests, really_given
 from hfsdr_core.schema.direction import direction_caution
 from hfsdr_core.schema.outcome import Outcome
-from hfsdr_core.schema.spelling import counted, listed
+from hfsdr_core.schema.spelling import counted
 
 # An AUC is questioned if its interval starts above the first figure, or it reaches the second.
 _TOO_GOOD, _TOO_GOOD_AHEAD = (0.92, 0.96), (0.88, 0.93)

@@ -3,11 +3,12 @@
 from hfsdr_core.evaluation import group_summary, summary
 from hfsdr_core.evaluation.sample_size import SizeVerdict, judge_size
 from hfsdr_core.evaluation.thresholds import default_threshold
+from hfsdr_core.language import listed
 from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks, classifier_label
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.record import LeaderboardRow, StudyRecord
 from hfsdr_core.model.wording import cautions
-from hfsdr_core.schema.spelling import counted, listed
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.selection.registry import SELECTORS
 from hfsdr_core.study.settings import ROUTES
 from hfsdr_core.tables.cohort import Flow

@@ -5,12 +5,12 @@ from itertools import pairwise
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.incidence import FollowUpSummary
 from hfsdr_core.evaluation.summary import percent, share_text, threshold_text
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.report.tables import Row
 from hfsdr_core.schema.durations import DAYS_IN, duration_words
 from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.schema.outcome_words import AT_ANY_TIME, timing_words
-from hfsdr_core.schema.spelling import listed, quoted
 
 GROUP_HEADINGS = ("Risk group", "Patients", "Predicted", "Observed")
 _HEAVY_LOSS = 0.3

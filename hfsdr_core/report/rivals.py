@@ -3,10 +3,11 @@
 from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.evaluation.rival import Rival, Side
 from hfsdr_core.evaluation.summary import measure_text, percent, threshold_text
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.equations.catalogue import find_equation
 from hfsdr_core.schema.durations import duration_words
-from hfsdr_core.schema.spelling import counted, listed, quoted
+from hfsdr_core.schema.spelling import counted
 
 HEADINGS = ("Compared with", "Patients", "Its AUC", "The model's", "Difference", "The model is")
 SIDE_HEADINGS = ("Measure", "The model", "The score")

@@ -1,7 +1,7 @@
 """The settings that a study really used, as the report lists them."""
 
+from hfsdr_core.language import listed
 from hfsdr_core.model.record import StudyRecord
-from hfsdr_core.schema.spelling import listed
 from hfsdr_core.study.settings import described
 
 

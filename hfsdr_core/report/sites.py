@@ -6,7 +6,8 @@ from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.intervals import bonferroni_stretch
 from hfsdr_core.evaluation.site_check import SiteCheck, SiteResult, pooled_auc
 from hfsdr_core.evaluation.summary import measure_text, percent, share_text
-from hfsdr_core.schema.spelling import counted, listed, quoted
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.schema.spelling import counted
 
 HEADINGS = ("Left out", "Patients", "AUC", "Observed", "Predicted", "Calibration slope")
 _NOTABLE_AUC = 0.05

@@ -11,13 +11,13 @@ from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.group_summary import demographic
 from hfsdr_core.evaluation.subgroups import Subgroups
 from hfsdr_core.evaluation.summary import percent, share_text, threshold_text
+from hfsdr_core.language import listed
 from hfsdr_core.learning.classifiers import classifier_label
 from hfsdr_core.learning.formula import Term
 from hfsdr_core.model.card import Input, ModelCard
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.record import LeaderboardRow
 from hfsdr_core.schema.columns import Measurement
-from hfsdr_core.schema.spelling import listed
 from hfsdr_core.study.settings import ROUTES
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 

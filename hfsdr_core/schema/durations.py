@@ -4,7 +4,8 @@ import math
 import re
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.schema.spelling import counted, header_words, parse_number, quoted, tidy
+from hfsdr_core.language import quoted
+from hfsdr_core.schema.spelling import counted, header_words, parse_number, tidy
 
 DAYS_IN = {"years": 365.25, "months": 365.25 / 12, "weeks": 7.0, "days": 1.0, "hours": 1 / 24}
 _UNIT_WORDS = {

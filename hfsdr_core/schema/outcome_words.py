@@ -3,9 +3,9 @@
 import re
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.schema.durations import DAYS_IN, duration_words, time_unit
 from hfsdr_core.schema.outcome import Outcome, Timing
-from hfsdr_core.schema.spelling import listed, quoted
 
 AT_ANY_TIME = "at any time during follow-up"
 _AMOUNTS = {

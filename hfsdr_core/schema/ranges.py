@@ -6,8 +6,9 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import quoted
 from hfsdr_core.schema.columns import Measurement
-from hfsdr_core.schema.spelling import parse_number, quoted
+from hfsdr_core.schema.spelling import parse_number
 from hfsdr_core.schema.units import from_model_unit
 
 

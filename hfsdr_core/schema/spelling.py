@@ -4,7 +4,7 @@ import math
 import re
 import string
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 
 # "None" and "unknown" are absent on purpose: both can be real categories.
@@ -198,23 +198,5 @@ def _run_together(name: str) -> str:
     return re.sub(r"[\s_.]|(?<=\w)-(?=\w)", "", tidy(name).casefold())
 
 
-def listed(items: Iterable[str], most: int = 6) -> str:
-    """Join items for a sentence: `a, b and c`, or `a, b and 7 more`."""
-    items = list(items)
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def shortened(text: str, longest: int = 60) -> str:
-    """Return a user's text on one line, and not too long."""
-    text = "".join(char for char in " ".join(text[:500].split()) if char.isprintable())
-    return text if len(text) <= longest else text[: longest - 1] + "…"
-
-
-def quoted(text: str) -> str:
-    return f"“{shortened(text)}”"

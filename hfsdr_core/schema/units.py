@@ -7,9 +7,9 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.quantities import Quantity, Unit
-from hfsdr_core.schema.spelling import listed, quoted
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit, unit_key
 
 Amount = TypeVar("Amount", float, Floats)

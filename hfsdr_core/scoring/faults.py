@@ -6,6 +6,7 @@ from enum import IntEnum, auto
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.language import listed
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.equations.eligibility import Screening, screen
 from hfsdr_core.model.equations.equation import Equation
@@ -13,7 +14,6 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.ranges import impossible_cells, outside_range, why_impossible
 from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import listed
 from hfsdr_core.schema.units import from_model_unit, to_model_unit, units_of
 from hfsdr_core.scoring.per_model import once_per_model
 

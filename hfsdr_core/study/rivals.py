@@ -11,11 +11,12 @@ from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.ranking import auc
 from hfsdr_core.evaluation.rival import Rival, judge_rival
+from hfsdr_core.language import quoted
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.headers import names_percentage, names_risk_score
-from hfsdr_core.schema.spelling import parse_number, quoted
+from hfsdr_core.schema.spelling import parse_number
 from hfsdr_core.tables.cohort import Cohort
 from hfsdr_core.validation.applicable_equations import equation_risks, fitting_equations
 

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import quoted
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.schema.costs import HIGHEST_COST
-from hfsdr_core.schema.spelling import quoted
 from hfsdr_core.selection.registry import SELECTORS
 
 ROUTES = {

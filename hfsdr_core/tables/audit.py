@@ -8,11 +8,12 @@ import numpy as np
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.outcomes import Outcomes
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import crossed_pressures
-from hfsdr_core.schema.spelling import counted, listed, quoted
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.cohort import Cohort, Distinct, Flow
 from hfsdr_core.tables.context import context_of
 from hfsdr_core.tables.derived.essentials import lacking_essentials
@@ -50,7 +51,7 @@ class Audit:
     patients: int  # in those rows
     patient_key: str | None  # the column that identifies them
     columns: tuple[ColumnReport, ...]
-    findings: tuple[Finding, ...]  # the weightiest first
+    findings: tuple[Question, ...]  # the weightiest first
     outcome: TimedOutcome | None  # None until a target is chosen
     flow: Flow
     inverted: bool  # whether known risk factors run backwards against the outcome
@@ -131,7 +132,7 @@ def audit_table(
 
     flow = flow_of(np.arange(len(values)))
     inversion = _inversion(outcome, reports) if outcome else []
-    findings = [*prepared.findings, *inversion, *(Finding(None, note) for note in table.notes)]
+    findings = [*prepared.findings, *inversion, *(uncoded(None, note) for note in table.notes)]
     outcomes, weighing = weigh(table, outcome, patients, measurements, values)
     if outcome:
         findings += [*_outcome_findings(outcome, plan, reports, flow, outcomes), *weighing]
@@ -145,7 +146,7 @@ def audit_table(
     findings.sort(key=lambda finding: finding.rank)
 
     ready = None
-    if outcome and outcome.outcome and outcomes and findings[0].weight is not Weight.STOP:
+    if outcome and outcome.outcome and outcomes and findings[0].severity is not Severity.STOP:
         distinct = None
         if plan.repeats is Repeats.AUTO:
             firsts = np.flatnonzero(~repeated_rows(compared, patients.rows, progress))
@@ -193,7 +194,7 @@ def _kind(column: Column, choice: ColumnChoice) -> Kind:
 
 def _inputs(
     reports: list[ColumnReport], rows: Integers, progress: Progress
-) -> tuple[tuple[Measurement, ...], Floats, Integers, list[Finding]]:
+) -> tuple[tuple[Measurement, ...], Floats, Integers, list[Question]]:
     """Return the used measurements, their values, each row's impossible cells, and findings."""
     used = [report for report in reports if report.used]
     measurements = tuple(report.measurement for report in used if report.measurement)
@@ -215,7 +216,7 @@ def _inputs(
         f"{quoted(lower)} is above {quoted(upper)} in {counted(int(crossed.sum()), 'row')}, which "
         "cannot be. Both pressures are taken as missing there."
     )
-    return measurements, values, impossible + 2 * crossed, [Finding(lower, cause)]
+    return measurements, values, impossible + 2 * crossed, [uncoded(lower, cause)]
 
 
 def _outcome_findings(
@@ -224,12 +225,14 @@ def _outcome_findings(
     reports: list[ColumnReport],
     flow: Flow,
     outcomes: Outcomes | None,
-) -> list[Finding]:
+) -> list[Question]:
     findings, target = list(outcome.findings), plan.target
     if flow.without_outcome:
         cause = f"Left out {counted(flow.without_outcome, 'row')} without an outcome."
-        weight = Weight.CAUTION if flow.without_outcome > 0.05 * flow.rows_chosen else Weight.NOTE
-        findings.append(Finding(target, cause, weight))
+        severity = (
+            Severity.CAUTION if flow.without_outcome > 0.05 * flow.rows_chosen else Severity.NOTE
+        )
+        findings.append(uncoded(target, cause, severity))
     if outcome.outcome is None or outcomes is None:
         return findings
     with_it, without = outcomes.class_sizes
@@ -239,24 +242,24 @@ def _outcome_findings(
             f"needs at least {FEWEST_OF_A_CLASS} of each."
         )
         longer = ", or choose another horizon" if outcome.outcome.within_days else ""
-        findings.append(Finding(target, cause, Weight.STOP, f"Collect more patients{longer}."))
+        findings.append(uncoded(target, cause, Severity.STOP, f"Collect more patients{longer}."))
     if not any(report.used for report in reports):
         cause = "No column is left to predict the outcome from."
-        findings.append(Finding(None, cause, Weight.STOP, "Include at least one measurement."))
+        findings.append(uncoded(None, cause, Severity.STOP, "Include at least one measurement."))
     return findings
 
 
-def _last_visit_caution(outcome: TimedOutcome, prepared: Prepared) -> list[Finding]:
+def _last_visit_caution(outcome: TimedOutcome, prepared: Prepared) -> list[Question]:
     if not (outcome.followed and Visit.LAST in prepared.narrowings):
         return []
     cause = (
         "A visit is often the last because the event came next, which nobody knows on the day. "
         "Risks that are counted from last visits can be far too high."
     )
-    return [Finding(None, cause, Weight.CAUTION, "Use the first visit, or all.", "--visit")]
+    return [uncoded(None, cause, Severity.CAUTION, "Use the first visit, or all.", "--visit")]
 
 
-def _inversion(mapped: OutcomeMap, reports: list[ColumnReport]) -> list[Finding]:
+def _inversion(mapped: OutcomeMap, reports: list[ColumnReport]) -> list[Question]:
     outcome = mapped.outcome
     factors = backward_factors((r.measurement, r.seen) for r in reports if r.measurement and r.seen)
     if outcome is None or not factors:
@@ -270,9 +273,9 @@ def _inversion(mapped: OutcomeMap, reports: list[ColumnReport]) -> list[Finding]
         f"risk factors run backwards ({listed(factors)}), so {negative} may be what means disease."
     )
     if not mapped.proposed:
-        return [Finding(outcome.column, cause, Weight.CAUTION)]
+        return [uncoded(outcome.column, cause, Severity.CAUTION)]
     remedy = "Check the table's source, and state which value means disease."
-    return [Finding(outcome.column, cause, Weight.STOP, remedy, "--positive")]
+    return [uncoded(outcome.column, cause, Severity.STOP, remedy, "--positive")]
 
 
 def _told_apart(reports: list[ColumnReport]) -> list[ColumnReport]:

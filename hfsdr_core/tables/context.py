@@ -8,9 +8,10 @@ import numpy as np
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.outcomes import Outcomes
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
-from hfsdr_core.schema.spelling import counted, listed, quoted, tidy
+from hfsdr_core.schema.spelling import counted, tidy
 from hfsdr_core.schema.vocabulary import DEMOGRAPHIC
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.dates import column_dates
@@ -66,7 +67,7 @@ def context_of(
     rows: Integers,
     key: Column | None,
     outcomes: Outcomes | None,
-) -> tuple[Context, list[Finding]]:
+) -> tuple[Context, list[Question]]:
     """Gather the columns that the plan sets beside the inputs, with a stop for an unusable one."""
     scores, groupings, checks = (
         [report for report in reports if plan.choice(report.name).use is use]
@@ -86,7 +87,7 @@ def context_of(
     elif checks:
         found = _latest(checks[0], plan, table, rows, outcomes) or _each_site(checks[0], rows)
         sites = found if isinstance(found, Sites) else None
-        findings += [found] if isinstance(found, Finding) else []
+        findings += [found] if isinstance(found, Question) else []
     # Results by sex and age are owed even where the analyst keeps them out of the model.
     groupings += [
         each
@@ -108,13 +109,13 @@ def context_of(
     return context, findings
 
 
-def _stop(report: ColumnReport, fault: str, remedy: str) -> Finding:
-    return Finding(report.name, f"{quoted(report.name)} {fault}.", Weight.STOP, remedy)
+def _stop(report: ColumnReport, fault: str, remedy: str) -> Question:
+    return uncoded(report.name, f"{quoted(report.name)} {fault}.", Severity.STOP, remedy)
 
 
 def _latest(
     report: ColumnReport, plan: Plan, table: Table, rows: Integers, outcomes: Outcomes | None
-) -> Sites | Finding | None:
+) -> Sites | Question | None:
     """Return the fifth of the patients who came last, or None if the column holds no dates."""
     if report.kind is not Kind.DATE:
         return None
@@ -142,7 +143,7 @@ def _latest(
     return Sites(report.name, True, (month,), np.where(entered >= cut, 0, -1))
 
 
-def _each_site(report: ColumnReport, rows: Integers) -> Sites | Finding:
+def _each_site(report: ColumnReport, rows: Integers) -> Sites | Question:
     column = report.column
     identities = column.identities[column.codes]
     counts = np.bincount(identities[rows], minlength=identities.max() + 1)

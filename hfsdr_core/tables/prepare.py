@@ -12,11 +12,11 @@ import numpy as np
 from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Question, Severity, Unanswered, question_of, uncoded
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.headers import is_redcap, names_patient
-from hfsdr_core.schema.spelling import listed, quoted
 from hfsdr_core.tables.derived.columns import derive_columns, with_inherited_uses
 from hfsdr_core.tables.meaning.labels import with_labels
 from hfsdr_core.tables.outcome.blank_outcome import with_blank_as_no
@@ -32,7 +32,7 @@ from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.joins import Joined, join_table, read_other, record_for
 from hfsdr_core.tables.records.side_tables import without_side_tables
-from hfsdr_core.tables.refusal import Refusal, as_finding
+from hfsdr_core.tables.refusal import uncoded_stop
 from hfsdr_core.tables.steps_taken import JoinRecord, Narrowing
 
 
@@ -46,9 +46,9 @@ class Prepared:
     plan: Plan  # as it applies to `table`
     narrowings: dict[Condition | Visit | None, Narrowing]  # None is the merging of REDCap's rows
     joins: dict[Join, Joined]
-    findings: tuple[Finding, ...]
+    findings: tuple[Question, ...]
     # Each step that could not be taken. It is skipped, so that the rest can be seen and mended.
-    refusals: dict[Join | Condition | Visit, Finding]
+    refusals: dict[Join | Condition | Visit, Question]
 
     @property
     def join_records(self) -> tuple[JoinRecord, ...]:
@@ -72,7 +72,7 @@ class Prepared:
     def check(self) -> None:
         """Raise the first refusal, if there is one."""
         for stop in self.refusals.values():
-            raise Refusal.of(stop)
+            raise Unanswered(stop)
 
 
 def prepare(
@@ -110,8 +110,8 @@ class _Steps:
         self._narrowings: dict[Condition | Visit | None, Narrowing] = {}
         self._joins: dict[Join, Joined] = {}
         self._late: list[str] = []
-        self._findings: list[Finding] = []
-        self._refusals: dict[Join | Condition | Visit, Finding] = {}
+        self._findings: list[Question] = []
+        self._refusals: dict[Join | Condition | Visit, Question] = {}
 
     @contextmanager
     def refusing(self, step: Join | Condition | Visit) -> Iterator[None]:
@@ -119,7 +119,7 @@ class _Steps:
         try:
             yield
         except InputError as error:
-            self._refusals[step] = as_finding(error)
+            self._refusals[step] = question_of(error)
 
     def merge_records(self) -> None:
         records = merge_records(self.table, self._plan)
@@ -169,11 +169,11 @@ class _Steps:
         if singles_out(condition, column):
             told = replace(told, values=())
         step = self._narrowings[condition] = replace(self._keep(meets[self._rows]), condition=told)
-        self._findings.append(Finding(None, step.sentence))
+        self._findings.append(uncoded(None, step.sentence))
 
     def keep_one_visit(self) -> None:
         if self._key is None:
-            raise Refusal(
+            raise uncoded_stop(
                 f"No column of {self.table.title} says which rows are one patient's, so their "
                 f"{self._plan.visit} visit cannot be chosen.",
                 "Name the column that identifies the patient.",
@@ -205,7 +205,7 @@ class _Steps:
                 f"Left out, as perhaps recorded after the prediction: {listed(map(quoted, late))}."
             )
             remedy = "Include any that was known beforehand."
-            findings.append(Finding(late[0], cause, Weight.CAUTION, remedy, "--allow"))
+            findings.append(uncoded(late[0], cause, Severity.CAUTION, remedy, "--allow"))
             for name in late:
                 plan = plan.choosing(name, use=Use.TOO_LATE)
         plan = with_inherited_uses(plan, table.columns)

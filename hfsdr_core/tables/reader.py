@@ -16,8 +16,9 @@ from hfsdr_core.arrays import Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
 from hfsdr_core.formats.batches import Batch, Dialect, RowDefect
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema.spelling import counted, find_name, listed, quoted
+from hfsdr_core.schema.spelling import counted, find_name
 from hfsdr_core.tables.cohort import Source
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
 from hfsdr_core.tables.reading.column import Column

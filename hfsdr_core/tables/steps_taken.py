@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from hfsdr_core.schema.spelling import counted, listed, quoted, shortened
+from hfsdr_core.language import listed, quoted, shortened
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.plan import Condition, Operator, Visit
 
 OPERATOR_WORDS = {

@@ -6,12 +6,12 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.equations.eligibility import screen
 from hfsdr_core.model.equations.inputs import REGION
 from hfsdr_core.model.equations.published import published_models
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema.spelling import listed, quoted
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.validation.patients import propose_matches, read_inputs

@@ -10,7 +10,7 @@ from hfsdr_core.model.equations.eligibility import screen
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.equations.inputs import REGION
 from hfsdr_core.model.equations.rules import any_of
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.patients.repeats import Patients
 
@@ -35,20 +35,20 @@ def keep_eligible(
         raise InputError(f"{equation.title} is for none of these patients. {reasons}", remedy)
     findings = []
     if left_out := int((~kept).sum()):
-        weight = Weight.CAUTION if left_out > _MANY * len(kept) else Weight.NOTE
+        severity = Severity.CAUTION if left_out > _MANY * len(kept) else Severity.NOTE
         cause = f"Left out {counted(left_out, 'row')} as ineligible. {reasons}"
-        findings.append(Finding(None, cause, weight))
+        findings.append(uncoded(None, cause, severity))
     assumed = int(np.bitwise_or.reduce(screening.assumed[kept]))
     unstated = [
         each.condition for bit, each in enumerate(equation.exclusions) if assumed >> bit & 1
     ]
     if unstated:
         cause = f"Where the table does not say, it assumed no {any_of(dict.fromkeys(unstated))}."
-        findings.append(Finding(None, cause))
+        findings.append(uncoded(None, cause))
     return _among(patients, kept, findings), values[kept]
 
 
-def _among(patients: Patients, kept: Flags, findings: list[Finding]) -> Patients:
+def _among(patients: Patients, kept: Flags, findings: list[Question]) -> Patients:
     numbers = patients.numbers
     return replace(
         patients,

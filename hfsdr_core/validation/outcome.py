@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.model import Model
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Severity, uncoded
 from hfsdr_core.schema.durations import duration_text, duration_words, time_unit_in
 from hfsdr_core.schema.outcome import Outcome, Timing
 from hfsdr_core.schema.outcome_words import when_words
-from hfsdr_core.schema.spelling import NO, category_key, find_name, listed, quoted
+from hfsdr_core.schema.spelling import NO, category_key, find_name
 from hfsdr_core.schema.uci import UCI_NAMES
 from hfsdr_core.tables.meaning.labels import with_labels
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, read_outcome
@@ -35,7 +36,7 @@ def propose_outcome(model: Model, table: Table, plan: Plan) -> TimedOutcome:
             f"The model gives the risk {when_words(trained)}, but is judged here on events "
             f"{when_words(timed.outcome)}. Its risks cannot be expected to be the right size."
         )
-        return replace(timed, findings=(*timed.findings, Finding(None, cause, Weight.CAUTION)))
+        return replace(timed, findings=(*timed.findings, uncoded(None, cause, Severity.CAUTION)))
     return timed
 
 
@@ -91,7 +92,7 @@ def _values_as_trained(
             f"In training, disease was {listed(map(quoted, trained.positive))}, so it is not plain "
             f"which of {listed(map(quoted, plain.values))} means it in {quoted(column.name)}."
         )
-        stop = Finding(column.name, cause, Weight.STOP, "Say which means disease.", "--positive")
+        stop = uncoded(column.name, cause, Severity.STOP, "Say which means disease.", "--positive")
         return OutcomeMap(plain.values, None, None, (stop,))
     return None
 
@@ -104,6 +105,8 @@ def _at_a_fixed_time(timed: TimedOutcome, trained: Outcome) -> TimedOutcome:
         f"The table gives no follow-up, so {quoted(timed.column)} is taken to say who had the "
         f"outcome within {duration_words(trained.within_days or 0)}."
     )
-    caution = Finding(timed.column, cause, Weight.CAUTION, "If not, name the follow-up.", "--time")
+    caution = uncoded(
+        timed.column, cause, Severity.CAUTION, "If not, name the follow-up.", "--time"
+    )
     outcome = replace(timed.outcome, within_days=trained.within_days)
     return replace(timed, outcome=outcome, findings=(*timed.findings, caution))

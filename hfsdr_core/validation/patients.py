@@ -8,14 +8,15 @@ import pyarrow as pa
 
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.schema.ranges import impossible_cells
 from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import category_key, counted, find_name, listed, quoted
+from hfsdr_core.schema.spelling import category_key, counted, find_name
 from hfsdr_core.schema.uci import UCI_LABELS
 from hfsdr_core.scoring.matching.cell_clues import CellClues
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
@@ -34,7 +35,7 @@ from hfsdr_core.tables.plan import ColumnChoice, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.cells import Cells, read_distinct
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import Refusal
+from hfsdr_core.tables.refusal import uncoded_stop
 from hfsdr_core.validation.eligible_patients import keep_eligible
 
 _STAGE = "Reading the patients"
@@ -47,7 +48,7 @@ _FEW_COPIES = 0.02
 class OtherPatients:
     # The model's inputs come first. The table's other measurements follow, to group by.
     cohort: Cohort
-    findings: tuple[Finding, ...]
+    findings: tuple[Question, ...]
     ineligible: int = 0  # rows that a published equation is not for
 
 
@@ -93,8 +94,8 @@ def read_other_patients(
     if model.equation:
         patients, values = keep_eligible(model.equation, patients, values)
     outcomes, weighing = weigh(table, outcome, patients, model.measurements, values)
-    for stop in (finding for finding in weighing if finding.weight is Weight.STOP):
-        raise Refusal(stop.cause, stop.remedy, stop.option)
+    for stop in (finding for finding in weighing if finding.severity is Severity.STOP):
+        raise uncoded_stop(stop.cause, stop.remedy, stop.option)
     assert outcomes is not None
     groupings = _groupings(model, table, others, kinds, patients, progress)
     flow = Flow(table.rows, table.rows - len(labelled), len(labelled) - distinct)
@@ -107,22 +108,22 @@ def read_other_patients(
         outcomes,
         path=table.path,
     )
-    findings = [*(Finding(None, note) for note in table.notes), *outcome.findings, *weighing]
+    findings = [*(uncoded(None, note) for note in table.notes), *outcome.findings, *weighing]
     if flow.without_outcome:
         cause = f"Left out {counted(flow.without_outcome, 'row')} without an outcome."
-        findings.append(Finding(None, cause, _weight(flow.without_outcome, table.rows)))
+        findings.append(uncoded(None, cause, _severity(flow.without_outcome, table.rows)))
     if renamed := [
         f"{listed(map(quoted, match.headers(table.names)))} as {measurement.shown}"
         for measurement, match in zip(model.measurements, matches, strict=True)
         if match.column is not None and find_name(measurement.name, table.names) != match.column
     ]:
-        findings.append(Finding(None, f"Read {listed(renamed, 30)}."))
+        findings.append(uncoded(None, f"Read {listed(renamed, 30)}."))
     return OtherPatients(cohort, (*findings, *patients.findings, *found), distinct - len(values))
 
 
 def read_inputs(
     model: Model, table: Table, matches: Sequence[Match], rows: Integers, progress: Progress
-) -> tuple[Floats, list[Finding]]:
+) -> tuple[Floats, list[Question]]:
     """Return these rows' values in the model's units, with NaN for any that cannot be true."""
     values, found = _read_inputs(model, table, matches, rows, progress)
     impossible = impossible_cells(model.measurements, values)
@@ -160,16 +161,16 @@ def _patients(
             f"The {len(patients.rows):,} rows seem to be of {patients.numbers.max() + 1:,} "
             "patients, each of whom counts once in the intervals."
         )
-    weight = _weight(removed, len(rows))
-    return replace(patients, findings=tuple(Finding(None, note, weight) for note in notes))
+    severity = _severity(removed, len(rows))
+    return replace(patients, findings=tuple(uncoded(None, note, severity) for note in notes))
 
 
 def _read_inputs(
     model: Model, table: Table, matches: Sequence[Match], rows: Integers, progress: Progress
-) -> tuple[Floats, list[Finding]]:
+) -> tuple[Floats, list[Question]]:
     """Return (rows, inputs) in the model's units, converting a column evidently in another."""
     values = np.full((len(rows), len(matches)), np.nan, order="F")
-    findings: dict[int, list[Finding]] = {}
+    findings: dict[int, list[Question]] = {}
 
     def read(place: int, match: Match) -> None:
         progress.report(_STAGE, 0.4 + 0.3 * place / len(matches))
@@ -193,13 +194,13 @@ def _read_inputs(
         place = model.card.inputs.index(misfit.needed)
         read(place, replace(matches[place], unit=misfit.unit))
         name = misfit.needed.measurement.name
-        findings[place].append(Finding(name, f"{misfit} It was converted.", Weight.CAUTION))
+        findings[place].append(uncoded(name, f"{misfit} It was converted.", Severity.CAUTION))
     return values, [finding for place in sorted(findings) for finding in findings[place]]
 
 
 def _read_column(
     column: Column, measurement: Measurement, match: Match, uci: bool
-) -> tuple[Floats, list[Finding]]:
+) -> tuple[Floats, list[Question]]:
     """Return the value of each of the column's texts."""
     name = quoted(column.name)
     if measurement.kind is Kind.NUMBER and column.two_way and not column.decimal:
@@ -226,17 +227,17 @@ def _read_column(
             f"model knows {listed(level.value for level in measurement.levels)}. It is taken as "
             "not measured."
         )
-        finding = Finding(column.name, cause, Weight.CAUTION, "Recode it to use it.")
+        finding = uncoded(column.name, cause, Severity.CAUTION, "Recode it to use it.")
         return np.full(len(strays), np.nan), [finding]
     count = int(column.counts[strays].sum())
     if match.derivation:
         cause = f"{name} cannot be worked out in {counted(count, 'row')}, and is missing there."
-        return cells.values, [Finding(column.name, cause, _weight(count, column.filled))]
+        return cells.values, [uncoded(column.name, cause, _severity(count, column.filled))]
     cause = (
         f"{name} has {counted(count, 'cell')} that the model cannot read, such as {examples}. "
         "They are taken as missing."
     )
-    return cells.values, [Finding(column.name, cause, _weight(count, column.filled))]
+    return cells.values, [uncoded(column.name, cause, _severity(count, column.filled))]
 
 
 def _by_uci_words(column: Column, measurement: Measurement, cells: Cells) -> Cells:
@@ -251,12 +252,12 @@ def _by_uci_words(column: Column, measurement: Measurement, cells: Cells) -> Cel
     )
 
 
-def _impossible_findings(measurements: Sequence[Measurement], impossible: Flags) -> list[Finding]:
+def _impossible_findings(measurements: Sequence[Measurement], impossible: Flags) -> list[Question]:
     return [
-        Finding(
+        uncoded(
             measurement.name,
             f"{measurement.shown} has {counted(count, 'impossible value')}, taken as missing.",
-            _weight(count, len(impossible)),
+            _severity(count, len(impossible)),
         )
         for measurement, count in zip(measurements, impossible.sum(axis=0).tolist(), strict=True)
         if count
@@ -281,5 +282,5 @@ def _groupings(
     return found
 
 
-def _weight(count: int, among: int) -> Weight:
-    return Weight.CAUTION if count > _MANY * among else Weight.NOTE
+def _severity(count: int, among: int) -> Severity:
+    return Severity.CAUTION if count > _MANY * among else Severity.NOTE

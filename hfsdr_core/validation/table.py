@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding
+from hfsdr_core.questions import Question, uncoded
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.open_list import trained_joins, usual_joins
 from hfsdr_core.tables.plan import Plan
@@ -28,7 +28,7 @@ def choose_patients(
     return prepared
 
 
-def preparation_notes(prepared: Prepared) -> list[Finding]:
+def preparation_notes(prepared: Prepared) -> list[Question]:
     """Return who was left at each step, and what each join found."""
-    steps = (Finding(None, each.sentence) for each in prepared.narrowings.values())
+    steps = (uncoded(None, each.sentence) for each in prepared.narrowings.values())
     return [*steps, *(finding for each in prepared.joins.values() for finding in each.findings)]

@@ -18,6 +18,7 @@ from hfsdr_core.evaluation.overlap import Sketch
 from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.summary import chance_warning, imprecision_warning
 from hfsdr_core.evaluation.thresholds import default_threshold
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.learning.steps import Calibration
 from hfsdr_core.logistic import fit_logistic, logit
 from hfsdr_core.model.card import ModelCard, ValidationRecord
@@ -26,8 +27,8 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.model.provenance import Gap, Recalibrated
 from hfsdr_core.model.wording import gaps_words
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
-from hfsdr_core.schema.spelling import counted, listed, quoted
+from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.cohort import Cohort, Source
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
@@ -56,7 +57,7 @@ class Validation:
     risks: Floats
     evidence: Evidence
     shifts: tuple[Shift, ...]
-    findings: tuple[Finding, ...]  # the cautions first
+    findings: tuple[Question, ...]  # the cautions first
     ineligible: int  # rows that a published equation is not for
     sketches: tuple[Sketch, ...]  # of these patients, for a model that is recalibrated to them
 
@@ -174,7 +175,7 @@ def validate_except(
     found = validate(model, rest, outcome, matches, progress, left_out=[e.source for e in earlier])
     names = listed(each.path.name for each in earlier)
     cause = f"Left out {counted(table.rows - rest.rows, 'row')} of patients in {names}."
-    return replace(found, findings=(*found.findings, Finding(None, cause)))
+    return replace(found, findings=(*found.findings, uncoded(None, cause)))
 
 
 def recalibrate(validation: Validation, name: str = "", progress: Progress | None = None) -> Model:
@@ -272,19 +273,19 @@ def _gaps(moved: Sequence[Shift]) -> tuple[Gap, ...]:
     )
 
 
-def _outcome_notes(model: Model, cohort: Cohort) -> list[Finding]:
+def _outcome_notes(model: Model, cohort: Cohort) -> list[Question]:
     if not (model.equation and model.is_published):
         return []
     cause = (
         f"The equation gives the risk of {any_of(model.equation.events)}. If "
         f"{quoted(cohort.outcome.column)} counts other events, its risks cannot be the right size."
     )
-    return [Finding(None, cause, Weight.CAUTION)]
+    return [uncoded(None, cause, Severity.CAUTION)]
 
 
 def _cautions(
     card: ModelCard, cohort: Cohort, evidence: Evidence, moved: Sequence[Shift]
-) -> list[Finding]:
+) -> list[Question]:
     causes = []
     if not evidence.unseen:
         causes.append(
@@ -308,4 +309,4 @@ def _cautions(
             "how the model does without them."
         )
     causes.append(imprecision_warning(evidence))
-    return [Finding(None, cause, Weight.CAUTION) for cause in causes if cause]
+    return [uncoded(None, cause, Severity.CAUTION) for cause in causes if cause]

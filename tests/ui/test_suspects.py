@@ -44,7 +44,7 @@ def test_one_list_asks_about_every_suspect_and_is_then_answered(page, window, se
     settle()
     assert list(inputs(window)) == ["age", "drinks", "ventilated"]
     assert not notice.isVisible()
-    assert all(finding.weight == "note" for finding in window.workspace.data.findings)
+    assert all(finding.severity == "note" for finding in window.workspace.data.findings)
 
 
 def test_a_code_can_be_made_a_reading_and_a_range_given(page, window, settle, qtbot):

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation import summary
-from hfsdr_core.questions import Weight
+from hfsdr_core.questions import Severity
 from hfsdr_core.validation.validate import Validation
 from ui.evidence.tabs import EvidenceTabs
 from ui.widgets.cards import Card, Notice
@@ -28,7 +28,7 @@ class ValidationResult(QWidget):
 
     def _summary(self) -> QWidget:
         evidence, findings = self.validation.evidence, self.validation.findings
-        weighty = [each for each in findings[:_MOST_NOTICES] if each.weight is not Weight.NOTE]
+        weighty = [each for each in findings[:_MOST_NOTICES] if each.severity is not Severity.NOTE]
         words = Card("In brief")
         for sentence in summary.plain_summary(evidence, evidence.threshold):
             if sentence != self.warning.text():

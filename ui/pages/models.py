@@ -8,11 +8,11 @@ from PySide6.QtCore import QFile, QFileSystemWatcher, Signal
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.summary import chance_warning, measure_text, threshold_text
+from hfsdr_core.language import shortened
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.export import export_pipeline
 from hfsdr_core.model.library import Entry
 from hfsdr_core.model.model import Model
-from hfsdr_core.schema.spelling import shortened
 from hfsdr_core.scoring.patient.wording import outcome_words
 from ui.evidence.tabs import EvidenceTabs
 from ui.evidence.validation import ValidationDialog

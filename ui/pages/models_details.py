@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 
 from hfsdr_core.evaluation.summary import ranking_words, threshold_words
+from hfsdr_core.language import listed
 from hfsdr_core.model.equations.eligibility import exclusion_words
 from hfsdr_core.model.library import Entry
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.schema.levels import plain_name
-from hfsdr_core.schema.spelling import listed
 from hfsdr_core.scoring.explanation import context
 from hfsdr_core.scoring.patient import wording
 from ui.widgets.cards import Card, Notice

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from hfsdr_core.language import quoted
 from hfsdr_core.model.model import Model
-from hfsdr_core.schema.spelling import quoted
 from hfsdr_core.scoring.patient.wording import lacks_outcome_words, outcome_words
 from ui.first_risk import get_a_risk
 from ui.model_choice import describe

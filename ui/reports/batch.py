@@ -8,7 +8,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags
 from hfsdr_core.evaluation.summary import chance_warning
-from hfsdr_core.schema.spelling import shortened
+from hfsdr_core.language import shortened
 from hfsdr_core.scoring.lists.overview import Overview
 from hfsdr_core.scoring.lists.patient_file import PatientFile
 from hfsdr_core.scoring.patient import wording

@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from hfsdr_core.questions import Weight
+from hfsdr_core.language import quoted, shortened
+from hfsdr_core.questions import Severity
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.durations import DAYS_IN
 from hfsdr_core.schema.outcome import Timing
-from hfsdr_core.schema.spelling import quoted, shortened
 from hfsdr_core.tables.meaning.dates import DATE_ORDER_OPTION
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import EVER, Plan
@@ -122,7 +122,7 @@ class FollowUpPanel(QWidget):
         days = timed.outcome.within_days if timed.outcome else None
         self.horizon.show_horizon(plan.within, days, timed.follow_up)
         self.incidence.show_follow_up(timed.follow_up, days or plan.horizon_days)
-        cautions = [each.message for each in timed.findings if each.weight is Weight.CAUTION]
+        cautions = [each.message for each in timed.findings if each.severity is Severity.CAUTION]
         self.cautions.set("\n".join(cautions[-_MOST_CAUTIONS:]) if timed.timing else "")
         self._show_fields(kind, timed)
 

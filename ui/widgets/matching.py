@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from hfsdr_core.language import listed
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.levels import plain_name
-from hfsdr_core.schema.spelling import listed
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import Match, all_parts, rematched, unmatched
 from hfsdr_core.scoring.matching.unit_guard import Misfit

@@ -5,10 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, QStringListModel, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
+from hfsdr_core.language import shortened
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import TAKES, Formula, derivation_of
 from hfsdr_core.schema.levels import plain_name
-from hfsdr_core.schema.spelling import shortened
 from hfsdr_core.schema.units import units_of
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import Match

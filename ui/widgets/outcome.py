@@ -10,7 +10,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hfsdr_core.schema.spelling import counted, shortened
+from hfsdr_core.language import shortened
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import Plan
 from ui.widgets.cards import Card

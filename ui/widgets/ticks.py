@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hfsdr_core.schema.spelling import shortened
+from hfsdr_core.language import shortened
 from ui.widgets.layout import clear
 from ui.widgets.text import without_shortcut
 

@@ -18,7 +18,8 @@ from hfsdr_core.formats.sheets.appearance import (
     column_letters,
 )
 from hfsdr_core.formats.values import cell_texts
-from hfsdr_core.schema.spelling import parse_number, quoted
+from hfsdr_core.language import quoted
+from hfsdr_core.schema.spelling import parse_number
 
 _CELLS_A_BLOCK = 100_000
 

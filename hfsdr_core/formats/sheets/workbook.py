@@ -18,7 +18,8 @@ from hfsdr_core.formats.batches import Batch, Contents, FindLayout, Layout, Rows
 from hfsdr_core.formats.sheets import ods, xlsx
 from hfsdr_core.formats.sheets.appearance import Appearance, Merge, column_letters, column_number
 from hfsdr_core.formats.sheets.cells import Block, filled_down, text_blocks
-from hfsdr_core.schema.spelling import counted, find_name, listed, quoted
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.schema.spelling import counted, find_name
 
 _GLANCE_ROWS = 60
 

@@ -8,9 +8,10 @@ from typing import Any
 import msgspec
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.equations.countries import find_country
 from hfsdr_core.model.equations.equation import PREFIX, Equation
-from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.schema.spelling import find_name
 from resources.bundled import EQUATIONS
 
 # The more recent come first, which is the order in which another equation is proposed.

@@ -7,11 +7,11 @@ import numpy as np
 
 from hfsdr_core.evaluation.summary import percent, threshold_text
 from hfsdr_core.evaluation.thresholds import default_threshold
+from hfsdr_core.language import listed
 from hfsdr_core.model.equations.published import other_horizons
 from hfsdr_core.model.equations.rules import any_of
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import listed
 from hfsdr_core.scoring.explanation.effects import typical_patient
 from hfsdr_core.scoring.explanation.shapley import background
 from hfsdr_core.scoring.patient.result import Result

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.levels import plain_name
-from hfsdr_core.schema.spelling import counted, listed, quoted
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.scoring.faults import Fault, blocking
 from hfsdr_core.scoring.lists.batch import BatchScorer
 from hfsdr_core.scoring.lists.patient_file import PatientFile

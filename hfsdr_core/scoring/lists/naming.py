@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from hfsdr_core.language import shortened
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.headers import names_birth, names_identifier, names_someone_else
-from hfsdr_core.schema.spelling import header_words, shortened
+from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.scoring.matching.match import Match, all_parts, training_columns
 
 MOST_NAMING = 6  # more do not fit across a printed page

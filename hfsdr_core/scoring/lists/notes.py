@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.language import listed
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.derivation import UNITS
-from hfsdr_core.schema.spelling import header_words, listed
+from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.scoring.faults import Fault, fault_words
 from hfsdr_core.scoring.lists.equation_columns import screening_notes
 from hfsdr_core.scoring.matching.match import Match

@@ -8,18 +8,11 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted, shortened
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.dates import read_dates
-from hfsdr_core.schema.spelling import (
-    category_key,
-    code_of,
-    counted,
-    listed,
-    quoted,
-    shortened,
-    tidy,
-)
+from hfsdr_core.schema.spelling import category_key, code_of, counted, tidy
 from hfsdr_core.scoring.faults import Fault
 from hfsdr_core.scoring.matching.likely_level import likely_level
 from hfsdr_core.scoring.matching.match import Match

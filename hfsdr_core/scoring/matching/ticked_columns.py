@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hfsdr_core.language import quoted
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.levels import is_yes_no, level_meanings
 from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import quoted
 from hfsdr_core.scoring.matching.match import Match, all_parts
 from hfsdr_core.scoring.matching.working_out import matched_cells
 from hfsdr_core.tables.reading.cells import read_distinct

@@ -8,12 +8,13 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import find_name, listed, parse_number, quoted
+from hfsdr_core.schema.spelling import find_name, parse_number
 from hfsdr_core.schema.units import (
     fitting_units,
     from_model_unit,

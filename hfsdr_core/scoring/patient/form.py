@@ -29,13 +29,13 @@ _FROM_PARTS = (Formula.BMI, Formula.EGFR, Formula.ITEM)
 
 
 @dataclass(frozen=True)
-class Question:
+class FormItem:
     """One line of the form, which may answer for the inputs of several models."""
 
     key: str
     needed: Input
     optional: bool = False
-    parts: tuple["Question", ...] = ()  # what it is worked out from, where it is left blank
+    parts: tuple["FormItem", ...] = ()  # what it is worked out from, where it is left blank
     derivation: Derivation | None = None  # how
     is_list: bool = False  # of diagnoses or drugs, which answers the questions on its items
     has_namesake: bool = False  # another question on the form has its label
@@ -53,7 +53,7 @@ class Questionnaire:
         self.keys = {model: _keys_of(model) for model in models}
         # Each question's last parts and what they gave, as most keystrokes change none of them.
         self._worked_out: dict[str, tuple[list[Answer], Answer]] = {}
-        asked: dict[str, Question] = {}
+        asked: dict[str, FormItem] = {}
         for model, keys in self.keys.items():
             for key, needed in zip(keys, model.card.inputs, strict=True):
                 first = asked.get(key) or _question(key, needed, model)
@@ -69,7 +69,7 @@ class Questionnaire:
             for each in ordered
         }
 
-    def own_parts(self, question: Question) -> list[Question]:
+    def own_parts(self, question: FormItem) -> list[FormItem]:
         """Return those of its parts that are not asked in their own right."""
         return [part for part in question.parts if part.key not in self.questions]
 
@@ -91,7 +91,7 @@ class Questionnaire:
             answers[key] = Answer(text, answer.unit or measurement.unit)
         return answers
 
-    def answer_to(self, question: Question, answers: Answers) -> Answer:
+    def answer_to(self, question: FormItem, answers: Answers) -> Answer:
         """Return what was typed or, for a blank, what its parts work out to."""
         own = answers.get(question.key, Answer())
         if own.text.strip() or question.derivation is None:
@@ -114,7 +114,7 @@ class Questionnaire:
             self._worked_out[question.key] = given, worked_out
         return worked_out
 
-    def part_readings(self, question: Question, answers: Answers) -> dict[str, Reading]:
+    def part_readings(self, question: FormItem, answers: Answers) -> dict[str, Reading]:
         """Return how each measurement that it is worked out from was understood."""
         return {
             part.key: read_alone(
@@ -125,7 +125,7 @@ class Questionnaire:
         }
 
 
-def _turn(question: Question) -> tuple[bool, int]:
+def _turn(question: FormItem) -> tuple[bool, int]:
     early = question.key in _ASKED_FIRST
     return question.optional, _ASKED_FIRST.index(question.key) if early else len(_ASKED_FIRST)
 
@@ -159,15 +159,15 @@ def _key(measurement: Measurement, model: Model) -> str:
     return "|".join([known or measurement.name.casefold(), *meanings, *table])
 
 
-def _question(key: str, needed: Input, model: Model) -> Question:
+def _question(key: str, needed: Input, model: Model) -> FormItem:
     derivation = derivation_of(needed.measurement, model.card.derivations, model.measurements)
     if derivation is None or derivation.formula not in _FROM_PARTS:
-        return Question(key, needed, optional=True)
+        return FormItem(key, needed, optional=True)
     is_list = derivation.formula is Formula.ITEM
     parts = (
-        Question(_key(each, model), Input(each), is_list=is_list) for each in derivation.sources
+        FormItem(_key(each, model), Input(each), is_list=is_list) for each in derivation.sources
     )
-    return Question(key, needed, optional=True, parts=tuple(parts), derivation=derivation)
+    return FormItem(key, needed, optional=True, parts=tuple(parts), derivation=derivation)
 
 
 def _spelled_for(measurement: Measurement, answer: Answer) -> Answer:

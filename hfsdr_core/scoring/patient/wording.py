@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from hfsdr_core.evaluation.summary import percent, threshold_text
+from hfsdr_core.language import listed
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.schema.outcome_words import named_outcome, when_words
-from hfsdr_core.schema.spelling import listed
 from hfsdr_core.scoring.faults import Fault
 from hfsdr_core.scoring.patient.equation_wording import NO_BANDS, band_words, equation_remarks
 from hfsdr_core.scoring.patient.result import Reading, Result

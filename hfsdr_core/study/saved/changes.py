@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import category_key, find_name, listed, quoted
+from hfsdr_core.schema.spelling import category_key, find_name
 from hfsdr_core.study.saved.contents import ColumnRecord, SavedStudy, column_records
 from hfsdr_core.tables.audit import Audit, audit_table
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Use

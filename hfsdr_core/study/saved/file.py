@@ -11,7 +11,7 @@ import msgspec
 from hfsdr_core.errors import InputError
 from hfsdr_core.files import atomic_write
 from hfsdr_core.formats import limits
-from hfsdr_core.schema.spelling import quoted, shortened
+from hfsdr_core.language import quoted, shortened
 from hfsdr_core.study.saved import SUFFIX, is_study_file
 from hfsdr_core.study.saved.contents import FORMAT, FORMAT_VERSION, SavedStudy
 

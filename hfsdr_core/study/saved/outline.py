@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.evaluation.summary import measure_text, percent, threshold_text
+from hfsdr_core.language import listed
 from hfsdr_core.learning.classifiers import classifier_label
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.record import Candidate
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema.spelling import listed
 
 if TYPE_CHECKING:
     from hfsdr_core.study.run import Study

@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import TAKES, Derivation, Formula
 from hfsdr_core.schema.headers import names_the_future
-from hfsdr_core.schema.spelling import NO, YES, category_key, counted, find_name, listed, quoted
+from hfsdr_core.schema.spelling import NO, YES, category_key, counted, find_name
 from hfsdr_core.schema.vocabulary import QUANTITIES
 from hfsdr_core.tables.derived.reader import UNUSABLE, Given, column_of, derive, recoded
 from hfsdr_core.tables.derived.recipes import LEFT_OUT, Sources
@@ -35,7 +36,7 @@ class Derived:
     """The table's own columns in their order, and then the derived ones."""
 
     columns: tuple[Column, ...]
-    findings: tuple[Finding, ...]
+    findings: tuple[Question, ...]
 
 
 def derive_columns(
@@ -50,7 +51,7 @@ def derive_columns(
     asked = [*plan.recipes, *(Recipe(Formula.MEASURED, (name,)) for name in measured)]
     maker = _Maker(columns, plan, start, progress or Progress())
     if len(asked) > maker.most:
-        return Derived(tuple(columns), (_too_many(maker.most, Weight.STOP),))
+        return Derived(tuple(columns), (_too_many(maker.most, Severity.STOP),))
     # An eGFR comes last, as its age may be derived.
     for recipe in (each for each in asked if each.formula is not Formula.EGFR):
         maker.make(recipe, asked=True)
@@ -102,7 +103,7 @@ class _Maker:
         self, columns: Sequence[Column], plan: Plan, start: str | None, progress: Progress
     ) -> None:
         self._plan, self._progress, self._made = plan, progress, 0
-        self.findings: list[Finding] = []
+        self.findings: list[Question] = []
         self.sources = Sources([self._recoded(column) for column in columns], plan, start)
         room = limits.MOST_CELLS // len(columns[0].codes) - len(columns)
         self.most = min(MOST_DERIVED, max(room, len(Formula)))
@@ -120,7 +121,7 @@ class _Maker:
             self._make_all(self.sources.expanded(spelled), asked)
         except InputError as error:
             self.findings.append(
-                Finding(None, error.cause, Weight.STOP, error.remedy, DERIVE_OPTION)
+                uncoded(None, error.cause, Severity.STOP, error.remedy, DERIVE_OPTION)
             )
 
     def _make_all(self, recipes: list[Recipe], asked: bool) -> None:
@@ -128,7 +129,7 @@ class _Maker:
             each for each in recipes if self.sources.name_for(each) not in self.sources.columns
         ]
         if self._made + len(recipes) > self.most:
-            self.findings.append(_too_many(self.most, Weight.STOP if asked else Weight.CAUTION))
+            self.findings.append(_too_many(self.most, Severity.STOP if asked else Severity.CAUTION))
             return
         made = [self._column(recipe) for recipe in recipes]
         if not made:
@@ -140,7 +141,7 @@ class _Maker:
             own[first.sources[0]] = replace(own[first.sources[0]], superseded=True)
         names, sources = (column.name for column in made), map(quoted, first.sources)
         cause = f"Derived {listed(map(quoted, names), 4)} from {listed(sources)}."
-        self.findings.append(Finding(made[0].name, cause))
+        self.findings.append(uncoded(made[0].name, cause))
 
     def _column(self, recipe: Recipe) -> Column:
         self._progress.check()
@@ -186,7 +187,7 @@ class _Maker:
             sources.append(source)
         return tuple(sources)
 
-    def _unusable(self, made: Column, rows: int, columns: list[Column], is_age: bool) -> Finding:
+    def _unusable(self, made: Column, rows: int, columns: list[Column], is_age: bool) -> Question:
         beside = list(self.sources.columns.values())
         for column in columns if is_age else ():
             if question := column_dates(column, self._plan, beside).question:
@@ -195,8 +196,8 @@ class _Maker:
             f"{quoted(made.name)} is missing in {counted(rows, 'row')}, where "
             f"{' or '.join(quoted(column.name) for column in columns)} is unreadable or impossible."
         )
-        return Finding(
-            made.name, cause, Weight.CAUTION if rows > _MANY * len(made.codes) else Weight.NOTE
+        return uncoded(
+            made.name, cause, Severity.CAUTION if rows > _MANY * len(made.codes) else Severity.NOTE
         )
 
     def _in_its_format(self, column: Column) -> Column:
@@ -214,7 +215,7 @@ class _Maker:
         for word in (new for _, new in renamed if new and category_key(new) in changed):
             cause = f"In {quoted(column.name)}, {quoted(word)} is both an old and a new name."
             remedy = "Choose a new name that the column does not have."
-            self.findings.append(Finding(column.name, cause, Weight.STOP, remedy, "--recode"))
+            self.findings.append(uncoded(column.name, cause, Severity.STOP, remedy, "--recode"))
             return column
         source = Measurement(column.name, Kind.TEXT)
         derivation = Derivation(Formula.RECODED, column.name, (source,), renamed=renamed)
@@ -223,7 +224,7 @@ class _Maker:
             for old, new in renamed
         )
         self.findings.append(
-            Finding(column.name, f"In {quoted(column.name)}, read {listed(changes)}.")
+            uncoded(column.name, f"In {quoted(column.name)}, read {listed(changes)}.")
         )
         made = derive(derivation, [Given(column)]).column
         # A word that few rows have may be about one patient, so the model does not carry it.
@@ -236,10 +237,10 @@ class _Maker:
         return replace(made, derivation=replace(derivation, renamed=stored))
 
 
-def _too_many(most: int, weight: Weight) -> Finding:
+def _too_many(most: int, severity: Severity) -> Question:
     cause = f"No more than {most:,} columns can be derived for this table."
-    if weight is Weight.STOP:
-        return Finding(None, cause, weight, "Remove some of the derivations.", DERIVE_OPTION)
-    return Finding(
-        None, f"{cause} Some lists were left whole.", weight, "Keep other lists out.", "--exclude"
+    if severity is Severity.STOP:
+        return uncoded(None, cause, severity, "Remove some of the derivations.", DERIVE_OPTION)
+    return uncoded(
+        None, f"{cause} Some lists were left whole.", severity, "Keep other lists out.", "--exclude"
     )

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import quoted
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.levels import level_meanings
-from hfsdr_core.schema.spelling import header_words, quoted
+from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.tables.derived.clues import is_birth_date
 from hfsdr_core.tables.derived.recipes import names_quantity
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
@@ -14,7 +15,7 @@ _CHOSEN = (Exclusion.KEPT_OUT, Exclusion.TOO_LATE)
 _MATTERS = "A risk depends on it more than on almost anything else."
 
 
-def lacking_essentials(reports: Sequence[ColumnReport]) -> list[Finding]:
+def lacking_essentials(reports: Sequence[ColumnReport]) -> list[Question]:
     """Return a caution for each of age and sex that only columns which are left out hold."""
     findings = []
     for essential, holds in (("age", _holds_age), ("sex", _holds_sex)):
@@ -28,15 +29,15 @@ def lacking_essentials(reports: Sequence[ColumnReport]) -> list[Finding]:
     return findings
 
 
-def _lacks(essential: str, report: ColumnReport) -> Finding:
+def _lacks(essential: str, report: ColumnReport) -> Question:
     name = quoted(report.name)
     if is_birth_date(report.column) and report.why_out not in _CHOSEN:
         cause = f"The study has no age, as no date says when each patient of {name} was seen."
         remedy = f"{_MATTERS} Choose the date of prediction."
-        return Finding(report.name, cause, Weight.CAUTION, remedy, "--start")
+        return uncoded(report.name, cause, Severity.CAUTION, remedy, "--start")
     assert report.why_out
     cause = f"The study has no {essential}, as {name} is left out: {report.why_out.words}."
-    return Finding(report.name, cause, Weight.CAUTION, _MATTERS * (essential == "age"))
+    return uncoded(report.name, cause, Severity.CAUTION, _MATTERS * (essential == "age"))
 
 
 def _holds_age(report: ColumnReport) -> bool:

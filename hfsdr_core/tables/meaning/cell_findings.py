@@ -4,7 +4,8 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.formats.text_arrays import holds_any, matches
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import outside_range, why_impossible
 from hfsdr_core.schema.reading import State
@@ -13,9 +14,7 @@ from hfsdr_core.schema.spelling import (
     LIMIT_SIGNS,
     category_key,
     counted,
-    listed,
     number_text,
-    quoted,
     synonyms,
 )
 from hfsdr_core.schema.units import fitting_units, likely_unit
@@ -28,32 +27,32 @@ from hfsdr_core.tables.reading.column import Column
 
 def format_findings(
     column: Column, measurement: Measurement, choice: ColumnChoice
-) -> list[Finding]:
+) -> list[Question]:
     name, findings = quoted(column.name), []
     if measurement.kind is Kind.CATEGORY:
         keys = {category_key(level.value) for level in measurement.levels}
         if "1" not in keys or not synonyms(keys):
             return []
         cause = f"{name} mixes codes with words, and each is taken as a category of its own."
-        return [Finding(column.name, cause, Weight.CAUTION, "Write them all in one way.")]
+        return [uncoded(column.name, cause, Severity.CAUTION, "Write them all in one way.")]
     if column.two_way and not column.decimal:
         cause = (
             f"{name} can be read two ways: {quoted(column.two_way)} may have a decimal mark or a "
             "thousands separator."
         )
         remedy = "Say which mark is the decimal one."
-        findings.append(Finding(column.name, cause, Weight.STOP, remedy, "--decimal"))
+        findings.append(uncoded(column.name, cause, Severity.STOP, remedy, "--decimal"))
     elif column.two_way and (mark := mark_in(column.two_way)) + column.decimal != "..":
         role = "the decimal mark" if mark in column.decimal else "separating thousands"
         cause = (
             f"In {name}, {quoted(column.two_way)} could be read two ways. Going by the other "
             f"columns, the {'comma' if mark == ',' else 'point'} is taken as {role}."
         )
-        findings.append(Finding(column.name, cause, Weight.CAUTION, option="--decimal"))
+        findings.append(uncoded(column.name, cause, Severity.CAUTION, option="--decimal"))
     stated = next((unit.name for _, unit in recognise(column.name) if unit), measurement.unit)
     if stated != measurement.unit and choice.unit is None:
         cause = f"{name} is not taken to be in {stated}, as its values are impossible in that unit."
-        findings.append(Finding(column.name, cause, Weight.CAUTION, option="--unit"))
+        findings.append(uncoded(column.name, cause, Severity.CAUTION, option="--unit"))
     quantity = QUANTITIES.get(measurement.quantity or "")
     if quantity and measurement.unit is None and choice.unit is None:
         units = " or ".join(unit.name for unit in fitting_units(quantity, column.sample))
@@ -61,7 +60,7 @@ def format_findings(
             f"{name} could be in {units}, so no unit is named: patients' values must be given as "
             "this table has them."
         )
-        findings += [Finding(column.name, cause, option="--unit")] * (" or " in units)
+        findings += [uncoded(column.name, cause, option="--unit")] * (" or " in units)
     if holds_any(column.texts, LIMIT_SIGNS):
         limits = matches(column.texts, LIMIT) & ~np.isnan(column.numbers)
         if limits.any():
@@ -69,11 +68,11 @@ def format_findings(
                 f"{name} has {_examples(column, limits, 'result')} beyond a limit. "
                 "Each is read as the limit itself."
             )
-            findings.append(Finding(column.name, cause))
+            findings.append(uncoded(column.name, cause))
     return findings
 
 
-def cell_findings(column: Column, measurement: Measurement, cells: Cells) -> list[Finding]:
+def cell_findings(column: Column, measurement: Measurement, cells: Cells) -> list[Question]:
     """Report the cells that are taken as missing: codes, stray words and impossible values."""
     name, findings = quoted(column.name), []
 
@@ -81,8 +80,8 @@ def cell_findings(column: Column, measurement: Measurement, cells: Cells) -> lis
         chosen: Flags, what: str, *, doubtful: bool, remedy: str = "", option: str = ""
     ) -> None:
         many = column.counts[chosen].sum() > 0.05 * len(column.codes)
-        weight = Weight.CAUTION if doubtful and many else Weight.NOTE
-        findings.append(Finding(column.name, f"{name} has {what}.", weight, remedy, option))
+        severity = Severity.CAUTION if doubtful and many else Severity.NOTE
+        findings.append(uncoded(column.name, f"{name} has {what}.", severity, remedy, option))
 
     coded = (cells.states == State.MISSING) & ~np.isnan(column.numbers)
     if coded.any():
@@ -111,13 +110,13 @@ def cell_findings(column: Column, measurement: Measurement, cells: Cells) -> lis
     return findings
 
 
-def wild_findings(column: Column, slipped: Flags, far: Flags, values: Floats) -> list[Finding]:
+def wild_findings(column: Column, slipped: Flags, far: Flags, values: Floats) -> list[Question]:
     """Report the slips, which are taken as missing, and ask about the other far values."""
     findings = []
     ask = "If they are mistakes or in another unit, correct them or give the possible range."
-    for wild, fate, weight, remedy in (
-        (slipped, "taken as missing", Weight.NOTE, ""),
-        (far, "used as readings", Weight.CAUTION, ask),
+    for wild, fate, severity, remedy in (
+        (slipped, "taken as missing", Severity.NOTE, ""),
+        (far, "used as readings", Severity.CAUTION, ask),
     ):
         if wild.any():
             low, high = np.nanmin(values[~far]), np.nanmax(values[~far])
@@ -125,7 +124,7 @@ def wild_findings(column: Column, slipped: Flags, far: Flags, values: Floats) ->
                 f"{quoted(column.name)} has {_examples(column, wild, 'value')} far from its "
                 f"others ({low:,.6g} to {high:,.6g}), {fate}."
             )
-            findings.append(Finding(column.name, cause, weight, remedy, "--range"))
+            findings.append(uncoded(column.name, cause, severity, remedy, "--range"))
     return findings
 
 

@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import listed, quoted
 from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findings, wild_findings
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.meaning.kinds import holds_two_pressures
@@ -62,7 +62,7 @@ class ColumnReport:
     why_out: Exclusion | None = None
     too_late: bool = False  # left out as likely to be known only with the outcome
     suspicion: str = ""  # why it may be, whatever the analyst has said
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Question, ...] = ()
     measurement: Measurement | None = None
     values: Floats | None = None  # for each of the column's texts; NaN if missing or impossible
     impossible: Flags | None = None  # likewise
@@ -147,11 +147,11 @@ def audit_column(
         return ColumnReport(column, kind, Role.LEFT_OUT, blanks, why)
     if kind in _NO_INPUT:
         report = ColumnReport(column, kind, Role.LEFT_OUT, blanks)
-        why, remedy, weight = _NO_INPUT[kind], "", Weight.NOTE
+        why, remedy, severity = _NO_INPUT[kind], "", Severity.NOTE
         if kind is Kind.TEXT and holds_two_pressures(column):
             why, remedy = Exclusion.TWO_NUMBERS, "If they are blood pressures, derive both from it."
-            weight = Weight.CAUTION
-        return _left_out(report, choice, why, Weight.STOP if wanted else weight, remedy)
+            severity = Severity.CAUTION
+        return _left_out(report, choice, why, Severity.STOP if wanted else severity, remedy)
 
     codes = column.codes[patients.rows]
     if kind is Kind.NUMBER:
@@ -186,7 +186,7 @@ def audit_column(
             report,
             choice,
             why,
-            Weight.STOP if wanted else Weight.NOTE,
+            Severity.STOP if wanted else Severity.NOTE,
             remedy,
             "--blank-is-no" if remedy else "",
         )
@@ -233,7 +233,7 @@ def _left_out(
     report: ColumnReport,
     choice: ColumnChoice,
     why: Exclusion,
-    weight: Weight = Weight.NOTE,
+    severity: Severity = Severity.NOTE,
     remedy: str = "",
     option: str = "",
     detail: str = "",
@@ -242,12 +242,12 @@ def _left_out(
     if choice.use in _CHOSEN_OUT:
         return replace(report, role=Role.LEFT_OUT, why_out=_CHOSEN_OUT[choice.use])
     verdict = "is left out"
-    if weight is Weight.STOP:
+    if severity is Severity.STOP:
         verdict, remedy = "cannot be an input", remedy or "Leave it out, or change its kind."
-    finding = Finding(
+    finding = uncoded(
         report.name,
         f"{quoted(report.name)} {verdict}: {why.words}{detail}.",
-        weight,
+        severity,
         remedy,
         option,
     )

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hfsdr_core.arrays import Flags, Floats
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import quoted
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.dates import DateOrder, read_dates
-from hfsdr_core.schema.spelling import quoted
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 
@@ -18,7 +18,7 @@ _SAMPLE = 500
 class ColumnDates:
     days: Floats  # (rows,) since 1970; NaN where there is no date
     unreadable: Flags  # (rows,) filled in, and yet not read
-    question: Finding | None  # stops training, while the order of day and month is in doubt
+    question: Question | None  # stops training, while the order of day and month is in doubt
 
 
 def column_dates(
@@ -37,11 +37,11 @@ def column_dates(
         dates = dates if shared.unreadable.any() else shared
     question = None
     if dates.two_way:
-        question = Finding(
+        question = uncoded(
             column.name,
             f"The dates of {quoted(column.name)}, such as {quoted(dates.two_way)}, do not show "
             "whether the day or the month comes first.",
-            Weight.STOP,
+            Severity.STOP,
             "Say which: dmy, mdy or ymd.",
             DATE_ORDER_OPTION,
         )

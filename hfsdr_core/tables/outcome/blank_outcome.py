@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import quoted
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import NO, category_key, counted, quoted
+from hfsdr_core.schema.spelling import NO, category_key, counted
 from hfsdr_core.tables.meaning.kinds import guess_kind
 from hfsdr_core.tables.outcome.values import MOST_OUTCOME_VALUES
 from hfsdr_core.tables.plan import Plan
@@ -31,7 +32,7 @@ def empty_outcomes(table: Table, plan: Plan) -> int:
     return int(column.counts[_empty(column)].sum())
 
 
-def with_blank_as_no(table: Table, plan: Plan) -> tuple[Table, Plan, list[Finding]]:
+def with_blank_as_no(table: Table, plan: Plan) -> tuple[Table, Plan, list[Question]]:
     """Return the table with its outcome's empty cells as a value, if they are said to mean no.
 
     To call every value disease says so too. Cells such as "NA" or "?" stay unknown.
@@ -56,12 +57,12 @@ def with_blank_as_no(table: Table, plan: Plan) -> tuple[Table, Plan, list[Findin
         if not values or not set(values) <= set(ends):
             cause = f"The outcome {name} is blank in {rows}, and none of its values says no."
             remedy = "If a blank means no disease, say so."
-            weight = Weight.STOP if len(values) == 1 else Weight.CAUTION
+            severity = Severity.STOP if len(values) == 1 else Severity.CAUTION
             doubt = not noes and not plan.negative and 2 * empty > column.filled
-            return table, plan, [Finding(column.name, cause, weight, remedy, OPTION)] * doubt
+            return table, plan, [uncoded(column.name, cause, severity, remedy, OPTION)] * doubt
         meant = "disease or another death" if deaths else "disease"
         cause = f"Every value of {name} means {meant}, so its blanks ({rows}) are taken as no."
-        findings.append(Finding(column.name, cause, Weight.CAUTION))
+        findings.append(uncoded(column.name, cause, Severity.CAUTION))
     filled = column.with_cells(pc.if_else(_empty(column), BLANK, column.texts).take(column.codes))
     columns = tuple(filled if each is column else each for each in table.columns)
     positive = plan.positive and tuple(value for value in plan.positive if value != BLANK)

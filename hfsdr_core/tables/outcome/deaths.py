@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Unanswered
 from hfsdr_core.schema.headers import names_good_news
 from hfsdr_core.schema.outcome import Outcome, Timing
-from hfsdr_core.schema.spelling import NO, category_key, listed, quoted
+from hfsdr_core.schema.spelling import NO, category_key
 from hfsdr_core.tables.outcome.time_columns import holds_dates, names_death
 from hfsdr_core.tables.outcome.values import OutcomeMap, map_outcome
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import Refusal
+from hfsdr_core.tables.refusal import uncoded_stop
 
 OPTION = "--competing"
 _ALIVE = re.compile(
@@ -50,7 +52,7 @@ def find_deaths(
         # By custom 0 is no ending, 1 the event, and each higher code an ending that precludes it.
         if outcome.positive == ("1",) and "0" in outcome.negative:
             return replace(_read(target, others), guessed=True)
-        raise Refusal(
+        raise uncoded_stop(
             f"In {quoted(target.name)}, {listed(map(quoted, outcome.negative))} all stand for "
             "no event. One of them may be death from another cause.",
             "Say which, or that none is.",
@@ -127,8 +129,8 @@ def _means_alive(value: str) -> bool:
     return (key := category_key(value)) in NO or bool(_ALIVE.fullmatch(key))
 
 
-def _unclear(column: Column, cause: str) -> Refusal:
+def _unclear(column: Column, cause: str) -> Unanswered:
     if values := values_of(column).values:
         cause += f" Its values are {listed(map(quoted, values), 10)}."
     remedy = "Say which values mean death from another cause."
-    return Refusal(cause, remedy, f"{OPTION} COL=V,..", column.name)
+    return uncoded_stop(cause, remedy, f"{OPTION} COL=V,..", column.name)

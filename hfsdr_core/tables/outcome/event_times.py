@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.language import quoted
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.headers import names_a_duration, names_the_future, names_the_past
-from hfsdr_core.schema.spelling import NO, YES, category_key, quoted
+from hfsdr_core.schema.spelling import NO, YES, category_key
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.outcome.time_columns import time_of

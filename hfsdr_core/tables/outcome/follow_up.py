@@ -9,11 +9,12 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.evaluation.follow_up import Ending, FollowUp
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import quoted
+from hfsdr_core.questions import Question, Severity, Unanswered, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.durations import DAYS_IN, LONGEST_DAYS, time_unit
 from hfsdr_core.schema.outcome import Timing
-from hfsdr_core.schema.spelling import NO, counted, quoted, split_number
+from hfsdr_core.schema.spelling import NO, counted, split_number
 from hfsdr_core.tables.meaning.cell_findings import format_findings
 from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
@@ -22,7 +23,7 @@ from hfsdr_core.tables.outcome.time_columns import holds_dates, time_of
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import Refusal, days_of
+from hfsdr_core.tables.refusal import days_of, uncoded_stop
 
 # If more of one class lack a time, those who are left no longer show how common the event is.
 _MOST_UNTIMED = 0.25
@@ -40,7 +41,7 @@ class Followed:
     events: Floats  # 1 for an event at any time, 0 for none, NaN if the row cannot be used
     follow_up: FollowUp  # of no meaning where `events` is NaN
     entry: Floats | None  # the dates of prediction, in days since 1970
-    findings: tuple[Finding, ...]
+    findings: tuple[Question, ...]
 
 
 def read_follow_up(
@@ -75,7 +76,7 @@ def read_follow_up(
     return Followed(reading.events, follow_up, reading.entry, tuple(reading.findings))
 
 
-def dated_events(table: Table, plan: Plan, timing: Timing) -> tuple[Floats, tuple[Finding, ...]]:
+def dated_events(table: Table, plan: Plan, timing: Timing) -> tuple[Floats, tuple[Question, ...]]:
     """Return 1 where the outcome's column has a date, 0 where it is blank or says no, else NaN."""
     column = table.column(timing.event_date or "")
     days = days_of(column, table, plan)
@@ -94,12 +95,12 @@ class _FollowUpReader:
         self._table, self._plan = table, plan
         self.events = events.copy()
         self.entry: Floats | None = None
-        self.findings: list[Finding] = []
+        self.findings: list[Question] = []
 
     def leave_out(self, rows: Flags, column: str | None, why: str) -> None:
         if count := int(np.count_nonzero(rows & ~np.isnan(self.events))):
             cause = f"Left out {counted(count, 'row')} where {why}."
-            self.findings.append(Finding(column, cause, Weight.CAUTION))
+            self.findings.append(uncoded(column, cause, Severity.CAUTION))
             self.events[rows] = np.nan
 
     def leave_out_not_at_risk(self, already_ill: Flags) -> None:
@@ -202,7 +203,7 @@ class _FollowUpReader:
                 "the risks will be too high."
             )
             remedy = "If so, name the date up to which events are known."
-            self.findings.append(Finding(last_seen, cause, Weight.CAUTION, remedy, "--last-seen"))
+            self.findings.append(uncoded(last_seen, cause, Severity.CAUTION, remedy, "--last-seen"))
 
     def _death_dates(self, column: Column) -> Floats:
         dates = self.dates(column.name)
@@ -213,8 +214,8 @@ class _FollowUpReader:
         """Return a column in whole days. A unit that is typed in a cell goes before `unit`."""
         plain = Measurement(column.name, Kind.NUMBER)
         for finding in format_findings(column, plain, self._plan.choice(column.name)):
-            if finding.weight is Weight.STOP:
-                raise Refusal.of(finding)
+            if finding.severity is Severity.STOP:
+                raise Unanswered(finding)
         scales = np.full(len(column.texts), DAYS_IN[unit])
         for place in np.flatnonzero(~np.isnan(column.numbers)) if column.typed_units else ():
             found = split_number(column.text(int(place)), column.decimal or ".,")
@@ -236,5 +237,5 @@ class _FollowUpReader:
                 f"{shares[1]:.0%} of those without, so the risk within a time cannot be worked out."
             )
             remedy = "Fill it in for every patient, choose another column, or set no horizon."
-            raise Refusal(cause, remedy, "--within ever", name)
+            raise uncoded_stop(cause, remedy, "--within ever", name)
         self.leave_out(lacking, name, f"{quoted(name)} has no {what}")

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.language import quoted
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.direction import known_direction
 from hfsdr_core.schema.headers import names_a_duration, names_a_sign, names_an_event, names_the_past
-from hfsdr_core.schema.spelling import number_text, quoted
+from hfsdr_core.schema.spelling import number_text
 
 _PERFECT_AUC = {Kind.NUMBER: 0.975, Kind.CATEGORY: 0.95}
 _TIGHT, _TIGHT_FOR_AN_EVENT = 18, 8  # odds ratios

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.headers import names_the_future
-from hfsdr_core.schema.spelling import listed, quoted
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.outcome.event_times import timed_events
@@ -37,7 +37,7 @@ def with_suspects(
     rows: Integers,
     ill: Flags | None,
     progress: Progress,
-) -> tuple[list[ColumnReport], list[Finding]]:
+) -> tuple[list[ColumnReport], list[Question]]:
     """Leave out the suspects that the analyst has not vouched for, and ask about them together.
 
     `ill` says which of the `rows` have the outcome, once that is known.
@@ -52,8 +52,8 @@ def with_suspects(
     if len(suspects) == 1:
         (only,) = suspects
         remedy = "Include it only if it is known at the time of prediction."
-        question = Finding(
-            only.name, only.findings[0].cause, Weight.CAUTION, remedy, SUSPECTS_OPTION
+        question = uncoded(
+            only.name, only.findings[0].cause, Severity.CAUTION, remedy, SUSPECTS_OPTION
         )
         return [replace(r, findings=()) if r is only else r for r in reports], [question]
     cause = (
@@ -61,7 +61,7 @@ def with_suspects(
         f"after it: {listed((quoted(report.name) for report in suspects), _MOST_NAMED)}."
     )
     remedy = "Include those that are known at the time of prediction."
-    return reports, [Finding(None, cause, Weight.CAUTION, remedy, SUSPECTS_OPTION)]
+    return reports, [uncoded(None, cause, Severity.CAUTION, remedy, SUSPECTS_OPTION)]
 
 
 def _later_ages(reports: Sequence[ColumnReport], rows: Integers, ill: Flags) -> dict[str, str]:
@@ -95,8 +95,8 @@ def _judged(report: ColumnReport, plan: Plan, timed: str | None) -> ColumnReport
         return report
     if _is_vouched_for(report, plan):
         cause = f"{name} is included at your word, though it may give the outcome away: {reason}."
-        return replace(report, findings=(*report.findings, Finding(report.name, cause)))
-    finding = Finding(
+        return replace(report, findings=(*report.findings, uncoded(report.name, cause)))
+    finding = uncoded(
         report.name, f"{name} is left out, as it may give the outcome away: {reason}."
     )
     return replace(report, role=Role.LEFT_OUT, why_out=why, too_late=True, findings=(finding,))
@@ -134,5 +134,5 @@ def _with_test_finding(report: ColumnReport) -> ColumnReport:
         "Only its readings are an input."
     )
     remedy = "If the choice to measure it is made before the prediction, that can be an input too."
-    finding = Finding(report.name, cause, Weight.NOTE, remedy, "--measured")
+    finding = uncoded(report.name, cause, Severity.NOTE, remedy, "--measured")
     return replace(report, findings=(*report.findings, finding))

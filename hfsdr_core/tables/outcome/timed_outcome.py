@@ -8,11 +8,12 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.follow_up import Ending, FollowUp
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Question, Severity, Unanswered, question_of, uncoded
 from hfsdr_core.schema.durations import DAYS_IN, duration_text, duration_words, whole_days
 from hfsdr_core.schema.outcome import Outcome, Timing
 from hfsdr_core.schema.outcome_words import timing_words
-from hfsdr_core.schema.spelling import category_key, counted, listed, quoted
+from hfsdr_core.schema.spelling import category_key, counted
 from hfsdr_core.tables.outcome.deaths import OPTION as COMPETING_OPTION
 from hfsdr_core.tables.outcome.deaths import Deaths, find_deaths, values_of
 from hfsdr_core.tables.outcome.follow_up import Followed, dated_events, read_follow_up
@@ -23,7 +24,7 @@ from hfsdr_core.tables.patients.repeats import Patients
 from hfsdr_core.tables.plan import EVER, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import Refusal, as_finding
+from hfsdr_core.tables.refusal import uncoded_stop
 
 _LOST = re.compile(
     "lost( to follow[ -]?up)?|ltfu|withdr[ae]wn?( consent)?|drop(ped)? ?out|moved( away)?|emigrated"
@@ -62,7 +63,7 @@ class TimedOutcome(OutcomeMap):
     @property
     def asks_of_deaths(self) -> bool:
         """Tell whether training waits for a word on deaths from other causes."""
-        stops = (finding for finding in self.findings if finding.weight is Weight.STOP)
+        stops = (finding for finding in self.findings if finding.severity is Severity.STOP)
         return any(stop.option.startswith(COMPETING_OPTION) for stop in stops)
 
     @cached_property
@@ -87,8 +88,8 @@ def read_outcome(table: Table, plan: Plan, mapped: OutcomeMap | None = None) -> 
     reading = _OutcomeReader(untimed, table, plan)
     try:
         reading.settle()
-    except Refusal as refusal:
-        reading.update(as_finding(refusal), outcome=None)
+    except Unanswered as refusal:
+        reading.update(question_of(refusal), outcome=None)
     return reading.result
 
 
@@ -101,7 +102,7 @@ def sound_horizon_words(follow_up: FollowUp) -> str:
     return duration_words(days)
 
 
-def too_long(follow_up: FollowUp, horizon: int, column: str | None) -> Refusal | None:
+def too_long(follow_up: FollowUp, horizon: int, column: str | None) -> Unanswered | None:
     """Return the refusal of a horizon that too few of these rows reach."""
     if follow_up.reaches(horizon):
         return None
@@ -111,11 +112,11 @@ def too_long(follow_up: FollowUp, horizon: int, column: str | None) -> Refusal |
         f"then: {reached:,} of {len(follow_up):,}."
     )
     if not longest:
-        return Refusal(cause, "Collect more patients, or check the times.", column=column)
+        return uncoded_stop(cause, "Collect more patients, or check the times.", column=column)
     words = sound_horizon_words(follow_up)
     exact = "" if words == duration_words(longest) else f", or {longest:,} days to be exact"
     remedy = f"The longest sound horizon is {words}{exact}."
-    return Refusal(cause, remedy, f"--within {duration_text(longest)}", column)
+    return uncoded_stop(cause, remedy, f"--within {duration_text(longest)}", column)
 
 
 def _map_status(table: Table, target: Column, plan: Plan) -> OutcomeMap:
@@ -139,9 +140,9 @@ class _OutcomeReader:
     def __init__(self, result: TimedOutcome, table: Table, plan: Plan) -> None:
         self.result, self._table, self._plan = result, table, plan
 
-    def update(self, *findings: Finding, **fields: object) -> None:
+    def update(self, *findings: Question, **fields: object) -> None:
         ranked = sorted(
-            (*self.result.findings, *findings), key=lambda f: f.weight is not Weight.STOP
+            (*self.result.findings, *findings), key=lambda f: f.severity is not Severity.STOP
         )
         self.result = replace(self.result, findings=tuple(ranked), **fields)  # type: ignore[arg-type]
 
@@ -159,7 +160,7 @@ class _OutcomeReader:
                 f"In {quoted(outcome.column)}, a date is the event "
                 f"({counted(int(np.nansum(events)), 'row')}), and a blank is none."
             )
-            self.update(Finding(outcome.column, cause), *findings, events=events)
+            self.update(uncoded(outcome.column, cause), *findings, events=events)
         if plan.within == EVER:
             self._at_any_time(outcome, timing)
             return
@@ -212,12 +213,12 @@ class _OutcomeReader:
                     f"Left out {counted(int(negative.sum()), 'row')} where the time is negative."
                 )
                 events = np.where(negative, np.nan, self.result.events)
-                self.update(Finding(time.name, cause, Weight.CAUTION), events=events)
+                self.update(uncoded(time.name, cause, Severity.CAUTION), events=events)
         cause = (
             "The outcome is an event at any time during follow-up. Its risks are for no stated "
             "time, and hold only for patients who are followed as long as these were."
         )
-        self.update(Finding(outcome.column, cause, Weight.CAUTION, option="--within"))
+        self.update(uncoded(outcome.column, cause, Severity.CAUTION, option="--within"))
         self.update(outcome=replace(outcome, timing=timing))
 
     def _with_the_lost(self, outcome: Outcome) -> Outcome:
@@ -271,21 +272,21 @@ class _OutcomeReader:
             remedy = "If follow-up ended at the event, name that column as the last contact"
             raise self._ask(None, cause, remedy, "--last-seen")
 
-    def _ask(self, column: str | None, cause: str, remedy: str, option: str) -> Refusal:
+    def _ask(self, column: str | None, cause: str, remedy: str, option: str) -> Unanswered:
         if self._plan.within is None:
             remedy += ", and choose the time within which the risk is wanted"
             option += " with --within, or --within ever for no set time"
-        return Refusal(cause, f"{remedy}.", option, column or self.result.column)
+        return uncoded_stop(cause, f"{remedy}.", option, column or self.result.column)
 
-    def _no_time(self) -> Refusal:
+    def _no_time(self) -> Unanswered:
         cause = (
             f"A risk within {duration_words(self._plan.horizon_days or 0)} needs each patient's "
             "follow-up, and no column plainly gives it."
         )
         remedy = "Name that column. If all were followed for that long, no horizon is needed."
-        return Refusal(cause, remedy, "--time, or --within ever", self.result.column)
+        return uncoded_stop(cause, remedy, "--time, or --within ever", self.result.column)
 
-    def _unequal(self, column: str | None, follow_up: FollowUp) -> Refusal:
+    def _unequal(self, column: str | None, follow_up: FollowUp) -> Unanswered:
         cause = (
             f"By {quoted(column or '')}, patients were followed for different lengths of time, so "
             "a risk needs a horizon."
@@ -294,10 +295,10 @@ class _OutcomeReader:
         if follow_up.longest_horizon:
             remedy += f", up to {sound_horizon_words(follow_up)}"
         option = "--within, such as 1y, 6m or 30d, or ever for no set time"
-        return Refusal(cause, f"{remedy}.", option, column)
+        return uncoded_stop(cause, f"{remedy}.", option, column)
 
-    def _notes(self, timing: Timing, deaths: Deaths | None) -> list[Finding]:
-        notes = [Finding(timing.time or timing.last_seen, timing_words(timing))]
+    def _notes(self, timing: Timing, deaths: Deaths | None) -> list[Question]:
+        notes = [uncoded(timing.time or timing.last_seen, timing_words(timing))]
         if deaths:
             self.update(
                 death_values=() if deaths.died is None else tuple(values_of(deaths.column).values)
@@ -308,9 +309,11 @@ class _OutcomeReader:
                 "a patient who dies first can no longer have the event."
             )
             asked = "Is that right? If not, name another column, or none." * deaths.guessed
-            weight = Weight.CAUTION if deaths.guessed else Weight.NOTE
+            severity = Severity.CAUTION if deaths.guessed else Severity.NOTE
             notes.append(
-                Finding(deaths.column.name, cause, weight, asked, COMPETING_OPTION * deaths.guessed)
+                uncoded(
+                    deaths.column.name, cause, severity, asked, COMPETING_OPTION * deaths.guessed
+                )
             )
         return notes
 

@@ -11,21 +11,13 @@ import numpy as np
 from hfsdr_core.arrays import Floats
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.outcomes import Outcomes
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.headers import names_good_news
 from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.schema.reading import read_cell
-from hfsdr_core.schema.spelling import (
-    NO,
-    YES,
-    category_key,
-    code_of,
-    counted,
-    listed,
-    quoted,
-    tidy,
-)
+from hfsdr_core.schema.spelling import NO, YES, category_key, code_of, counted, tidy
 from hfsdr_core.tables.meaning.measurement import may_be_stored
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
 from hfsdr_core.tables.patients.repeats import Patients
@@ -56,7 +48,7 @@ class OutcomeMap:
     values: dict[str, int]  # each value, in order, with its rows
     outcome: Outcome | None  # None until the analyst says
     events: Floats | None  # (rows,) 1, 0 or NaN; a trial split while `outcome` is None
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Question, ...] = ()
     proposed: bool = False  # by the audit, not stated by the analyst
 
 
@@ -83,7 +75,7 @@ def map_outcome(column: Column, plan: Plan) -> OutcomeMap:
             "not divide the patients into those with and without disease."
         )
         remedy = "Choose a column that does, in a table with patients of both kinds."
-        return OutcomeMap({}, None, None, (Finding(column.name, cause, Weight.STOP, remedy),))
+        return OutcomeMap({}, None, None, (uncoded(column.name, cause, Severity.STOP, remedy),))
     values = _values(column)
     decided = _decided(column, values)
 
@@ -93,7 +85,7 @@ def map_outcome(column: Column, plan: Plan) -> OutcomeMap:
         trial = Outcome(column.name, tuple(v for v in decided if v != first), (first,))
         shown = listed((f"{quoted(v)} ({rows:,})" for v, rows in values.items()), 10)
         cause = f"{cause} Its values are {shown}."
-        stop = Finding(column.name, cause, Weight.STOP, remedy, "--positive or --negative")
+        stop = uncoded(column.name, cause, Severity.STOP, remedy, "--positive or --negative")
         return OutcomeMap(values, None, outcome_events(column, trial), (stop,))
 
     positive: tuple[str, ...]
@@ -126,7 +118,7 @@ def map_outcome(column: Column, plan: Plan) -> OutcomeMap:
         f"{listed(map(quoted, side), 10)} ({counted(sum(values[v] for v in side), 'row')})"
         for side in (positive, negative)
     )
-    note = Finding(column.name, "In {}, disease is {}; no disease is {}.".format(name, *sides))
+    note = uncoded(column.name, "In {}, disease is {}; no disease is {}.".format(name, *sides))
     return OutcomeMap(values, outcome, outcome_events(column, outcome), (note,), proposed)
 
 

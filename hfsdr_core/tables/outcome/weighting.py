@@ -9,10 +9,11 @@ from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.censoring import Censoring, Factor, censoring_by, unfollowed_rows
 from hfsdr_core.evaluation.incidence import summarise_follow_up
 from hfsdr_core.evaluation.outcomes import Outcomes
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Question, Severity, question_of, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.durations import duration_words
-from hfsdr_core.schema.spelling import counted, listed, number_text, quoted
+from hfsdr_core.schema.spelling import counted, number_text
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.meaning.kinds import MOST_LEVELS
@@ -21,7 +22,6 @@ from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, sound_horizon_
 from hfsdr_core.tables.patients.repeats import Patients
 from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.reader import Table
-from hfsdr_core.tables.refusal import as_finding
 
 _SAMPLE_ROWS = 50_000
 
@@ -32,7 +32,7 @@ def weigh(
     patients: Patients,
     measurements: Sequence[Measurement],
     values: Floats,
-) -> tuple[Outcomes | None, list[Finding]]:
+) -> tuple[Outcomes | None, list[Question]]:
     """Return the outcomes of the rows that are kept, whose inputs are `values`, and findings."""
     if timed is None or timed.outcome is None or timed.events is None:
         return None, []
@@ -58,7 +58,7 @@ def weigh(
     outcomes = Outcomes.at_horizon(censoring, patients.numbers)
     # Without its copies, the table may be too short after all.
     refusal = too_long(censoring.follow_up, horizon, timed.column)
-    stops = (as_finding(refusal) if refusal else None, _shared_follow_up(timed, patients))
+    stops = (question_of(refusal) if refusal else None, _shared_follow_up(timed, patients))
     return outcomes, [*filter(None, stops), _summary(timed, censoring)]
 
 
@@ -88,10 +88,10 @@ def without_unfollowed(
         if follow_up[short].longest_horizon:
             remedy += f", or choose a horizon of up to {sound_horizon_words(follow_up[short])}"
         if plan.choice(report.name).use in (Use.OFFER, Use.FORCE):
-            stop = Finding(report.name, cause, Weight.STOP, f"{remedy}.", "--within")
+            stop = uncoded(report.name, cause, Severity.STOP, f"{remedy}.", "--within")
             return replace(report, findings=(stop, *report.findings))
         cause += " The column is left out."
-        caution = Finding(report.name, cause, Weight.CAUTION, f"{remedy}.", "--within")
+        caution = uncoded(report.name, cause, Severity.CAUTION, f"{remedy}.", "--within")
         why = Exclusion.SHORT_FOLLOW_UP
         return replace(report, role=Role.LEFT_OUT, why_out=why, findings=(caution,))
 
@@ -106,7 +106,7 @@ def _group_words(measurement: Measurement, group: Floats, everyone: Floats) -> s
     return f"is from {number_text(group.min())} to {number_text(group.max())}"
 
 
-def _shared_follow_up(timed: TimedOutcome, patients: Patients) -> Finding | None:
+def _shared_follow_up(timed: TimedOutcome, patients: Patients) -> Question | None:
     """Stop where a patient's visits all have one follow-up, which is right for only the first."""
     if patients.numbers is None or not (timed.followed and timed.timing and timed.timing.time):
         return None
@@ -122,10 +122,10 @@ def _shared_follow_up(timed: TimedOutcome, patients: Patients) -> Finding | None
         "follow-up from each visit."
     )
     remedy = "Keep each patient's first visit, or name the column with the time of each visit."
-    return Finding(timed.timing.time, cause, Weight.STOP, remedy, "--visit first or --start")
+    return uncoded(timed.timing.time, cause, Severity.STOP, remedy, "--visit first or --start")
 
 
-def _summary(timed: TimedOutcome, censoring: Censoring) -> Finding:
+def _summary(timed: TimedOutcome, censoring: Censoring) -> Question:
     summary = summarise_follow_up(censoring)
     parts = [
         f"{counted(summary.events, 'row')} had the event",
@@ -138,4 +138,4 @@ def _summary(timed: TimedOutcome, censoring: Censoring) -> Finding:
         cause += " Those who stayed are weighted to stand in for those who did not"
         by = listed(map(quoted, censoring.grouped_by))
         cause += f", in groups by {by}, on which follow-up depends." if by else "."
-    return Finding(timed.column, cause)
+    return uncoded(timed.column, cause)

@@ -9,15 +9,16 @@ import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.formats.text_arrays import lowered
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Question, Severity, Unanswered, uncoded
 from hfsdr_core.schema.dates import read_date
-from hfsdr_core.schema.spelling import category_key, listed, parse_number, quoted, synonyms
+from hfsdr_core.schema.spelling import category_key, parse_number, synonyms
 from hfsdr_core.tables.meaning.labels import code_for
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
 from hfsdr_core.tables.plan import Condition, Operator, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import Refusal, days_of
+from hfsdr_core.tables.refusal import days_of, uncoded_stop
 from hfsdr_core.tables.steps_taken import ISO_DATE, condition_words
 
 OPTION = "--where"
@@ -36,7 +37,7 @@ def parse_condition(text: str, names: tuple[str, ...] = ()) -> Condition:
     """Read `Site=North,City` or `age>=40`. `names` are headers, which may hold signs too."""
     splits = [(text[: at.start()].strip(), at[0], text[at.end() :]) for at in _SIGN.finditer(text)]
     if not splits or not splits[-1][0]:
-        raise Refusal(
+        raise uncoded_stop(
             f"The condition {quoted(text)} is not understood.",
             "Write a column, one of = != < <= > >=, and a value, such as age>=40.",
         )
@@ -46,7 +47,7 @@ def parse_condition(text: str, names: tuple[str, ...] = ()) -> Condition:
     return Condition(name, operator, tuple(value.strip() for value in values))
 
 
-def rows_meeting(condition: Condition, table: Table, plan: Plan) -> tuple[Flags, list[Finding]]:
+def rows_meeting(condition: Condition, table: Table, plan: Plan) -> tuple[Flags, list[Question]]:
     """Return whether each row meets the condition. A blank is neither below nor above anything."""
     column = table.column(condition.column)
     if compare := _COMPARISONS.get(condition.operator):
@@ -60,11 +61,13 @@ def rows_meeting(condition: Condition, table: Table, plan: Plan) -> tuple[Flags,
     findings = []
     if absent := [quoted(value) for value, rows in found.items() if value and not rows.any()]:
         cause = f"No row has {listed(absent)} in {quoted(column.name)}."
-        findings.append(Finding(column.name, cause, Weight.CAUTION, "Check the condition.", OPTION))
+        findings.append(
+            uncoded(column.name, cause, Severity.CAUTION, "Check the condition.", OPTION)
+        )
     return (equal if condition.operator is Operator.IS else ~equal), findings
 
 
-def leaves_nobody(condition: Condition, column: Column) -> Refusal:
+def leaves_nobody(condition: Condition, column: Column) -> Unanswered:
     """Return the refusal of a condition that none of this column's rows meets."""
     filled = np.flatnonzero(~column.blank)
     commonest = filled[np.argsort(-column.counts[filled], kind="stable")[:6]]
@@ -74,7 +77,7 @@ def leaves_nobody(condition: Condition, column: Column) -> Refusal:
         held = f"runs from {np.nanmin(column.numbers):g} to {np.nanmax(column.numbers):g}"
     else:
         held = f"holds values such as {listed(quoted(column.text(at)) for at in commonest)}"
-    return Refusal(
+    return uncoded_stop(
         f"The condition “{condition_words(condition)}” leaves nobody: among the rows before it, "
         f"{quoted(column.name)} {held}.",
         "Change or remove the condition.",
@@ -92,14 +95,14 @@ def _readings_and_bound(
         known = np.where(np.isin(column.numbers, missing_codes(column)), np.nan, column.numbers)
         readings, bound, kind = known[column.codes], parse_number(text), "numbers"
     if math.isnan(bound):
-        raise Refusal(
+        raise uncoded_stop(
             f"In the condition “{condition_words(condition)}”, {quoted(text)} is neither a number "
             "nor a date.",
             "Write a number such as 40, or a date such as 2020-01-31.",
             OPTION,
         )
     if np.isnan(readings).all():
-        raise Refusal(
+        raise uncoded_stop(
             f"{quoted(column.name)} holds no {kind} to compare with {text}.",
             "Compare numbers with a number, and dates with a date such as 2020-01-31.",
             OPTION,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.questions import Finding
+from hfsdr_core.questions import Question, uncoded
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.headers import REDCAP_HEADERS
 from hfsdr_core.schema.spelling import counted, header_words
@@ -31,7 +31,7 @@ class Records:
 
     table: Table  # one row a record
     late: tuple[str, ...]  # columns that are first filled in at an event after the baseline
-    finding: Finding
+    finding: Question
 
 
 def merge_records(table: Table, plan: Plan) -> Records:
@@ -72,7 +72,7 @@ def merge_records(table: Table, plan: Plan) -> Records:
         f"{counted(records.max() + 1, 'record')}. Measurements are those of the baseline"
         + ("." if instrument is None else f", from the {which} instance of a repeating instrument.")
     )
-    return Records(replace(table, columns=tuple(columns)), tuple(late), Finding(None, cause))
+    return Records(replace(table, columns=tuple(columns)), tuple(late), uncoded(None, cause))
 
 
 def _is_form_status(column: Column, named: Sequence[str]) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Integers
+from hfsdr_core.language import quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
-from hfsdr_core.schema.spelling import counted, quoted
+from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.patients.linkage import link_rows
 from hfsdr_core.tables.reading.column import Column
 
@@ -25,7 +26,7 @@ class Patients:
 
     rows: Integers  # the table's rows that are kept
     numbers: Integers | None  # each kept row's patient, if some have several
-    findings: tuple[Finding, ...]
+    findings: tuple[Question, ...]
 
 
 def sort_out_patients(
@@ -58,7 +59,7 @@ def sort_out_patients(
         if same.any():
             removed = counted(int(same.sum()), "duplicate row")
             cause = f"Removed {removed}, equal to an earlier row of the same {quoted(key.name)}."
-            findings.append(Finding(None, cause, Weight.CAUTION, option=_KEEP))
+            findings.append(uncoded(None, cause, Severity.CAUTION, option=_KEEP))
             rows, who, content = rows[~same], who[~same], content[~same]
             copies = _repeated(content)
     # A row without a number is taken for a patient of its own.
@@ -69,7 +70,7 @@ def sort_out_patients(
             f"By {quoted(key.name)}, the {len(rows):,} rows belong to {people:,} patients. A "
             "patient's rows stay in one fold, so that no model is tested on someone it has seen."
         )
-        return Patients(rows, _numbered(who), (*findings, Finding(key.name, cause)))
+        return Patients(rows, _numbered(who), (*findings, uncoded(key.name, cause)))
     # Numbering the rows of a table full of copies does not make them different patients.
     if suspect and copies.mean() > 0.02:
         cause = (
@@ -77,14 +78,14 @@ def sort_out_patients(
             "than chance explains. They are kept, and equal rows stay in one fold."
         )
         remedy = "Remove the repeated rows if they are copies."
-        findings.append(Finding(None, cause, Weight.CAUTION, remedy, _REMOVE))
+        findings.append(uncoded(None, cause, Severity.CAUTION, remedy, _REMOVE))
         return Patients(rows, _numbered(content), tuple(findings))
     if copies.any():
         cause = (
             f"Kept {counted(int(copies.sum()), 'row')} equal to an earlier one in all but "
             f"{quoted(key.name)}: different identifiers are different patients."
         )
-        findings.append(Finding(None, cause, option=_REMOVE))
+        findings.append(uncoded(None, cause, option=_REMOVE))
     return Patients(rows, None, tuple(findings))
 
 
@@ -103,7 +104,7 @@ def with_evident_visits(
         "stays in one fold, so that no model is tested on someone it has seen."
     )
     remedy = "To be sure, add a column of patient numbers and name it."
-    finding = Finding(None, cause, Weight.CAUTION, remedy, "--patient")
+    finding = uncoded(None, cause, Severity.CAUTION, remedy, "--patient")
     return Patients(patients.rows, _numbered(labels), (*patients.findings, finding))
 
 
@@ -125,7 +126,7 @@ def without_any_repeats(
     removed = counted(int(copies.sum()), "duplicate row")
     cause = f"Removed {removed} whose inputs and outcome equal an earlier row's."
     still_true = [finding for finding in patients.findings if finding.option != _REMOVE]
-    return Patients(patients.rows[~copies], numbers, (*still_true, Finding(None, cause)))
+    return Patients(patients.rows[~copies], numbers, (*still_true, uncoded(None, cause)))
 
 
 def _row_hashes(
@@ -196,22 +197,22 @@ def _numbered(keys: Integers) -> Integers:
     return np.argsort(np.argsort(firsts))[places]
 
 
-def _copies_finding(count: int, suspect: bool, remove: bool) -> Finding:
+def _copies_finding(count: int, suspect: bool, remove: bool) -> Question:
     rows = counted(count, "duplicate row" if suspect else "row")
     if not suspect:
         cause = (
             f"Kept {rows} equal to an earlier one: with these columns, that many different "
             "patients look alike by chance."
         )
-        return Finding(None, cause, option=_REMOVE)
+        return uncoded(None, cause, option=_REMOVE)
     if not remove:
-        return Finding(None, f"Kept {rows}, as you chose. Equal rows stay in one fold.")
+        return uncoded(None, f"Kept {rows}, as you chose. Equal rows stay in one fold.")
     if count < _A_FEW:
-        return Finding(
+        return uncoded(
             None, f"Removed {rows}, equal to an earlier one in every cell.", option=_KEEP
         )
     cause = (
         f"Removed {rows}: far more than chance explains. Left in, copies would make a model seem "
         "better than it is."
     )
-    return Finding(None, cause, Weight.CAUTION, option=_KEEP)
+    return uncoded(None, cause, Severity.CAUTION, option=_KEEP)

@@ -5,9 +5,10 @@ import re
 import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import quoted
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import header_words, quoted
+from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.tables.meaning.kinds import guess_kind, is_headed_as
 from hfsdr_core.tables.plan import Plan, Visit
 from hfsdr_core.tables.reader import Table
@@ -22,15 +23,15 @@ _COUNTS_VISITS = re.compile(
 
 def choose_visits(
     table: Table, patients: Integers, start: Column | None, plan: Plan
-) -> tuple[Integers, Finding]:
+) -> tuple[Integers, Question]:
     """Return the row of each patient's first or last visit, and what told the visits' order."""
     name, times = _visit_times(table, patients, start, plan)
     rows = one_row_each(patients, times, last=plan.visit is Visit.LAST)
     if name:
-        return rows, Finding(None, f"Kept each patient's {plan.visit} visit, by {quoted(name)}.")
+        return rows, uncoded(None, f"Kept each patient's {plan.visit} visit, by {quoted(name)}.")
     cause = f"No column shows the order of visits, so each patient's {plan.visit} row is kept."
     remedy = "If the rows are not in order of time, name the date of prediction."
-    return rows, Finding(None, cause, Weight.CAUTION, remedy, "--start")
+    return rows, uncoded(None, cause, Severity.CAUTION, remedy, "--start")
 
 
 def one_row_each(patients: Integers, times: Floats, *, last: bool = False) -> Integers:

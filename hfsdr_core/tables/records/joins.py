@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
-from hfsdr_core.schema.spelling import category_key, counted, find_name, listed, quoted
+from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.schema.spelling import category_key, counted, find_name
 from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reader import Table, read_table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.keys import find_keys, no_match
 from hfsdr_core.tables.records.results import Results
-from hfsdr_core.tables.refusal import Refusal, days_of
+from hfsdr_core.tables.refusal import days_of, uncoded_stop
 from hfsdr_core.tables.steps_taken import JoinedColumn, JoinRecord
 
 OPTION = "--join"
@@ -33,14 +34,14 @@ class Joined:
     columns: tuple[Column, ...]
     found: Flags  # (rows,) whether the other table has the row's patient
     late: tuple[str, ...]  # columns that may be from after the time of prediction
-    findings: tuple[Finding, ...]
+    findings: tuple[Question, ...]
     only_some: bool = False  # it lists events, diagnoses or drugs, which many patients lack
 
     def among(self, rows: Integers, table: Table) -> "Joined":
         """Return the join with an account of these rows, which now make up `table`."""
         found, key = self.found[rows], table.column(self.record.on)
         missed = int(np.count_nonzero(~found))
-        findings = [Finding(None, self.record.words), *self.findings]
+        findings = [uncoded(None, self.record.words), *self.findings]
         if missed:
             names = (quoted(key.text(code)) for code in np.unique(key.codes[~found]))
             cause = (
@@ -48,7 +49,7 @@ class Joined:
                 f"{listed(names, _NAMED_UNMATCHED)}. They are kept, with the joined columns blank."
             )
             usual = self.only_some or found.mean() > 0.8
-            findings.append(Finding(None, cause, Weight.NOTE if usual else Weight.CAUTION))
+            findings.append(uncoded(None, cause, Severity.NOTE if usual else Severity.CAUTION))
         record = replace(self.record, unmatched=missed)
         return replace(self, record=record, found=found, findings=tuple(findings))
 
@@ -62,7 +63,7 @@ def join_named(text: str, path: Path, sheets: Sequence[str]) -> Join:
         if name and Path(name).is_file():
             return Join(str(Path(name).absolute()), chosen)
     its_sheets = f" Its sheets are {listed(map(quoted, sheets), 20)}." if sheets else ""
-    raise Refusal(
+    raise uncoded_stop(
         f"{quoted(text)} is neither a file nor a sheet of {path.name}.{its_sheets}",
         "Check its name and folder.",
     )
@@ -80,7 +81,9 @@ def read_other(table: Table, join: Join, progress: Progress) -> Table:
         other = read_table(path, sheet=join.sheet, progress=progress)
         table.companions[path, join.sheet] = other
     if (other.sha256, other.sheet) == (table.sha256, table.sheet):
-        raise Refusal(f"{table.title} cannot be joined to itself.", "Name another table.", OPTION)
+        raise uncoded_stop(
+            f"{table.title} cannot be joined to itself.", "Name another table.", OPTION
+        )
     return other
 
 
@@ -141,7 +144,7 @@ def join_table(
     columns = results.columns_for(who, days, join.within_days if date else None)
     if not columns and not trained:
         cause = f"{other.title} has nothing to add: no column, nor a test that several had."
-        raise Refusal(cause, "Check the table, or remove the join.", OPTION)
+        raise uncoded_stop(cause, "Check the table, or remove the join.", OPTION)
     named = name_columns(columns, table.names, other, wanted)
     columns = [replace(each, name=name.name) for each, name in zip(columns, named, strict=True)]
     findings = list(results.findings)
@@ -155,7 +158,7 @@ def join_table(
                 "result from the time up to the date of prediction."
             )
             findings.append(
-                Finding(None, cause, Weight.CAUTION if empty.mean() > 0.5 else Weight.NOTE)
+                uncoded(None, cause, Severity.CAUTION if empty.mean() > 0.5 else Severity.NOTE)
             )
     record = JoinRecord(
         file=other.path.name if join.path else "",
@@ -196,7 +199,7 @@ def name_columns(
 def _days_of_prediction(table: Table, other: Table, start: str | None, plan: Plan) -> Floats:
     days = None if start is None else days_of(table.column(start), table, plan)
     if days is None or np.isnan(days).all():
-        raise Refusal(
+        raise uncoded_stop(
             f"The results in {other.title} are dated, and only those known at the time of "
             "prediction may be used.",
             "Say which column holds the date of prediction.",

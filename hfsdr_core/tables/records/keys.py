@@ -6,12 +6,14 @@ import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Integers
 from hfsdr_core.formats.text_arrays import lowered
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Unanswered
 from hfsdr_core.schema import headers
-from hfsdr_core.schema.spelling import find_name, listed, quoted
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.tables.plan import Join
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import Refusal
+from hfsdr_core.tables.refusal import uncoded_stop
 
 OPTION = "--on"
 
@@ -44,7 +46,7 @@ def find_keys(table: Table, other: Table, join: Join, patient: str | None) -> tu
         shared = (name for name in table.names if find_name(name, other.names) is not None)
         on = next(filter(headers.names_identifier, shared), None)
     if on is None:
-        raise Refusal(
+        raise uncoded_stop(
             f"No column of {table.title} is plainly the patient's number, so {other.title} cannot "
             "be joined to it.",
             "Say which column it is.",
@@ -56,7 +58,7 @@ def find_keys(table: Table, other: Table, join: Join, patient: str | None) -> tu
     # Values alone prove nothing, as any two numberings from 1 overlap.
     named = [column for column in other.columns if headers.names_patient(column.name)]
     if len(named) != 1:
-        raise Refusal(
+        raise uncoded_stop(
             f"{other.title} has no column {quoted(ours.name)} to join by. Its columns are "
             f"{listed(map(quoted, other.names), 12)}.",
             "Say which of them holds the patient's number.",
@@ -65,13 +67,13 @@ def find_keys(table: Table, other: Table, join: Join, patient: str | None) -> tu
     return ours, named[0]
 
 
-def no_match(ours: Column, theirs: Column, other: Table) -> Refusal:
+def no_match(ours: Column, theirs: Column, other: Table) -> Unanswered:
     """Return the refusal of a join in which no patient was found."""
     here, there = (
         listed(quoted(column.text(at)) for at in np.flatnonzero(~column.blank)[:2]) or "blanks"
         for column in (ours, theirs)
     )
-    return Refusal(
+    return uncoded_stop(
         f"No patient of {quoted(ours.name)} was found in {quoted(theirs.name)} of {other.title}. "
         f"One has {here}, and the other {there}.",
         "Join by columns that hold the same patient numbers.",

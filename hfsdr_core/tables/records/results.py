@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.formats import limits
 from hfsdr_core.formats.text_arrays import matches
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import category_key, counted, find_name, listed, quoted, tidy
+from hfsdr_core.schema.spelling import category_key, counted, find_name, tidy
 from hfsdr_core.schema.vocabulary import find_unit, recognise, unit_key
 from hfsdr_core.tables.meaning.kinds import guess_kind
 from hfsdr_core.tables.plan import Join, Plan
@@ -53,7 +54,7 @@ class Results:
         progress: Progress,
     ) -> None:
         self.patients = PatientIndex(key)
-        self.findings: list[Finding] = []
+        self.findings: list[Question] = []
         self.late: list[str] = []  # measurements that may be from after the time of prediction
         self._other, self._plan, self._wanted = other, plan, wanted
         who = self.patients.of_rows
@@ -65,7 +66,7 @@ class Results:
         if unplaced := int(np.count_nonzero(self._stamps < 0)):
             lack = "patient number or date" if date else "patient number"
             cause = f"Left out {counted(unplaced, 'row')} of {other.title} without a {lack}."
-            self.findings.append(Finding(None, cause, _weight(unplaced, other.rows)))
+            self.findings.append(uncoded(None, cause, _severity(unplaced, other.rows)))
         order = np.argsort(self._stamps, kind="stable")[unplaced:]
         self.series: list[Series] = []
         for name, values, rows in self._long(order) if self.shape.test else self._wide(order):
@@ -117,7 +118,7 @@ class Results:
         limits.check_join(self._other.path, rows=0, columns=len(common))
         if rare := len(found) - len(common):
             cause = f"Left out {counted(rare, 'test')} of {self._other.title} that very few had."
-            self.findings.append(Finding(None, cause))
+            self.findings.append(uncoded(None, cause))
         for name in sorted(common, key=str.casefold):
             yield name, values, common[name]
 
@@ -163,7 +164,7 @@ class Results:
             f"{listed(quoted(units.text(at)) for at in others)}. It is taken in {quoted(usual)}"
             + (f", without {counted(lost, 'result')} that cannot be converted." if lost else ".")
         )
-        self.findings.append(Finding(None, cause, Weight.CAUTION if lost else Weight.NOTE))
+        self.findings.append(uncoded(None, cause, Severity.CAUTION if lost else Severity.NOTE))
         return column.with_cells(pc.replace_with_mask(cells, pa.array(changed), spelled))
 
     def _one_each(self, series: Series) -> Series:
@@ -184,7 +185,7 @@ class Results:
             f"{self._other.title} has different values of {quoted(column.name)} for "
             f"{counted(len(torn), 'patient')}, and no date to choose by. They are taken as missing."
         )
-        self.findings.append(Finding(None, cause, Weight.CAUTION, "Add each result's date."))
+        self.findings.append(uncoded(None, cause, Severity.CAUTION, "Add each result's date."))
         # Of a test that is often repeated, a patient's only result may be a later one too.
         if len(torn) > 0.2 * len(self.patients):
             self.late.append(column.name)
@@ -201,5 +202,5 @@ def _conversion(test: str, old: str, new: str) -> tuple[float, float]:
     return np.nan, 0.0
 
 
-def _weight(count: int, total: int) -> Weight:
-    return Weight.CAUTION if count > 0.05 * total else Weight.NOTE
+def _severity(count: int, total: int) -> Severity:
+    return Severity.CAUTION if count > 0.05 * total else Severity.NOTE

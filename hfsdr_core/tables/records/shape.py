@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hfsdr_core.language import listed, quoted
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.headers import names_a_duration
-from hfsdr_core.schema.spelling import header_words, listed, quoted
+from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.meaning.kinds import guess_kind, is_headed_as
 from hfsdr_core.tables.plan import Join
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import Refusal
+from hfsdr_core.tables.refusal import uncoded_stop
 
 DATE_OPTION = "--join-date"
 
@@ -96,7 +97,7 @@ def _date_of_results(other: Table, dates: Sequence[Column], serial: bool) -> Col
     dates = plain or (dates if serial else [])
     dates = [date for date in dates if _says(_OF_A_SAMPLE, date)] or dates
     if len(dates) > 1:
-        raise Refusal(
+        raise uncoded_stop(
             f"{other.title} has several dates: {listed(quoted(date.name) for date in dates)}.",
             "Say which is the date of its results.",
             DATE_OPTION,

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.language import listed, quoted
+from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import listed, quoted
 from hfsdr_core.tables.meaning.kinds import guess_kind, is_headed_as
 from hfsdr_core.tables.outcome.values import likely_target
 from hfsdr_core.tables.plan import Plan, Use
@@ -14,7 +14,7 @@ from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 
 
-def without_side_tables(table: Table, plan: Plan) -> tuple[Plan, list[Finding]]:
+def without_side_tables(table: Table, plan: Plan) -> tuple[Plan, list[Question]]:
     """Leave out the columns across an empty one from the outcome, if they look like a table.
 
     An empty column alone proves nothing, as people also use one to set off a group of tests.
@@ -33,7 +33,7 @@ def without_side_tables(table: Table, plan: Plan) -> tuple[Plan, list[Finding]]:
                 f"column parts them from the outcome, and {sign}."
             )
             remedy = "Include them only if each row is the same patient on both sides."
-            findings.append(Finding(names[0], cause, Weight.CAUTION, remedy, "--allow"))
+            findings.append(uncoded(names[0], cause, Severity.CAUTION, remedy, "--allow"))
             for name in names:
                 plan = plan.choosing(name, use=Use.OTHER_TABLE)
     return plan, findings

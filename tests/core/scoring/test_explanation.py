@@ -3,6 +3,7 @@ import warnings
 import numpy as np
 import pytest
 
+from hfsdr_core.scoring.explanation import shapley
 from hfsdr_core.scoring.explanation.shapley import background, curve, explain
 from tests.clinic import clinic_model
 

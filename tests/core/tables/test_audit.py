@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.questions import Weight
+from hfsdr_core.questions import Severity
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.tables.outcome.values import outcome_events
@@ -298,7 +298,7 @@ def test_an_inverted_outcome_stops_until_the_positive_value_is_stated(audited, p
     assert not audited(patients, Plan("ill", positive=("0",))).inverted
     insisted = audited(patients, Plan("ill", positive=("1",)))
     assert insisted.ready is not None
-    assert insisted.findings[0].weight is Weight.CAUTION
+    assert insisted.findings[0].severity is Severity.CAUTION
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hfsdr_core.questions import Weight
+from hfsdr_core.questions import Severity
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.reading import State, read_cell
 from hfsdr_core.tables.plan import Plan
@@ -95,7 +95,7 @@ def test_a_far_group_such_as_dialysis_is_kept_and_asked_about(read):
     cells = np.concatenate([random.normal(9, 1.5, 12), random.normal(0.9, 0.1, 1200)]).round(2)
     report, values = read(cells)
     assert list(values) == list(cells)
-    assert report.findings[0].weight is Weight.CAUTION
+    assert report.findings[0].severity is Severity.CAUTION
     assert np.isnan(read(cells, possible=(0, 3))[1]).sum() == 12
     assert read(cells, possible=(0, 30))[0].findings == ()
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hfsdr_core.questions import Weight
+from hfsdr_core.questions import Severity
 from hfsdr_core.schema.derivation import Formula, raw_columns
 from hfsdr_core.tables.audit import audit_table
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
@@ -43,7 +43,7 @@ def test_a_raw_export_gives_the_inputs_of_its_tidy_twin_without_a_question(audit
         assert raw.measurements[place].unit == measurement.unit
         np.testing.assert_allclose(raw.values[:, place], tidy.values[:, at])
     assert not {"DOB", "BP", "Diagnoses"} & used(audit)
-    assert {finding.weight for finding in audit.findings} == {Weight.NOTE}
+    assert {finding.severity for finding in audit.findings} == {Severity.NOTE}
     assert raw_columns("eGFR", raw.derivations) == {"Creatinine (µmol/L)", "DOB", "Sex"}
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.model.wording import cautions
-from hfsdr_core.questions import Weight
+from hfsdr_core.questions import Severity
 from hfsdr_core.tables.plan import Plan, Use
 from tests.clinic import clinic_model
 from tests.visits import visits
@@ -47,7 +47,7 @@ def test_a_column_with_its_own_time_is_an_outcome(audited, rows, names):
     audit = audited(table, EVER)
     assert set(names) - {r.name for r in audit.columns if r.used} == set(names)
     assert {names[0], names[2]} <= set(suspects(audit))
-    assert [each.column for each in audit.findings if each.weight is not Weight.NOTE] == [None]
+    assert [each.column for each in audit.findings if each.severity is not Severity.NOTE] == [None]
 
 
 @pytest.mark.parametrize("rows", [400, 3000])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hfsdr_core.questions import Weight
+from hfsdr_core.questions import Severity
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.tables.plan import Plan, Use, Visit
 from tests.followed import followed_patients, with_dates, with_time
@@ -23,7 +23,7 @@ def audit(audited):
 
 
 def stop_of(audit):
-    assert audit.ready is None and audit.findings[0].weight is Weight.STOP
+    assert audit.ready is None and audit.findings[0].severity is Severity.STOP
     return f"{audit.findings[0].message} {audit.findings[0].option}"
 
 
@@ -150,7 +150,9 @@ def test_days_and_months_that_could_be_swapped_are_asked_about(audit):
 
 def test_recorded_deaths_are_taken_and_asked_about(audit):
     guessed = audit(with_time(FRAME), FIVE_YEARS)
-    assert any(f.option == "--competing" and f.weight is Weight.CAUTION for f in guessed.findings)
+    assert any(
+        f.option == "--competing" and f.severity is Severity.CAUTION for f in guessed.findings
+    )
     ignored = audit(with_time(FRAME), replace(FIVE_YEARS, competing="")).cohort()
     assert ignored.outcomes.prevalence > 1.05 * guessed.cohort().outcomes.prevalence
     assert "died" not in [each.name for each in ignored.measurements]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hfsdr_core.questions import Weight
+from hfsdr_core.questions import Severity
 from tests.visits import share_kept_together, shuffled, visits
 
 SHAPES = [(30, 2), (150, 8), (200, (1, 6)), (14, 260)]
@@ -58,7 +58,7 @@ def test_a_number_that_many_unlike_rows_share_groups_nobody(audited, own):
 def test_many_visits_do_not_make_chance_look_like_a_finding(audited, seed):
     table, who = visits(40, 30, seed=seed)
     audit = audited({"record_id": 1 + who, **table})
-    assert all(finding.weight is Weight.NOTE for finding in audit.findings)
+    assert all(finding.severity is Severity.NOTE for finding in audit.findings)
 
 
 def test_strangers_whose_number_is_missing_are_not_the_patient_above(audited):
@@ -87,7 +87,7 @@ def test_different_patients_are_never_grouped(audited, rows, order):
     table["cigs"] = np.where(table["smoker"] == "yes", 5 + np.arange(rows) % 4 * 5, 0)
     audit = audited(dict(table.sort_values(order)))
     assert numbers(audit) is None
-    assert all(finding.weight is Weight.NOTE for finding in audit.findings)
+    assert all(finding.severity is Severity.NOTE for finding in audit.findings)
 
 
 def test_no_words_of_a_few_patients_reach_the_model_file(hfsdr, tmp_path):

@@ -4,9 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout
 
+from hfsdr_core.language import quoted
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.levels import level_words
-from hfsdr_core.schema.spelling import counted, quoted
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.scoring.matching.likely_level import likely_level
 from hfsdr_core.scoring.matching.losses import Loss
 from hfsdr_core.scoring.matching.ticked_columns import TickedColumn

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from hfsdr_core.schema.spelling import listed, shortened
+from hfsdr_core.language import listed, shortened
 from hfsdr_core.study.saved.changes import Change, Resolution
 from ui.widgets import dialogs
 from ui.widgets.controls import Choice

@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
+from hfsdr_core.language import shortened
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import category_key, shortened
+from hfsdr_core.schema.spelling import category_key
 from hfsdr_core.tables.patients.proposals import value_counts
 from hfsdr_core.tables.plan import Condition, Operator
 from hfsdr_core.tables.reading.column import Column

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import QDate, Signal
 from PySide6.QtWidgets import QDateEdit, QWidget
 
+from hfsdr_core.language import listed, shortened
 from hfsdr_core.schema.derivation import Formula
-from hfsdr_core.schema.spelling import listed, shortened
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.derived.clues import item_counts
 from hfsdr_core.tables.derived.item_lists import item_words

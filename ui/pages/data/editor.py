@@ -7,9 +7,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QScrollArea, QWidget
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import listed, quoted, shortened
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.ranges import typed_codes, typed_range
-from hfsdr_core.schema.spelling import listed, number_text, quoted, shortened
+from hfsdr_core.schema.spelling import number_text
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role

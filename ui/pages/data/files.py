@@ -7,7 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from hfsdr_core.schema.spelling import counted, shortened
+from hfsdr_core.language import shortened
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import Join
 from ui.pages.data.join import JoinCard

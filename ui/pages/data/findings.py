@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea
 
-from hfsdr_core.questions import Weight
+from hfsdr_core.questions import Severity
 from hfsdr_core.tables.audit import Audit
 from ui.widgets.cards import Card, Notice
 from ui.widgets.controls import button
 from ui.widgets.layout import STRETCH, clear, column, holder
 from ui.widgets.text import Label
 
-_LEVELS = {Weight.STOP: "danger", Weight.CAUTION: "warning"}
+_LEVELS = {Severity.STOP: "danger", Severity.CAUTION: "warning"}
 _MOST_NOTICES, _MOST_NOTES = 12, 100
 
 
@@ -33,9 +33,9 @@ class FindingsPanel(QScrollArea):
 
     def show_audit(self, audit: Audit) -> None:
         clear(self._notices)
-        weighty = [finding for finding in audit.findings if finding.weight is not Weight.NOTE]
+        weighty = [finding for finding in audit.findings if finding.severity is not Severity.NOTE]
         for finding in weighty[:_MOST_NOTICES]:
-            notice = Notice(finding.message, _LEVELS[finding.weight])
+            notice = Notice(finding.message, _LEVELS[finding.severity])
             if finding.column not in (None, audit.plan.target):
                 show = button("Review", partial(self.column_chosen.emit, finding.column), "quiet")
                 show.setAccessibleName(f"Review {finding.column}")

@@ -9,9 +9,10 @@ import pyarrow as pa
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from hfsdr_core.language import shortened
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.durations import duration_words, parse_duration
-from hfsdr_core.schema.spelling import counted, shortened
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import Join
 from hfsdr_core.tables.records.joins import already_read

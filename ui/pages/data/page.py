@@ -6,8 +6,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from hfsdr_core.language import shortened
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema.spelling import counted, shortened
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.study.saved import SUFFIX
 from hfsdr_core.study.saved.file import save_study
 from hfsdr_core.tables.export import export_cohort

@@ -3,8 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QWidget
 
+from hfsdr_core.language import listed, shortened
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import counted, listed, shortened
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.patients.proposals import free_of_disease
 from hfsdr_core.tables.plan import Condition, Operator, Repeats, Visit

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation.sample_size import judge_size
-from hfsdr_core.questions import Finding, Weight
+from hfsdr_core.questions import Question, Severity
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
@@ -72,12 +72,12 @@ class Questions(QWidget):
         self._answers.addWidget(button(words, partial(signal.emit, *arguments)))
 
 
-def open_questions(audit: Audit) -> list[Finding]:
+def open_questions(audit: Audit) -> list[Question]:
     """Return the findings that stop training."""
-    return [finding for finding in audit.findings if finding.weight is Weight.STOP]
+    return [finding for finding in audit.findings if finding.severity is Severity.STOP]
 
 
-def step_of(finding: Finding, audit: Audit) -> str:
+def step_of(finding: Question, audit: Audit) -> str:
     """Return the step in which a finding can be settled."""
     for step, refusal in audit.prepared.refusals.items():
         if refusal == finding:
@@ -99,7 +99,7 @@ def _readiness(audit: Audit) -> tuple[str, str]:
     size = judge_size(
         outcomes.count_patients(), outcomes.prevalence, cohort.parameters, outcomes.efficiency
     )
-    cautions = sum(finding.weight is Weight.CAUTION for finding in audit.findings)
+    cautions = sum(finding.severity is Severity.CAUTION for finding in audit.findings)
     text = f"Ready to train on {counted(len(cohort.measurements), 'measurement')}. "
     verdict = "large enough" if size.enough else "small for so many"
     text += f"By Riley's criteria the table is {verdict}."

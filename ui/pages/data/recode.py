@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
+from hfsdr_core.language import shortened
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import category_key, shortened
+from hfsdr_core.schema.spelling import category_key
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.patients.proposals import value_counts

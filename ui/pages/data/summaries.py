@@ -1,8 +1,9 @@
 """What each step of the Data page says of itself."""
 
-from hfsdr_core.questions import Weight
+from hfsdr_core.language import shortened
+from hfsdr_core.questions import Severity
 from hfsdr_core.schema.durations import duration_words
-from hfsdr_core.schema.spelling import counted, shortened
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.steps_taken import who_is_left
 from ui.pages.data.questions import open_questions, step_of
@@ -18,8 +19,8 @@ def summaries(audit: Audit) -> dict[str, str]:
     if flow.rows_used < flow.rows_read:
         left += f", of {flow.rows_read:,}" + " rows" * (flow.rows_used == audit.patients)
     used = sum(report.used for report in audit.columns)
-    cautions = sum(finding.weight is Weight.CAUTION for finding in audit.findings)
-    notes = sum(finding.weight is Weight.NOTE for finding in audit.findings)
+    cautions = sum(finding.severity is Severity.CAUTION for finding in audit.findings)
+    notes = sum(finding.severity is Severity.NOTE for finding in audit.findings)
     return {
         "files": _files(audit),
         "patients": left,

@@ -6,11 +6,12 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
+from hfsdr_core.language import quoted
 from hfsdr_core.schema.levels import level_meanings, level_words
-from hfsdr_core.schema.spelling import parse_number, quoted, split_number
+from hfsdr_core.schema.spelling import parse_number, split_number
 from hfsdr_core.schema.units import match_unit, units_of
 from hfsdr_core.scoring.faults import Fault
-from hfsdr_core.scoring.patient.form import Question
+from hfsdr_core.scoring.patient.form import FormItem
 from hfsdr_core.scoring.patient.result import Answer, Reading
 from ui.widgets.cards import OptionalLabel
 from ui.widgets.controls import Choice
@@ -30,7 +31,7 @@ class Field(QWidget):
     answered = Signal(str, object)  # the question's key, and an Answer
     entered = Signal(object)  # this field, in which Enter was pressed
 
-    def __init__(self, question: Question, editor: QWidget, *beside: QWidget) -> None:
+    def __init__(self, question: FormItem, editor: QWidget, *beside: QWidget) -> None:
         super().__init__()
         self.question, self.editor = question, editor
         self.answer = Answer()
@@ -146,7 +147,7 @@ class SpelledChoice(Choice):
 
 
 class CategoryField(Field):
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: FormItem) -> None:
         measurement = question.needed.measurement
         options = zip(level_words(measurement), level_meanings(measurement), strict=True)
         self.choice = SpelledChoice("", dict(options))
@@ -185,7 +186,7 @@ class CategoryField(Field):
 class NumberField(Field):
     unit_chosen = Signal(object, str)  # the question, and the unit picked from its list
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: FormItem) -> None:
         self.line = QLineEdit(maxLength=40)
         self._units = units_of(question.needed.measurement)
         self.unit = Choice(f"Unit of {question.label}", {unit: unit for unit in self._units})
@@ -261,7 +262,7 @@ class NumberField(Field):
 class ListField(Field):
     """Diagnoses or drugs as the patient's record lists them."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: FormItem) -> None:
         self.line = QLineEdit(maxLength=2000, placeholderText="Paste a list, or answer below")
         super().__init__(question, self.line)
         self.not_measured.hide()
@@ -272,7 +273,7 @@ class ListField(Field):
         self.line.setText(answer.text)
 
 
-def field_for(question: Question) -> Field:
+def field_for(question: FormItem) -> Field:
     if question.is_list:
         return ListField(question)
     return CategoryField(question) if question.needed.measurement.levels else NumberField(question)

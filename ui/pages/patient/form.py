@@ -8,9 +8,9 @@ from typing import cast
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
 
-from hfsdr_core.schema.spelling import listed
+from hfsdr_core.language import listed
 from hfsdr_core.schema.units import units_of
-from hfsdr_core.scoring.patient.form import Question, Questionnaire
+from hfsdr_core.scoring.patient.form import FormItem, Questionnaire
 from hfsdr_core.scoring.patient.result import Answer, Reading, Result
 from hfsdr_core.scoring.patient.typed import both_pressures
 from ui.pages.patient.fields import ANSWER_WIDTH, TICK_WIDTH, Field, NumberField, field_for
@@ -41,7 +41,7 @@ class PatientForm(Card):
         self.questionnaire = Questionnaire([])
         self._preferences = preferences
         self._readings: dict[str, Reading] = {}
-        self._unbuilt: deque[Question] = deque()
+        self._unbuilt: deque[FormItem] = deque()
 
         self.name = NameField()
         self.name.changed.connect(self._name_changed)
@@ -182,7 +182,7 @@ class PatientForm(Card):
             self._show_readings()
             self.laid_out.emit()
 
-    def _add_field(self, question: Question) -> Field:
+    def _add_field(self, question: FormItem) -> Field:
         field = self._fields[question.key] = field_for(question)
         field.answered.connect(self._answered)
         field.entered.connect(self._move_on)
@@ -194,7 +194,7 @@ class PatientForm(Card):
         field.show()  # at once, so that it can take the focus
         return field
 
-    def _add_parts(self, question: Question, parts: Sequence[Question]) -> None:
+    def _add_parts(self, question: FormItem, parts: Sequence[FormItem]) -> None:
         switch = self._switches[question.key] = button("", partial(self._switch, question), "quiet")
         line = row(STRETCH, switch)
         line.addSpacing(TICK_WIDTH)
@@ -222,7 +222,7 @@ class PatientForm(Card):
             if key in self._readings:
                 field.show_reading(self._readings[key])
 
-    def _answer(self, question: Question) -> Answer:
+    def _answer(self, question: FormItem) -> Answer:
         """Return its answer or, if there is none, a blank in the clinic's unit."""
         if (answer := self.answers.get(question.key)) and answer.text.strip():
             return answer
@@ -230,17 +230,17 @@ class PatientForm(Card):
         chosen = self._preferences.text(_unit_setting(question))
         return Answer("", chosen if chosen in units else next(iter(units), None))
 
-    def _part_readings(self, question: Question) -> dict[str, Reading]:
+    def _part_readings(self, question: FormItem) -> dict[str, Reading]:
         return self.questionnaire.part_readings(question, self.answers)
 
-    def _from_parts(self, question: Question) -> bool:
+    def _from_parts(self, question: FormItem) -> bool:
         """Return whether its parts are on show: as the clinic chose, unless one side is filled."""
         if self._answer(question).text:
             return False
         given = any(self._answer(part).text for part in self.questionnaire.own_parts(question))
         return given or bool(self._preferences.text(f"parts/{question.key}"))
 
-    def _switch(self, question: Question) -> None:
+    def _switch(self, question: FormItem) -> None:
         parts, from_parts = self.questionnaire.own_parts(question), not self._from_parts(question)
         self._preferences.remember(f"parts/{question.key}", "yes" if from_parts else None)
         for each in (question, *parts):
@@ -285,7 +285,7 @@ class PatientForm(Card):
         self.set_patient(self.name.text)
         self.focus_measurements()
 
-    def _remember_unit(self, question: Question, unit: str) -> None:
+    def _remember_unit(self, question: FormItem, unit: str) -> None:
         self._preferences.remember(_unit_setting(question), unit)
 
     def _move_on(self, field: Field) -> None:
@@ -326,5 +326,5 @@ class PatientForm(Card):
             self._scroll.ensureVisible(0, middle, 0, 56)
 
 
-def _unit_setting(question: Question) -> str:
+def _unit_setting(question: FormItem) -> str:
     return f"unit/{question.needed.measurement.quantity}"

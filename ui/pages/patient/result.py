@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
+from hfsdr_core.language import shortened
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.wording import model_warning
-from hfsdr_core.schema.spelling import counted, shortened
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.scoring.explanation import context
 from hfsdr_core.scoring.faults import Fault
 from hfsdr_core.scoring.patient import wording

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from hfsdr_core.evaluation.summary import threshold_text
+from hfsdr_core.language import listed
 from hfsdr_core.model.card import Purpose
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.outcome_words import (
@@ -11,7 +12,6 @@ from hfsdr_core.schema.outcome_words import (
     when_words,
     without_period,
 )
-from hfsdr_core.schema.spelling import listed
 from ui.widgets import dialogs
 from ui.widgets.controls import Choice
 from ui.widgets.layout import form, row

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.sample_size import judge_size
+from hfsdr_core.language import listed
 from hfsdr_core.model.card import Purpose
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress, Update
 from hfsdr_core.schema.outcome_words import column_words
-from hfsdr_core.schema.spelling import counted, listed
+from hfsdr_core.schema.spelling import counted
 from hfsdr_core.study.saved.outline import ModelOutline, as_chosen
 from hfsdr_core.study.settings import PRESETS, Settings
 from hfsdr_core.tables.audit import Audit

@@ -1,0 +1,98 @@
+"""Sentences for people: translated whole, and then filled with their facts.
+
+A blank is written as for `str.format`. A number is shown with its thousands marked, a list or
+tuple as `a, b and c`, and a user's text under `{name:quoted}` in quotation marks, on one line.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from gettext import NullTranslations, translation
+from numbers import Integral
+from string import Formatter
+
+from resources.bundled import CATALOGUES
+
+_usual = "en"
+_spoken: ContextVar[str | None] = ContextVar("spoken", default=None)
+
+
+def set_language(code: str) -> None:
+    """Choose the language of the whole program."""
+    global _usual
+    _usual = code
+
+
+def language() -> str:
+    """Return the code of the language that is being written."""
+    return _spoken.get() or _usual
+
+
+@contextmanager
+def speaking(code: str) -> Iterator[None]:
+    """Write in another language for a while, on this thread alone, as for one patient's handout."""
+    token = _spoken.set(code)
+    try:
+        yield
+    finally:
+        _spoken.reset(token)
+
+
+def tr(sentence: str, /, **facts: object) -> str:
+    """Return a sentence in the user's language, with its blanks filled."""
+    return _FILLER.vformat(_catalogue(language()).gettext(sentence), (), facts)
+
+
+def trn(singular: str, plural: str, /, count: int, **facts: object) -> str:
+    """Return the form of a sentence that suits `count`, which is also one of its facts."""
+    sentence = _catalogue(language()).ngettext(singular, plural, int(count))
+    return _FILLER.vformat(sentence, (), {"count": count, **facts})
+
+
+def marked(sentence: str) -> str:
+    """Mark a constant for translators. It goes through `tr` when it is shown."""
+    return sentence
+
+
+def marked_plural(singular: str, plural: str) -> tuple[str, str]:
+    """Mark a constant with two forms for translators. It goes through `trn` when it is shown."""
+    return singular, plural
+
+
+def listed(items: Iterable[str], most: int = 6) -> str:
+    """Join items for a sentence: `a, b and c`, or `a, b and 7 more`."""
+    items = list(items)
+    if len(items) > most:
+        items = [*items[: most - 1], tr("{count} more", count=len(items) - most + 1)]
+    if len(items) < 2:
+        return "".join(items)
+    return tr("{others} and {last}", others=", ".join(items[:-1]), last=items[-1])
+
+
+def shortened(text: str, longest: int = 60) -> str:
+    """Return a user's text on one line, and not too long."""
+    text = "".join(char for char in " ".join(text[:500].split()) if char.isprintable())
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    """Return a user's text in quotation marks."""
+    return tr("“{text}”", text=shortened(text))
+
+
+@cache
+def _catalogue(code: str) -> NullTranslations:
+    return translation("hfsdr", CATALOGUES, [code], fallback=True)
+
+
+class _Filler(Formatter):
+    def format_field(self, value: object, format_spec: str) -> str:
+        if isinstance(value, list | tuple):
+            return listed(self.format_field(each, format_spec) for each in value)
+        if format_spec == "quoted":
+            return quoted(str(value))
+        return format(value, format_spec or ("," if isinstance(value, Integral) else ""))
+
+
+_FILLER = _Filler()
