@@ -144,7 +144,7 @@ def test_the_exported_cohort_is_what_the_study_was_given(hfsdr, trained, tmp_pat
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: "[" * 100_000, "cut short"),
         (lambda text: "{}", "not an HFSDR study"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 9'), "later HFSDR"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 9'), "later HFSDR"),
         (lambda text: text.replace('"conditions"', '"condtions"'), "unknown field “condtions”"),
         (lambda text: text.replace('">="', '"~"'), "damaged"),
         (lambda text: text.replace('"5y"', '"soon"'), "not a length of time"),

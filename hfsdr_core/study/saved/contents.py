@@ -17,7 +17,7 @@ from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 
 FORMAT = "hfsdr-study"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TimingRole = Literal["start", "time", "last_seen", "competing"]
 _FEWEST_FOR_A_MEDIAN = 20
 _FEWEST_WITH_A_VALUE = 5
