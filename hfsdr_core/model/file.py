@@ -23,7 +23,8 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.model.predictor import STEP_KINDS, Predictor
 
 SUFFIX = ".hfsdr"
-FORMAT_VERSION = 2
+# Format 3 only adds to format 2, and each new field's default keeps an older file's meaning.
+FORMAT_VERSION = 3
 MOST_UNPACKED_BYTES = 128 * 2**20
 
 _MANIFEST, _SEAL, _PROBE_VALUES = "manifest.json", "manifest.sha256", "probes.npy"

@@ -73,8 +73,8 @@ def in_format_1(card):
     return now | {"evidence": evidence, "study": study, "source": latest, "origin": origin}
 
 
-def test_each_kind_of_step_and_of_provenance_has_a_model_of_the_current_format():
-    models = [load_model(path) for path in HERE.glob(f"{FORMAT_VERSION}/*.hfsdr")]
+def test_each_kind_of_step_and_of_provenance_has_a_model_in_the_current_layout():
+    models = [load_model(path) for path in HERE.glob(f"[2-{FORMAT_VERSION}]/*.hfsdr")]
     assert {kind for each in models for kind in each.predictor.kinds} == set(STEP_KINDS)
     cards = [each.card for each in models]
     assert {type(each.development) for each in cards if each.recalibration} == {Trained, Published}

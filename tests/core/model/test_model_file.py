@@ -116,7 +116,7 @@ def test_a_name_that_is_not_unicode_does_not_stop_a_save(study, tmp_path):
 
 
 def test_a_newer_format_says_so(trees, tmp_path):
-    newer = members_of(trees) | {"manifest.json": b'{"format_version": 3}'}
+    newer = members_of(trees) | {"manifest.json": b'{"format_version": 4}'}
     with pytest.raises(InputError, match=r"newer HFSDR.*Upgrade"):
         load_model(write(tmp_path / "m.hfsdr", newer))
 
