@@ -1,11 +1,7 @@
-"""Patient numbers in two tables: which columns hold them, and which cells are the same."""
+"""Patient numbers in two tables: which columns hold them."""
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from hfsdr_core.arrays import Integers
-from hfsdr_core.formats.text_arrays import lowered
 from hfsdr_core.language import listed, quoted
 from hfsdr_core.questions import Unanswered
 from hfsdr_core.schema import headers
@@ -16,22 +12,6 @@ from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.refusal import uncoded_stop
 
 OPTION = "--on"
-
-
-class PatientIndex:
-    """The different patients of a column. 0012, 12 and 12.0 are one, and so are ab1 and AB1."""
-
-    def __init__(self, key: Column) -> None:
-        encoded = pc.dictionary_encode(_spelled_alike(key))
-        self._numbers = encoded.dictionary
-        self.of_rows: Integers = encoded.indices.fill_null(-1).to_numpy()[key.codes]  # -1 if blank
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def find(self, key: Column) -> Integers:
-        """Return the patient of each row of another column, or -1 if it is none of these."""
-        return pc.index_in(_spelled_alike(key), self._numbers).fill_null(-1).to_numpy()[key.codes]
 
 
 def find_keys(table: Table, other: Table, join: Join, patient: str | None) -> tuple[Column, Column]:
@@ -79,10 +59,3 @@ def no_match(ours: Column, theirs: Column, other: Table) -> Unanswered:
         "Join by columns that hold the same patient numbers.",
         OPTION,
     )
-
-
-def _spelled_alike(key: Column) -> pa.StringArray:
-    texts = lowered(key.texts)
-    if not pc.all(pc.and_(pc.ascii_is_decimal(texts), pc.greater_equal(texts, "1"))).as_py():
-        texts = pc.replace_substring_regex(texts, r"^'?0*(\d+)(\.0)?$", r"\1")
-    return pc.if_else(key.blank, None, texts)

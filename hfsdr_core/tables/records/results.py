@@ -17,10 +17,10 @@ from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import category_key, counted, find_name, tidy
 from hfsdr_core.schema.vocabulary import find_unit, recognise, unit_key
 from hfsdr_core.tables.meaning.kinds import guess_kind
+from hfsdr_core.tables.patients.identity import PatientIndex
 from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.records.keys import PatientIndex
 from hfsdr_core.tables.records.series import Series, stamps_of
 from hfsdr_core.tables.records.shape import (
     counts_time,
