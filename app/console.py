@@ -5,7 +5,16 @@ import sys
 import threading
 from collections.abc import Sequence
 
+from hfsdr_core.language import marked, shortened, tr, trn
 from hfsdr_core.progress import Progress, Update
+from hfsdr_core.questions import Question, Severity
+
+_MOST_ANSWERS, _MOST_NOTES = 12, 25
+_HEADED = {
+    Severity.STOP: marked("Stop: {question}"),
+    Severity.CAUTION: marked("Caution: {question}"),
+    Severity.NOTE: marked("Note: {question}"),
+}
 
 
 def console_progress() -> Progress:
@@ -26,6 +35,36 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """Return a line for each row, with the cells padded into columns."""
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows]
+
+
+def with_options(question: Question) -> str:
+    """Return a question's words, and below them each answer with the option that gives it."""
+    words = question.message
+    if question.option:
+        words += " " + tr("To answer, use {option}.", option=question.option)
+    shown = question.answers
+    if len(shown) > _MOST_ANSWERS:
+        shown = (*shown[: _MOST_ANSWERS - 1], shown[-1])
+    answers = aligned([(shortened(each.option, 400), each.words) for each in shown])
+    return "\n    ".join([words, *answers])
+
+
+def question_text(question: Question) -> str:
+    """Return a question as `with_options` does, headed by how grave it is."""
+    return tr(_HEADED[question.severity], question=with_options(question))
+
+
+def print_questions(questions: Sequence[Question]) -> None:
+    """Print every caution and the first notes on stderr. They come with the gravest first."""
+    for place, question in enumerate(questions):
+        if place >= _MOST_NOTES and question.severity is Severity.NOTE:
+            rest = len(questions) - place
+            more = trn(
+                "Note: {count} more is not shown.", "Note: {count} more are not shown.", rest
+            )
+            print(more, file=sys.stderr)
+            break
+        print(question_text(question), file=sys.stderr)
 
 
 def print_json(content: object) -> None:

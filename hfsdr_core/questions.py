@@ -1,12 +1,18 @@
 """What HFSDR has to say or ask about a user's data, with the answers that would settle it."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+import shlex
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import tr, trn
+from hfsdr_core.language import marked, tr, trn
+
+# The questions to which the user said "that is right": each one's code, and its column or "".
+Accepted = tuple[tuple[str, str], ...]
+
+_THAT_IS_RIGHT = marked("That is right")
 
 
 class Severity(StrEnum):
@@ -15,6 +21,15 @@ class Severity(StrEnum):
     STOP = "stop"  # any guess could give a wrong risk, so nothing goes on until it is answered
     CAUTION = "caution"  # the harmless choice was taken, and the user should look at it
     NOTE = "note"  # the evidence was plain, and this is what was done
+
+
+class Step(StrEnum):
+    """The part of the analyst's path in which a question can be settled by hand."""
+
+    FILES = "files"
+    PATIENTS = "patients"
+    OUTCOME = "outcome"
+    COLUMNS = "columns"
 
 
 @dataclass(frozen=True)
@@ -40,16 +55,39 @@ class Topic:
     cause: str | tuple[str, str]
     remedy: str = ""
     option: str = ""  # for an answer that must be typed, and so cannot be listed: `--within 5y`
+    step: Step = Step.COLUMNS
+    # The words of the answer that leaves things as they are. Every caution has such an answer,
+    # and a stop only if it is worded here.
+    accept: str = ""
 
     def __post_init__(self) -> None:
         if TOPICS.setdefault(self.code, self) != self:
             raise ValueError(f"Two topics have the code {self.code}.")
 
     def ask(
-        self, column: str | None = None, answers: Iterable[Answer] = (), **facts: Any
+        self,
+        column: str | None = None,
+        answers: Iterable[Answer] = (),
+        severity: Severity | None = None,
+        **facts: Any,
     ) -> "Question":
-        """Return this question about a column, or about the whole table."""
-        return Question(self.code, self.severity, column, facts, tuple(answers))
+        """Return this question about a column or the whole table, as grave as usual unless said."""
+        severity = severity or self.severity
+        if severity is Severity.CAUTION or (severity is Severity.STOP and self.accept):
+            words = tr(self.accept or _THAT_IS_RIGHT, column=column, **facts)
+            answers = (*answers, _acceptance(words, self.code, column or ""))
+        return Question(self.code, severity, column, facts, tuple(answers))
+
+    def is_accepted(self, accepted: Collection[tuple[str, str]], column: str | None = None) -> bool:
+        """Return whether the user has already said that this is right."""
+        return (self.code, column or "") in accepted
+
+
+def _acceptance(words: str, code: str, column: str) -> Answer:
+    def change(subject: Any) -> Any:
+        return replace(subject, accepted=tuple(dict.fromkeys((*subject.accepted, (code, column)))))
+
+    return Answer(words, shlex.join(["--accept", f"{code}={column}" if column else code]), change)
 
 
 TOPICS: dict[str, Topic] = {}  # by their codes
@@ -66,12 +104,16 @@ class Question:
     answers: tuple[Answer, ...] = ()
 
     @property
+    def topic(self) -> Topic:
+        return TOPICS[self.code]
+
+    @property
     def cause(self) -> str:
-        return self._worded(TOPICS[self.code].cause)
+        return self._worded(self.topic.cause)
 
     @property
     def remedy(self) -> str:
-        return self._worded(TOPICS[self.code].remedy)
+        return self._worded(self.topic.remedy)
 
     @property
     def message(self) -> str:
@@ -80,7 +122,7 @@ class Question:
     @property
     def option(self) -> str:
         """Return the command line's option for an answer that must be typed, if there is one."""
-        return TOPICS[self.code].option.format(column=self.column, **self.facts)
+        return self.topic.option.format(column=self.column, **self.facts)
 
     @property
     def rank(self) -> int:
@@ -91,6 +133,23 @@ class Question:
         if isinstance(sentence, tuple):
             return trn(*sentence, column=self.column, **self.facts)
         return sentence and tr(sentence, column=self.column, **self.facts)
+
+
+def still_open(questions: Iterable[Question], accepted: Accepted) -> list[Question]:
+    """Return the questions that the user has not accepted, the gravest first."""
+
+    def is_settled(question: Question) -> bool:
+        may_be = question.severity is Severity.CAUTION or bool(question.topic.accept)
+        return may_be and question.topic.is_accepted(accepted, question.column)
+
+    return sorted((each for each in questions if not is_settled(each)), key=lambda each: each.rank)
+
+
+def stop_at_first(questions: Iterable[Question]) -> None:
+    """Raise the first of these questions that stops the work, if there is one."""
+    for question in questions:
+        if question.severity is Severity.STOP:
+            raise Unanswered(question)
 
 
 class Unanswered(InputError):

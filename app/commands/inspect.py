@@ -3,14 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from app.commands.table_options import (
-    add_table_options,
-    audit_from,
-    finding_line,
-    refuse_if_stopped,
-)
-from app.console import aligned, print_json
+from app.commands.table_options import add_table_options, audit_from
+from app.console import aligned, print_json, question_text
 from hfsdr_core.language import shortened
+from hfsdr_core.questions import Question, stop_at_first
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.export import export_cohort
@@ -28,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     audit = audit_from(args)
     if args.export:
-        refuse_if_stopped(audit)
+        stop_at_first(audit.findings)
         export_cohort(audit, args.export, inputs=[args.table])
     if args.json:
         print_json(_as_json(audit))
@@ -42,10 +38,17 @@ def _as_json(audit: Audit) -> dict[str, object]:
         "rows_used": audit.flow.rows_used,
         "duplicates_removed": audit.flow.duplicates_removed,
         "columns": [_column_json(report, audit.table.rows) for report in audit.columns],
-        "findings": [
-            {"column": finding.column, "message": finding.message, "weight": finding.severity}
-            for finding in audit.findings
-        ],
+        "findings": [_finding_json(finding) for finding in audit.findings],
+    }
+
+
+def _finding_json(finding: Question) -> dict[str, object]:
+    return {
+        "code": finding.code,
+        "column": finding.column,
+        "message": finding.message,
+        "weight": finding.severity,
+        "answers": [{"words": each.words, "option": each.option} for each in finding.answers],
     }
 
 
@@ -81,7 +84,7 @@ def _as_text(audit: Audit) -> str:
     table = aligned(lines)
     read = f" chosen of {audit.flow.rows_read:,}" if rows != audit.flow.rows_read else ""
     size = f"{counted(rows, 'row')}{read}, {counted(len(audit.columns), 'column')}"
-    findings = [finding_line(finding) for finding in audit.findings]
+    findings = [question_text(finding) for finding in audit.findings]
     return "\n".join([f"{audit.table.path.name}: {size}", "", *table, "", *findings]).rstrip()
 
 

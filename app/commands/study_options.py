@@ -65,6 +65,7 @@ def _overridden(plan: Plan, given: Plan) -> Plan:
     return replace(
         _stated_over(plan, given),
         visit=given.visit,
+        accepted=tuple(dict.fromkeys((*plan.accepted, *given.accepted))),
         recipes=tuple(dict.fromkeys((*plan.recipes, *given.recipes))),
         conditions=(*kept, *given.conditions),
         choices={**plan.choices, **choices},

@@ -1,20 +1,21 @@
 """The options that say how to read a table, shared by the commands that take one."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from app.commands.accept_option import add_accept_option
 from app.commands.cohort_options import add_cohort_options, with_cohort
 from app.commands.derive_options import add_derive_options, with_derivations
 from app.commands.time_options import add_time_options, with_time
+from app.console import print_questions
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.equations.equation import PREFIX
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, Severity
+from hfsdr_core.questions import stop_at_first
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.ranges import typed_codes, typed_range
@@ -26,7 +27,6 @@ from hfsdr_core.tables.plan import Plan, Repeats, Use
 from hfsdr_core.tables.reader import Table, read_table
 
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
-_MOST_NOTES = 25
 
 
 def add_table_options(parser: ArgumentParser, *, needs_target: bool = True) -> None:
@@ -65,6 +65,7 @@ def add_table_options(parser: ArgumentParser, *, needs_target: bool = True) -> N
         ("--words", "COL=CODE:WORD,..", "what a category's codes mean"),
     ):
         group.add_argument(option, action="append", default=[], metavar=metavar, help=explanation)
+    add_accept_option(group)
     group.add_argument("--patient", metavar="COL", help="the column that says who each row is")
     group.add_argument(
         "--repeats", choices=[str(rule) for rule in Repeats], help="what to do with equal rows"
@@ -109,7 +110,7 @@ def _with_options(args: Namespace, remove_all_repeats: bool, plan: Plan, table: 
         plan, target=args.target, positive=args.positive, negative=args.negative, repeats=repeats
     )
     plan = with_cohort(with_time(plan, table.names, args), table, args)
-    return _with_choices(plan, table, args)
+    return _with_choices(replace(plan, accepted=tuple(args.accept)), table, args)
 
 
 def cohort_from(
@@ -120,36 +121,9 @@ def cohort_from(
 
 def reported(audit: Audit) -> Cohort:
     """Return an audit's cohort. The findings go to stderr, unless one stops the command."""
-    refuse_if_stopped(audit)
-    for place, finding in enumerate(audit.findings):
-        if place >= _MOST_NOTES and finding.severity is Severity.NOTE:
-            rest = len(audit.findings) - place
-            print(f"Note: hfsdr inspect lists {rest:,} more.", file=sys.stderr)
-            break
-        print(finding_line(finding), file=sys.stderr)
+    stop_at_first(audit.findings)
+    print_questions(audit.findings)
     return audit.cohort()
-
-
-def refuse_if_stopped(audit: Audit) -> None:
-    for stop in (finding for finding in audit.findings if finding.severity is Severity.STOP):
-        raise with_option(stop)
-
-
-def with_option(stop: Question) -> InputError:
-    """Return the error for a stop, naming the option that settles it."""
-    return InputError(stop.cause, _remedy(stop))
-
-
-def finding_line(finding: Question) -> str:
-    return f"{finding.severity.capitalize()}: {finding.cause} {_remedy(finding)}".rstrip()
-
-
-def _remedy(finding: Question) -> str:
-    if not finding.option:
-        return finding.remedy
-    if finding.remedy:
-        return f"{finding.remedy.removesuffix('.')} ({finding.option})."
-    return f"To change this, use {finding.option}."
 
 
 def _values(text: str) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """`hfsdr validate`: a model's figures on other patients, and its recalibration to them."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
@@ -13,9 +12,9 @@ from app.commands.model_options import (
     split_pair,
     warn_if_useless,
 )
-from app.commands.table_options import add_outcome_values, with_option
+from app.commands.table_options import add_outcome_values
 from app.commands.time_options import add_time_options, follow_up_json, with_time
-from app.console import console_progress, print_json
+from app.console import console_progress, print_json, print_questions
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation import summary
 from hfsdr_core.file_kinds import FileKind
@@ -23,7 +22,7 @@ from hfsdr_core.files import check_destination
 from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
-from hfsdr_core.questions import Unanswered, question_of
+from hfsdr_core.questions import Unanswered
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.open_list import joined_sheets
@@ -77,10 +76,7 @@ def run(args: Namespace) -> None:
         wanted=[args.target or model.card.outcome.column],
         joined=[*args.join, *joined_sheets(model)],
     )
-    try:
-        prepared = choose_patients(model, table, _plan(table, args))
-    except Unanswered as refusal:
-        raise with_option(question_of(refusal)) from refusal
+    prepared = choose_patients(model, table, _plan(table, args))
     for path in outputs:
         check_destination(path, prepared.paths)
     table, outcome = prepared.table, _outcome(model, prepared)
@@ -102,8 +98,7 @@ def run(args: Namespace) -> None:
     if new:
         save_model(new, args.recalibrate, inputs=inputs, allow_rows=True)
 
-    for finding in (*preparation_notes(prepared), *validation.findings):
-        print(f"{finding.severity.capitalize()}: {finding.message}", file=sys.stderr)
+    print_questions((*preparation_notes(prepared), *validation.findings))
     if args.json:
         warn_if_useless(validation.evidence)
         print_json(_as_json(validation, new))
@@ -139,7 +134,7 @@ def _outcome(model: Model, prepared: Prepared) -> TimedOutcome:
         table.column(prepared.asked.target)
     outcome = propose_outcome(model, table, prepared.plan)
     if outcome.outcome is None:
-        raise with_option(outcome.findings[0])
+        raise Unanswered(outcome.findings[0])
     return outcome
 
 

@@ -10,7 +10,7 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.questions import Question, Severity, Unanswered, still_open, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import crossed_pressures
 from hfsdr_core.schema.spelling import counted
@@ -64,7 +64,7 @@ class Audit:
             raise InputError(
                 "No outcome is chosen.", "Choose the column that a model should predict."
             )
-        raise InputError(self.findings[0].cause, self.findings[0].remedy)
+        raise Unanswered(self.findings[0])
 
 
 def audit_table(
@@ -142,11 +142,11 @@ def audit_table(
     context, unusable = context_of(
         replace(table, columns=tuple(columns)), plan, reports, patients.rows, key, outcomes
     )
-    findings += unusable
-    findings.sort(key=lambda finding: finding.rank)
+    findings = still_open([*findings, *unusable], (*prepared.asked.accepted, *plan.accepted))
 
     ready = None
-    if outcome and outcome.outcome and outcomes and findings[0].severity is not Severity.STOP:
+    stopped = any(finding.severity is Severity.STOP for finding in findings)
+    if outcome and outcome.outcome and outcomes and not stopped:
         distinct = None
         if plan.repeats is Repeats.AUTO:
             firsts = np.flatnonzero(~repeated_rows(compared, patients.rows, progress))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from hfsdr_core.questions import Accepted
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.derivation import Formula
@@ -122,6 +123,7 @@ class Plan:
     last_seen: str | None = None  # the date of last contact
     competing: str | None = None  # death from another cause; empty if the table records none
     competing_values: tuple[str, ...] | None = None  # those that mean it, if it is a status
+    accepted: Accepted = ()
 
     @property
     def horizon_days(self) -> int | None:

@@ -43,6 +43,11 @@ def renamed(plan: Plan, new_name: Callable[[str], str | None]) -> Plan:
             if all(sources := tuple(map(new_name, each.sources)))
         ),
         choices={name: choice for old, choice in plan.choices.items() if (name := new_name(old))},
+        accepted=tuple(
+            (code, name)
+            for code, old in plan.accepted
+            if (name := old and new_name(old)) is not None
+        ),
     )
 
 

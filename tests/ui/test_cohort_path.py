@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QLabel
 
 from benchmarks.made_up_export import made_up_export, write_files
 from hfsdr_core.report.account import row_flow
@@ -108,12 +108,12 @@ def test_a_condition_that_leaves_nobody_is_explained_and_can_be_mended(
         qtbot.keyClicks(typed, text)
         qtbot.keyClick(typed, Qt.Key.Key_Return)
         settle()
-        assert words in page.status.text() and len(page.patients.rows) == 2
+        assert words in page.questions.text() and len(page.patients.rows) == 2
     assert window.workspace.data.flow.rows_used == len(
         pd.read_csv(clinic).query("age >= 50 and sex == 'female'")
     )
     press(page.patients.visits[Visit.FIRST])
-    assert "which rows are one patient's" in page.status.text()
+    assert "which rows are one patient's" in page.questions.text()
 
 
 def test_a_key_that_does_not_match_is_explained_and_can_be_mended(
@@ -126,7 +126,7 @@ def test_a_key_that_does_not_match_is_explained_and_can_be_mended(
     press(page.steps.buttons["files"])
     answers.open_file = results
     press(page.files.join_file)
-    assert "No patient of “Patient no” was found" in page.status.text()
+    assert "No patient of “Patient no” was found" in page.questions.text()
     choose(page.files.cards[0].key, "<b>Ref")
     assert "Creatinine" in window.workspace.data.table.names
     assert all(
@@ -154,7 +154,7 @@ def test_a_blank_outcome_can_be_said_to_mean_no(window, page, opened, choose, pr
     table.assign(disease=table.disease.map({"yes": "x"})).to_csv(tmp_path / "t.csv", index=False)
     opened(tmp_path / "t.csv")
     choose(page.outcome.target, "disease")
-    press(page.questions.answers.findChild(QPushButton))
+    press(page.questions.open.notices[0].buttons[0])
     assert window.workspace.data.ready.outcomes.class_sizes == (139, 164)
 
 

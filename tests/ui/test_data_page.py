@@ -44,8 +44,8 @@ def coded(tmp_path):
 
 def test_an_opened_table_is_described_and_previewed(page):
     assert page.continue_button.isEnabled()
-    assert "13 measurements" in page.status.text()
-    assert "Riley" in page.status.text()
+    assert "13 measurements" in page.questions.text()
+    assert "Riley" in page.questions.text()
     assert page.outcome.boxes["yes"].isChecked()
     page.steps.open("columns")
     assert page.columns.table.rows.text(4, 1) == "In mg/dL"
@@ -85,7 +85,7 @@ def test_a_worded_outcome_is_mapped_by_ticking(page, window, settle):
 def test_an_inverted_outcome_and_a_leak_wait_for_the_analyst(page, window, settle, coded):
     page.open_table(coded)
     settle()
-    assert "looks inverted" in page.status.text()
+    assert "looks inverted" in page.questions.text()
     assert not page.continue_button.isEnabled()
     page.outcome.boxes["0"].click()
     settle()

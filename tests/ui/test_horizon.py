@@ -43,7 +43,7 @@ def test_a_five_year_model_from_the_table_to_its_report(opened, choose, window, 
     page, panel = opened(with_time(FRAME).rename(columns={"follow_up_days": "time"}), "event")
     assert not page.continue_button.isEnabled() and page.outcome.boxes["1"].isChecked()
     choose(panel.unit, "days")
-    assert "horizon" in page.status.text() and panel.horizon.usual.findText("10 years") < 0
+    assert "horizon" in page.questions.text() and panel.horizon.usual.findText("10 years") < 0
     choose(panel.horizon.usual, "5y")
     early = FRAME.status[FRAME.follow_up_days <= 1826].value_counts()
     assert counts(panel) == [early[1], early[2], early[0], 500 - early.sum()]
@@ -81,7 +81,7 @@ def test_dates_with_any_horizon(opened, choose, window, settle, qtbot):
     choose(panel.horizon.usual, "another")
     panel.horizon.amount.setValue(12)
     choose(panel.horizon.unit, "years")
-    assert "longest sound horizon" in page.status.text()
+    assert "longest sound horizon" in page.questions.text()
     panel.horizon.amount.setValue(4)
     settle()
     assert window.workspace.data.ready.outcome.within_days == 1461 and counts(panel)[1]

@@ -8,6 +8,7 @@ from typing import Any
 
 from hfsdr_core.language import shortened
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Answer
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.study.saved import SUFFIX
 from hfsdr_core.study.saved.file import save_study
@@ -61,7 +62,6 @@ class DataPage(Page):
         self.progress = ProgressPanel()
         self.session.slow_job_started.connect(self.progress.follow)
         self.questions = Questions()
-        self.status = self.questions.status
         self.steps = Steps()
         self.steps.add("files", "1  Files", lambda: self.files, 5)
         self.steps.add("patients", "2  Patients", lambda: self.patients, 5)
@@ -71,8 +71,8 @@ class DataPage(Page):
         self.steps.add("preview", "Preview", lambda: self.preview, 3)
         self.steps.opened.connect(self._fill_step)
         self.questions.changed.connect(self._change_plan)
-        self.questions.column_changed.connect(self._change_columns)
-        self.questions.review.connect(self._review)
+        self.questions.open.answered.connect(self._answer)
+        self.questions.open.review.connect(self._review)
         self._content = holder(column(self.questions, (self.steps, 1), spacing=12))
         self.body.addWidget(self.progress)
         self.body.addWidget(self._content, 1)
@@ -112,7 +112,8 @@ class DataPage(Page):
     @cached_property
     def findings(self) -> FindingsPanel:
         panel = FindingsPanel()
-        panel.column_chosen.connect(partial(self._review, "columns"))
+        panel.questions.answered.connect(self._answer)
+        panel.questions.review.connect(self._review)
         return panel
 
     @cached_property
@@ -217,6 +218,9 @@ class DataPage(Page):
     def _save(self, title: str, path: Path, work: Callable[[Progress], object]) -> None:
         self.job = self.workspace.write_file(title, path, work)
         self.progress.follow(self.job)
+
+    def _answer(self, answer: Answer) -> None:
+        self.session.change(answer.change(self.session.plan))
 
     def _change_plan(self, changes: dict[str, Any]) -> None:
         self.session.change(replace(self.session.plan, **changes))

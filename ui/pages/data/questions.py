@@ -1,75 +1,63 @@
 """What stands between the table and a model, on top of the Data page."""
 
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from hfsdr_core.evaluation.sample_size import judge_size
-from hfsdr_core.questions import Question, Severity
-from hfsdr_core.schema.dates import DateOrder
+from hfsdr_core.language import tr
+from hfsdr_core.questions import Question, Severity, Step
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.meaning.dates import DATE_ORDER_OPTION
-from hfsdr_core.tables.outcome import blank_outcome
 from hfsdr_core.tables.plan import Join
 from ui.pages.data.suspects import SuspectsNotice
 from ui.widgets.cards import Notice
 from ui.widgets.controls import button
-from ui.widgets.layout import clear, column, row
+from ui.widgets.layout import column
+from ui.widgets.question import QuestionList
 
-_ORDERS = {
-    "Day first": DateOrder.DAY_FIRST,
-    "Month first": DateOrder.MONTH_FIRST,
-    "Year first": DateOrder.YEAR_FIRST,
-}
+
+class AuditQuestions(QuestionList):
+    """An audit's questions, each with a way to the step in which it can be settled by hand."""
+
+    review = Signal(str, object)  # a step, and the column to show there or None
+    audit: Audit
+    step = ""  # the one on show
+
+    def extra(self, question: Question) -> list[QPushButton]:
+        step = step_of(question, self.audit)
+        if step == self.step and not (step is Step.COLUMNS and question.column):
+            return []
+        return [button(tr("Show me"), partial(self.review.emit, step, question.column), "quiet")]
 
 
 class Questions(QWidget):
-    """The next thing to settle, with its answers. Widgets that ask more go in `body`."""
+    """The next thing to settle, with its answers."""
 
     changed = Signal(object)  # a dict of the plan's fields
-    column_changed = Signal(object, object)  # the columns' names, and fields of their Choice
-    review = Signal(str, object)  # a step, and the column to show there or None
 
     def __init__(self) -> None:
         super().__init__()
         self.status = Notice()
-        self._answers = row(spacing=6)
-        self.answers = QWidget()
-        self.answers.setLayout(self._answers)
-        self.status.add_action(self.answers)
+        self.open = AuditQuestions(most=1)
         self.suspects = SuspectsNotice()
         self.suspects.changed.connect(self.changed)
-        self.body = column(self.status, self.suspects, spacing=8)
-        self.setLayout(self.body)
+        self.setLayout(column(self.open, self.status, self.suspects, spacing=8))
+
+    def text(self) -> str:
+        """Return the words on top of the page."""
+        return " ".join(each.text() for each in self.open.notices) or self.status.text()
 
     def show_audit(self, audit: Audit, step: str) -> None:
         """Show the first open question, or that all is ready. `step` is the one on show."""
-        clear(self._answers)
         stops = open_questions(audit)
         # One question at a time: which columns come too late depends on the outcome.
         self.suspects.show_audit(audit)
         self.suspects.setVisible(bool(self.suspects.text()) and audit.ready is not None)
-        if not stops:
-            self.status.set(*_readiness(audit))
-            if audit.outcome is None and step != "outcome":
-                self._offer("Choose it", self.review, "outcome", None)
-            return
-        first = stops[0]
-        more = f" ({counted(len(stops) - 1, 'more question')} after this.)" * (len(stops) > 1)
-        self.status.set(first.message + more, "warning")
-        if first.option == DATE_ORDER_OPTION:
-            for words, order in _ORDERS.items():
-                self._offer(words, self.column_changed, (first.column,), {"date_order": order})
-        elif first.option == blank_outcome.OPTION:
-            self._offer("A blank means no", self.changed, {"blank_is_no": True})
-        elif (there := step_of(first, audit)) != step:
-            self._offer("Answer", self.review, there, first.column)
-
-    def _offer(self, words: str, signal: Any, *arguments: object) -> None:
-        self._answers.addWidget(button(words, partial(signal.emit, *arguments)))
+        self.open.audit, self.open.step = audit, step
+        self.open.show_questions(stops)
+        self.status.set(*(("", "info") if stops else _readiness(audit)))
 
 
 def open_questions(audit: Audit) -> list[Question]:
@@ -77,17 +65,15 @@ def open_questions(audit: Audit) -> list[Question]:
     return [finding for finding in audit.findings if finding.severity is Severity.STOP]
 
 
-def step_of(finding: Question, audit: Audit) -> str:
-    """Return the step in which a finding can be settled."""
+def step_of(question: Question, audit: Audit) -> Step:
+    """Return the step in which a question can be settled by hand."""
     for step, refusal in audit.prepared.refusals.items():
-        if refusal == finding:
-            return "files" if isinstance(step, Join) else "patients"
-    of_outcome = finding.column in (
-        *(audit.outcome.columns if audit.outcome else ()),
-        audit.plan.start,
-    )
-    of_time = finding.option.startswith(("--within", "--time", "--last", "--start", "--competing"))
-    return "outcome" if (finding.column and of_outcome) or of_time else "columns"
+        if refusal == question:
+            return Step.FILES if isinstance(step, Join) else Step.PATIENTS
+    of_outcome = (*(audit.outcome.columns if audit.outcome else ()), audit.plan.start)
+    if question.topic.step is Step.COLUMNS and question.column in filter(None, of_outcome):
+        return Step.OUTCOME
+    return question.topic.step
 
 
 def _readiness(audit: Audit) -> tuple[str, str]:
