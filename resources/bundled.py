@@ -14,6 +14,7 @@ SAMPLE_CREDIT = (
 
 EQUATIONS = FOLDER / "equations"
 CATALOGUES = FOLDER / "locale"
+VOCABULARY = FOLDER / "vocabulary"
 # A raw export with dates, follow-up and a sheet of results. benchmarks/made_up_export.py makes it.
 MADE_UP_EXPORT = FOLDER / "made-up-clinic.xlsx"
 

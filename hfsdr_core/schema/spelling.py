@@ -5,23 +5,17 @@ import re
 import string
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
 
-# "None" and "unknown" are absent on purpose: both can be real categories.
-_SIGNS = ("", "?", "??", ".", "-", "--", "---", "–", "—")
-_SHORT = ("na", "n/a", "n.a.", "n.a", "#n/a", "<na>", "nan", "null", "#null!", "\\n")
-_PHRASES = ("missing", "not measured", "not recorded", "not available")
+from hfsdr_core.schema.terms import header_words as header_words
+from hfsdr_core.schema.terms import words
+
 _STATA_AND_SAS = tuple(f".{letter}" for letter in f"{string.ascii_lowercase}_")
-REDCAP_BLANKS = frozenset(("unk", "nask", "asku", "nav", "navu"))
-# REDCap's other codes can be words too: INV is an inverted T wave, and MSK a kind of chest pain.
-REDCAP_OR_WORDS = frozenset(("ni", "inv", "msk", "np", "qs", "qi", "trc", "unc", "der", "oth"))
-BLANKS = frozenset((*_SIGNS, *_SHORT, *_PHRASES, *_STATA_AND_SAS, *REDCAP_BLANKS))
-YES = ("yes", "y", "true", "t", "ja", "oui", "si", "sí", "sim", "wahr", "vrai")
-NO = ("no", "n", "false", "f", "nein", "nee", "non", "não", "falsch", "faux")
-MALE = ("male", "m", "man", "men")
-FEMALE = ("female", "f", "woman", "women", "w")
+REDCAP_BLANKS = frozenset(words("redcap_blank"))
+REDCAP_OR_WORDS = frozenset(words("redcap_blank_or_word"))
+BLANKS = frozenset(("", *words("blank"), *_STATA_AND_SAS, *REDCAP_BLANKS))
+YES, NO, MALE, FEMALE = map(words, ("yes", "no", "male", "female"))
 # Synonyms count only where both sides of a pair are present: alone, "F" or "N" could be anything.
-_OPPOSITES = ((YES, NO), (MALE, FEMALE), (("positive", "pos"), ("negative", "neg")))
+_OPPOSITES = ((YES, NO), (MALE, FEMALE), (words("positive"), words("negative")))
 
 EITHER_MARK = ".,"
 # A result given only as beyond a limit, such as <5 or 90+, and the signs that it needs.
@@ -149,15 +143,6 @@ def synonyms(keys: Collection[str]) -> dict[str, str]:
         for side in pair
         for word in side
     }
-
-
-@lru_cache(maxsize=16_384)
-def header_words(name: str) -> str:
-    """Return a header in lower-case words without accents: `sysBP_mmHg` gives `sys bp mm hg`."""
-    letters = unicodedata.normalize("NFKD", name)
-    letters = "".join(char for char in letters if not unicodedata.combining(char))
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", letters)
-    return " ".join(re.findall(r"[^\W_]+|[%#]", spaced.casefold()))
 
 
 class NameIndex:
