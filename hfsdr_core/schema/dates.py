@@ -6,13 +6,13 @@ read two ways are left unread, and the caller asks.
 
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.schema.date_order import DateOrder as DateOrder
 from hfsdr_core.schema.spelling import BLANKS, header_words, tidy
 
@@ -23,8 +23,27 @@ class Dates:
 
     days: Floats  # NaN where there is no date
     unreadable: Flags  # filled in, and yet not read
-    order: DateOrder | None = None  # as told or shown; None if in doubt, or no cell needs one
-    two_way: str | None = None  # a cell such as 03/04/2020, if the order is in doubt
+    order: DateOrder | None  # as told or shown; None if in doubt, or no cell needs one
+    doubted: Flags  # unread only because the order is in doubt
+    two_way: str | None  # the first of those, such as 03/04/2020
+    clocks: pa.Array  # each text in lower case, from which `times` are read when wanted
+
+    @cached_property
+    def times(self) -> Floats:
+        """Return the time of day as a share of the day, or NaN where none is written."""
+        found = pc.extract_regex(self.clocks, _CLOCK)
+        hour, minute, second = (
+            pc.cast(pc.utf8_lpad(part, 1, "0"), pa.float64()).to_numpy(zero_copy_only=False)
+            for part in found.flatten()[:3]
+        )
+        half = found.field("half")
+        am, pm = (pc.equal(half, letter).to_numpy(zero_copy_only=False) for letter in "ap")
+        hour = np.where(am | pm, hour % 12 + 12 * pm, hour)
+        times = (3600 * hour + 60 * minute + second) / 86_400
+        serial = pc.match_substring_regex(self.clocks, r"^\d{5}[.,]\d+$")
+        shares = pc.replace_substring_regex(self.clocks.filter(serial), r"^\d+.", "0.")
+        times[serial.to_numpy(zero_copy_only=False)] = pc.cast(shares, pa.float64()).to_numpy()
+        return np.where(np.isnan(self.days) | (times >= 1), np.nan, times)
 
 
 _MONTH_NAMES = (
@@ -41,15 +60,23 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro listopada kasım ноября ноябрь",
     "december dezember decembre diciembre dezembro dicembre grudnia aralık декабря декабрь",
 )
-_CLOCK = r"(?:,? +|[t:_])\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-][\d:]+)?$"
+_CLOCK = (
+    r"(?:,? +(?:(?:at|um|à|às|a las|-) )?|[t:_])(?P<hour>\d\d?)[:h](?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap])\.? ?m\.?|uhr|h)?"
+    r" ?(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[+-][\d:]+)?(?: \([^)]*\))?(?P<year> \d{4})?$"
+)
 _LETTER = r"[^\x00-@\[-`{-~]"  # far quicker to compile than the class of all letters
 _YEAR, _ANY_YEAR = r"(?P<year>\d{4})", r"'?(?P<year>\d{4}|\d\d)(?: ?г\.?)?"
 _MONTH, _NAME = r"(?P<month>\d\d?)", rf"(?P<month>{_LETTER}{{3,12}})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
-_MARK, _GAP, _WEEKDAY = r" ?[-/. ] ?", r"(?: de | of |[-/., ]{0,3})", rf"(?:{_LETTER}+\.?,? )?"
+_MARK, _GAP, _WEEKDAY = (
+    r" ?[-/. ] ?",
+    r"(?: de | of |[-/., ]{0,3})",
+    rf"(?:{_LETTER}+(?:-feira)?\.?,? (?:den )?)?",
+)
 # A date without its day is taken at the middle of the month.
 _SPELLINGS = (
-    rf"{_YEAR}{_MARK}{_MONTH}{_MARK}{_DAY}\.?",
+    rf"{_WEEKDAY}{_YEAR}{_MARK}{_MONTH}{_MARK}{_DAY}\.?",
     rf"{_YEAR}[年년] ?{_MONTH}[月월] ?{_DAY}[日일]",
     rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:\.0|t?\d{{6}}z?)?",
     rf"{_WEEKDAY}{_DAY}{_GAP}{_NAME}{_GAP}{_ANY_YEAR}",
@@ -59,16 +86,30 @@ _SPELLINGS = (
     rf"{_MONTH}[-/]{_YEAR}",
     rf"{_NAME}{_GAP}{_YEAR}",
 )
-_THREE_NUMBERS = r"(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{4}|\d\d)\.?"
-# What databases and spreadsheets write for "no date".
-_NEVER = "(1899|2099|2100|[2-9]999)"
-_NO_DATE = rf"^(0[-0/.]*|nat|none|{_NEVER}\D.*|.*\D{_NEVER}|1900-01-0[01]|0?[01]\D0?1\D1900)$"
-_FIRST_YEAR, _LAST_YEAR = 1880, 2100
+_THREE_NUMBERS = _WEEKDAY + r"(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{4}|\d\d)\.?"
+# What programs write for "no date": noughts, an empty mask, a word, or a year that never comes.
+_NEVER = r"(0001|1582|1753|2[4-9]\d\d|[3-9]\d{3})"
+_NO_DATE = (
+    rf"^([-0/.:_ ]*|nat|none|undefined|(nan\W?)+|{_NEVER}\D.*\D.*|.*\D.*\D{_NEVER}|99991231"
+    r"|1899\D12\D3[01]|(3[01]\D12|12\D3[01])\D1899|1900\D?01\D?0[01]|0?[01]\D0?[01]\D1900"
+    r"|(invalid|no|sin|sem|kein|ungültiges|pas de) (date|fecha|data|datum)"
+    r"|(date|fecha|data) (no )?(in)?v[aá]lid[ae])$"
+)
+# Records are shifted by up to two centuries to hide who is in them, and ages over 89 by three.
+_FIRST_YEAR, _LAST_YEAR = 1790, 2399
 _EPOCH = date(1970, 1, 1).toordinal()
 _SPREADSHEET_EPOCH = date(1899, 12, 30).toordinal() - _EPOCH
 _SERIALS = (3654, 73050)  # a spreadsheet's day numbers from 1910 to 2099
-# Up to this share of the cells that show an order may be slips of the pen.
-_MOST_SLIPS = 0.05
+# The day 0 of various programs, and the far ends that databases use. These can also be true dates.
+_STOCK_DAYS = (
+    "1800-01-01 1840-12-31 1901-01-01 1904-01-01 1960-01-01 1969-12-31 1970-01-01 "
+    "2099-01-01 2099-09-09 2099-12-31 2100-01-01 2100-12-31 2199-12-31 2200-01-01"
+)
+_PLACEHOLDERS = np.array(_STOCK_DAYS.split(), "datetime64[D]").astype(float)
+_NEAR_DAYS = 3 * 365  # a true date has others of its column this near
+_HEAP = 5  # and is not this many times as common as the commonest of them
+# Up to this share of the cells that show an order may be typing errors.
+_MOST_MISTYPED = 0.05
 
 
 def read_dates(
@@ -77,18 +118,23 @@ def read_dates(
     *,
     numbers: bool = False,
     latest: float | None = None,
+    rows: Integers | None = None,
+    placeholders: bool = True,
 ) -> Dates:
-    """Read a column's different texts, ignoring any time of day.
+    """Read a column's different texts, which so many `rows` have each.
 
     Set `numbers` if the column is known to hold dates: 44941 is then a spreadsheet's day, 202301 a
     month and 1956 a year. A year of two digits is the last that puts the date on or before the day
     `latest`, which by default is a year from now.
+
+    A day such as 1970-01-01 is no date if it stands apart from the others, or far more rows have
+    it. Unset `placeholders` for dates of birth, which may well do both.
     """
     latest = today() + 366 if latest is None else latest
     lowered = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
-    encoded = pc.dictionary_encode(pc.replace_substring_regex(lowered, _CLOCK, ""))
+    encoded = pc.dictionary_encode(pc.replace_substring_regex(lowered, _CLOCK, r"\5"))
     cells, places = encoded.dictionary, encoded.indices.to_numpy()
-    days, order, two_way = _read_three_numbers(cells, order, latest)
+    days, order, doubted = _read_three_numbers(cells, order, latest)
     blank = pc.or_(
         pc.is_in(cells, pa.array(sorted(BLANKS))), pc.match_substring_regex(cells, _NO_DATE)
     ).to_numpy(zero_copy_only=False)
@@ -102,14 +148,19 @@ def read_dates(
         found, parts = _extract(cells, r"(?P<number>\d{4,6})(?:[.,]\d*)?")
         days[found] = _read_numbers(parts["number"])
     days[blank] = np.nan
-    return Dates(days[places], (np.isnan(days) & ~blank)[places], order, two_way)
+    unreadable, doubted = np.isnan(days) & ~blank, doubted & ~blank
+    if placeholders:
+        days[_are_placeholders(days, np.bincount(places, rows, len(days)))] = np.nan
+    two_way = cells[int(doubted.argmax())].as_py() if doubted.any() else None
+    return Dates(days[places], unreadable[places], order, doubted[places], two_way, lowered)
 
 
 def read_date(
     text: str, order: DateOrder | None = None, *, numbers: bool = False, latest: float | None = None
 ) -> Dates:
     """Read one typed cell by the rule of `read_dates`. Its day is the result's `days[0]`."""
-    return read_dates(pa.array([tidy(text)]), order, numbers=numbers, latest=latest)
+    cell = pa.array([tidy(text)])
+    return read_dates(cell, order, numbers=numbers, latest=latest, placeholders=False)
 
 
 def today() -> float:
@@ -122,14 +173,24 @@ def date_text(days: float) -> str:
     return date.fromordinal(int(days) + _EPOCH).isoformat()
 
 
+def _are_placeholders(days: Floats, rows: Floats) -> Flags:
+    suspect = np.isin(days, _PLACEHOLDERS)
+    found = np.zeros(len(days), bool)
+    for day in np.unique(days[suspect]):
+        near = ~suspect & (np.abs(days - day) <= _NEAR_DAYS)
+        if rows[days == day].sum() > _HEAP * rows[near].max(initial=0):
+            found |= days == day
+    return found
+
+
 def _read_three_numbers(
     cells: pa.Array, order: DateOrder | None, latest: float
-) -> tuple[Floats, DateOrder | None, str | None]:
-    """Read cells such as 03/04/2020. Return their days, their order, and a cell in doubt."""
-    days = np.full(len(cells), np.nan)
+) -> tuple[Floats, DateOrder | None, Flags]:
+    """Read cells such as 03/04/2020. Return their days, their order, and those in doubt."""
+    days, doubted = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
     found, parts = _extract(cells, _THREE_NUMBERS)
     if not len(found):
-        return days, order, None
+        return days, order, doubted
     a, b, c = parts.values()
     readings = {
         DateOrder.DAY_FIRST: _days(c, b, a, latest),
@@ -143,9 +204,8 @@ def _read_three_numbers(
     first = readings[orders[0]]
     agreed = np.all([(readings[each] == first) for each in orders], axis=0)
     days[found[agreed]] = first[agreed]
-    doubted = found[~agreed & np.any([~np.isnan(readings[each]) for each in orders], axis=0)]
-    two_way = cells[int(doubted[0])].as_py() if len(doubted) else None
-    return days, orders[0] if len(orders) == 1 else None, two_way
+    doubted[found] = ~agreed & np.any([~np.isnan(readings[each]) for each in orders], axis=0)
+    return days, orders[0] if len(orders) == 1 else None, doubted
 
 
 def _likely_orders(readings: dict[DateOrder, Floats]) -> list[DateOrder]:
@@ -155,13 +215,13 @@ def _likely_orders(readings: dict[DateOrder, Floats]) -> list[DateOrder]:
     return [
         order
         for order, read in reads.items()
-        if np.count_nonzero(read & ~best) >= _MOST_SLIPS * np.count_nonzero(best & ~read)
+        if np.count_nonzero(read & ~best) >= _MOST_MISTYPED * np.count_nonzero(best & ~read)
     ]
 
 
 def _read_numbers(numbers: Floats) -> Floats:
     """Read numbers as years, as months such as 202301, or else as a spreadsheet's days."""
-    years = _days(numbers, 7, 1)
+    years = _days(np.where((numbers >= 1880) & (numbers <= 2100), numbers, np.nan), 7, 1)
     months = _days(numbers // 100, numbers % 100, 15)
     serial = (numbers >= _SERIALS[0]) & (numbers <= _SERIALS[1]) & (numbers != 9999)
     serials = np.where(serial, numbers + _SPREADSHEET_EPOCH, np.nan)

@@ -8,7 +8,6 @@ from functools import cache, cached_property
 import numpy as np
 
 from hfsdr_core.schema.columns import Kind, Measurement
-from hfsdr_core.schema.dates import read_dates
 from hfsdr_core.schema.derivation import Derivation, Formula
 from hfsdr_core.schema.headers import names_birth, names_date
 from hfsdr_core.schema.levels import level_meanings
@@ -19,7 +18,7 @@ from hfsdr_core.scoring.matching.likely_level import likely_level
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.derived import clues
 from hfsdr_core.tables.derived.item_lists import items_of
-from hfsdr_core.tables.meaning.dates import date_order
+from hfsdr_core.tables.meaning.dates import date_order, holds_dates
 from hfsdr_core.tables.outcome.time_columns import likely_start
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
@@ -55,7 +54,7 @@ class CellClues:
         column = self._column(at)
         match derivation.formula:
             case Formula.AGE:
-                return clues.are_dates(column, numbers=names_birth(column.name))
+                return holds_dates(column, numbers=names_birth(column.name))
             case Formula.SYSTOLIC | Formula.DIASTOLIC:
                 return clues.are_pressures(column, share=0)
             case Formula.ITEM if derivation.makes not in column.name:
@@ -91,7 +90,7 @@ class CellClues:
         assert match.column is not None
         column = self._column(match.column)
         if source.kind is Kind.DATE:
-            order = read_dates(column.texts).order or date_order(column, Plan(), self._dates)
+            order = date_order(column, Plan(), self._dates)[0]
             return replace(match, order=order)
         if source.possible and match.unit is None:
             values = column.sample[column.sample > 0]

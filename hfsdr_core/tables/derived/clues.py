@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from hfsdr_core.formats.text_arrays import holds_any, matches
-from hfsdr_core.schema.dates import read_dates
 from hfsdr_core.schema.headers import names_birth, names_identifier
 from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.tables.derived.item_lists import are_codes, items_of, split_items
 from hfsdr_core.tables.derived.reader import pressure_pairs
+from hfsdr_core.tables.meaning.dates import holds_dates
 from hfsdr_core.tables.meaning.measurement import may_be_stored
 from hfsdr_core.tables.reading.column import Column
 
@@ -27,14 +27,7 @@ _SEVERAL_ITEMS = r"[;,|\n\r]| [+/&] |[a-zA-Z]\d\d\S*[ /]+[a-zA-Z]\d\d"
 
 def is_birth_date(column: Column) -> bool:
     """Tell whether both the header and the cells are those of a date of birth."""
-    return names_birth(column.name) and are_dates(column, numbers=True)
-
-
-def are_dates(column: Column, *, numbers: bool = False) -> bool:
-    """Tell whether most filled cells are dates. With `numbers`, a year or a day's number is one."""
-    texts = _sample(column)
-    dates = read_dates(texts, numbers=numbers)
-    return bool(dates.two_way or 2 * np.count_nonzero(~np.isnan(dates.days)) > len(texts))
+    return names_birth(column.name) and holds_dates(column, numbers=True)
 
 
 def are_pressures(column: Column, share: float = 0.5) -> bool:

@@ -163,7 +163,7 @@ class _Maker:
 
     def _age(self, derivation: Derivation, columns: list[Column], on: str) -> Column:
         beside = list(self.sources.columns.values())
-        given = [Given(each, order=date_order(each, self._plan, beside)) for each in columns]
+        given = [Given(each, order=date_order(each, self._plan, beside)[0]) for each in columns]
         if len(columns) == 1:
             if not on:
                 cause = f"An age needs a date beside {quoted(columns[0].name)}."

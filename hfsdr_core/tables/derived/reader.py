@@ -130,10 +130,15 @@ def _age(given: Sequence[Given], otherwise: float) -> tuple[Floats, Flags]:
 def _possible_days(given: Given, latest: float | None) -> tuple[list[Floats], Flags]:
     """Return each row's day under each order that the column allows, and the unreadable rows."""
     texts, codes = given.column.texts, given.column.codes
-    readings = [read_dates(texts, given.order, numbers=True, latest=latest)]
+    readings = [
+        read_dates(texts, given.order, numbers=True, latest=latest, placeholders=not latest)
+    ]
     if readings[0].two_way:
         orders = DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST
-        readings = [read_dates(texts, order, numbers=True, latest=latest) for order in orders]
+        readings = [
+            read_dates(texts, order, numbers=True, latest=latest, placeholders=not latest)
+            for order in orders
+        ]
     unreadable = np.all([each.unreadable for each in readings], axis=0)
     either = np.fmin.reduce([each.days for each in readings])
     days = [np.where(np.isnan(each.days), either, each.days)[codes] for each in readings]

@@ -21,8 +21,9 @@ from hfsdr_core.schema.units import fitting_units, likely_unit
 from hfsdr_core.schema.vocabulary import QUANTITIES, recognise
 from hfsdr_core.tables.meaning.missing_codes import is_spelled_as_code
 from hfsdr_core.tables.plan import ColumnChoice
-from hfsdr_core.tables.reading.cells import Cells, mark_in
+from hfsdr_core.tables.reading.cells import Cells
 from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.reading.numbers import mark_in
 
 
 def format_findings(

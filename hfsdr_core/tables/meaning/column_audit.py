@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +12,7 @@ from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.reading import State
+from hfsdr_core.schema.spec import Role as Role
 from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findings, wild_findings
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.meaning.kinds import holds_two_pressures
@@ -40,15 +40,6 @@ _CHOSEN_OUT = {
     Use.GROUP: Exclusion.GROUP,
     Use.CHECK: Exclusion.CHECK,
 }
-
-
-class Role(StrEnum):
-    """The part that a column plays in the study."""
-
-    INPUT = "input"
-    FORCED = "forced"
-    OUTCOME = "outcome"
-    LEFT_OUT = "left out"
 
 
 @dataclass(frozen=True, eq=False)

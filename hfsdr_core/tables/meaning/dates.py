@@ -1,65 +1,122 @@
-"""A table's column as dates, with the question to ask if its day and month could be swapped."""
+"""Whether a column holds dates, their order of day and month, and the question if that is open."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from hfsdr_core.arrays import Flags, Floats
-from hfsdr_core.language import quoted
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.formats.text_arrays import matches
+from hfsdr_core.language import marked, tr
+from hfsdr_core.questions import Question, Severity, Topic
 from hfsdr_core.schema.dates import DateOrder, read_dates
+from hfsdr_core.schema.headers import names_birth
+from hfsdr_core.schema.spec import Origin
+from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 
 DATE_ORDER_OPTION = "--date-order"
+DAY_OR_MONTH = Topic(
+    "day-or-month",
+    Severity.STOP,
+    marked(
+        "The dates of {column:quoted}, such as {cell:quoted}, do not show whether the day or the "
+        "month comes first."
+    ),
+    marked("Say which: dmy, mdy or ymd."),
+    DATE_ORDER_OPTION,
+)
+_ORDERS = {
+    DateOrder.DAY_FIRST: marked("Day first"),
+    DateOrder.MONTH_FIRST: marked("Month first"),
+    DateOrder.YEAR_FIRST: marked("Year first"),
+}
 _SAMPLE = 500
+_MOST = 0.7  # of the cells that say anything; the rest may be remarks
+_MANY_DATES = 12  # more different dates than this are no slips in a column of words
+# Every date has this, so most columns are spared the slow look.
+_MAY_BE_A_DATE = r"\d{4}|\d[^\d]+\d\d?[^\d]+\d|\d[^\d]{3,}\d\d"
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnDates:
-    days: Floats  # (rows,) since 1970; NaN where there is no date
-    unreadable: Flags  # (rows,) filled in, and yet not read
+    """What each row of a column of dates says."""
+
+    days: Floats  # since 1970; NaN where there is no date
+    unreadable: Flags  # filled in, and yet not read
     question: Question | None  # stops training, while the order of day and month is in doubt
+    times: Floats  # the time of day, as a share of the day; NaN where none is given
+    placeholders: Flags  # filled in with something that stands for no date, such as 1970-01-01
+
+
+def holds_dates(column: Column, *, numbers: bool = False) -> bool:
+    """Tell whether most of a column's cells, blanks and placeholders aside, are dates.
+
+    Set `numbers` if its header or its role says so: a year or a spreadsheet's day is then a date.
+    """
+    if column.all_plain and not numbers:
+        return False
+    places = np.flatnonzero(~column.blank)
+    places = places[:: len(places) // _SAMPLE + 1]
+    texts, rows = column.texts.take(places), column.counts[places]
+    if not matches(texts, _MAY_BE_A_DATE).any():
+        return False
+    dates = read_dates(texts, numbers=numbers, placeholders=False)
+    dated = ~np.isnan(dates.days) | dates.doubted
+    said = dated | dates.unreadable
+    # One word, such as "no", may stand in most rows of a column of the dates of events.
+    varied = dated.sum() > max(_MANY_DATES, _MOST * said.sum())
+    return bool(varied or rows[dated].sum() > _MOST * rows[said].sum())
 
 
 def column_dates(
     column: Column, plan: Plan, beside: Iterable[Column] = (), *, latest: float | None = None
 ) -> ColumnDates:
-    """Read a column that is known to hold dates.
-
-    If neither the plan nor its cells give the order of day and month, it takes that on which the
-    columns `beside` it in the same table agree. `latest` is as for `read_dates`.
-    """
-    order = plan.choice(column.name).date_order
-    dates = read_dates(column.texts, order, numbers=True, latest=latest)
-    if dates.two_way and (order := _shared_order(column, beside, plan)):
-        shared = read_dates(column.texts, order, numbers=True, latest=latest)
-        # A column whose own cells contradict the others is still in doubt.
-        dates = dates if shared.unreadable.any() else shared
-    question = None
-    if dates.two_way:
-        question = uncoded(
-            column.name,
-            f"The dates of {quoted(column.name)}, such as {quoted(dates.two_way)}, do not show "
-            "whether the day or the month comes first.",
-            Severity.STOP,
-            "Say which: dmy, mdy or ymd.",
-            DATE_ORDER_OPTION,
-        )
-    return ColumnDates(dates.days[column.codes], dates.unreadable[column.codes], question)
+    """Read a column that is known to hold dates. `latest` is as for `read_dates`."""
+    order, origin = date_order(column, plan, beside)
+    dates = read_dates(
+        column.texts,
+        None if origin is Origin.CELLS else order,  # all the cells know better than the first
+        numbers=True,
+        latest=latest,
+        rows=column.counts,
+        placeholders=not names_birth(column.name),
+    )
+    question = _day_or_month(column.name, dates.two_way) if dates.two_way else None
+    codes, placeholders = column.codes, np.isnan(dates.days) & ~dates.unreadable & ~column.blank
+    return ColumnDates(
+        dates.days[codes],
+        dates.unreadable[codes],
+        question,
+        dates.times[codes],
+        placeholders[codes],
+    )
 
 
-def date_order(column: Column, plan: Plan, beside: Iterable[Column]) -> DateOrder | None:
-    """Return the order that the plan gives or, if the first cells are in doubt, that of others."""
-    order = plan.choice(column.name).date_order
-    if order is None and read_dates(column.texts[:_SAMPLE]).two_way:
-        return _shared_order(column, beside, plan)
-    return order
-
-
-def _shared_order(column: Column, beside: Iterable[Column], plan: Plan) -> DateOrder | None:
+def date_order(
+    column: Column, plan: Plan, beside: Iterable[Column]
+) -> tuple[DateOrder | None, Origin]:
+    """Return the order of day and month that the plan gives, the cells show, or others agree on."""
+    if order := plan.choice(column.name).date_order:
+        return order, Origin.ANALYST
+    if not (own := column.date_format).two_way:
+        return own.order, Origin.CELLS
     orders = {
-        plan.choice(other.name).date_order or read_dates(other.texts[:_SAMPLE]).order
+        plan.choice(other.name).date_order
+        or (other.date_format.order if holds_dates(other) else None)
         for other in beside
         if other.name != column.name
     } - {None}
-    return orders.pop() if len(orders) == 1 else None
+    order = orders.pop() if len(orders) == 1 else None
+    # A column whose own cells contradict the others is still in doubt.
+    fits = order and not (read_dates(column.texts, order).unreadable & own.doubted).any()
+    return order if fits else None, Origin.TABLE
+
+
+def _day_or_month(name: str, cell: str) -> Question:
+    answers = [
+        column_answer(tr(words), [DATE_ORDER_OPTION, f"{name}={order}"], name, date_order=order)
+        for order, words in _ORDERS.items()
+    ]
+    return DAY_OR_MONTH.ask(name, answers, cell=cell)

@@ -11,6 +11,7 @@ from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.durations import time_unit_in
 from hfsdr_core.schema.spelling import LIMIT
 from hfsdr_core.schema.vocabulary import find_unit, recognise
+from hfsdr_core.tables.meaning.dates import holds_dates
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
 from hfsdr_core.tables.meaning.numeric_dates import are_numeric_dates
 from hfsdr_core.tables.reading.column import Column
@@ -20,16 +21,10 @@ _MOST_GRADES = 5  # whole numbers with more values than this are a scale, not a 
 _FEW, _FEW_NAMES = 12, 20
 _SAMPLE = 2000
 
-_LETTER = r"[^\x00-@\[-`{-~]"  # or any other non-ASCII sign: \pL is slow to compile
-_MONTH = rf"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz]){_LETTER}*\.?"
-_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
-_DATE = (
-    r"(?i)^\s*((\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d\d(\d\d)?"
-    r"|(19|20)\d\d[-/](0\d|1[012])|(0?\d|1[012])[-/](19|20)\d\d"
-    rf"|\d\d?\.?[- ](de )?{_LETTER}{{3,12}}\.?[- ](de )?(19|20)\d\d"
-    r"|\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]"
-    rf"|(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /]?(\d\d?,? )?\d\d(\d\d)?)"
-    rf"(,?[ T:]{_CLOCK})?|{_CLOCK})\s*$"
+# A time of day, or a month with two digits that may be its day or its year.
+_PART_OF_A_DATE = (
+    r"(?i)^\s*(\d\d?:\d\d[\d:.,]* ?([ap]m)?"
+    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[- /]?\d\d)\s*$"
 )
 _CODE = r"^\s*[\pL#]*[-\w/.]*\d[-\w/.]*\s*$|^\S+@\S+$"
 _NAME = r"^\s*\p{Lu}[\pL'’.-]*(,? \pL[\pL'’.-]*)?,? \p{Lu}[\pL'’.-]*\s*$"
@@ -50,7 +45,8 @@ def _guess(column: Column) -> Kind:
     if not column.filled:
         return Kind.NUMBER
     many = column.different > min(_FEW, max(column.filled / 2, 2))
-    if not column.all_plain and holds_any(column.texts, "012") and _share(column, _DATE) > 0.7:
+    spelled = not column.all_plain and holds_any(column.texts, "012")
+    if spelled and (holds_dates(column) or _share(column, _PART_OF_A_DATE) > 0.7):
         return Kind.DATE
     # Whatever the header says, fractions number nobody.
     fractions = column.all_plain and (column.numbers % 1 > 0).mean() > 0.5

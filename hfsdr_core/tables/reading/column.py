@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.formats.batches import NO_LABELS, Labels
 from hfsdr_core.formats.text_arrays import holds_any, lowered, matches
+from hfsdr_core.schema.dates import Dates, read_dates
 from hfsdr_core.schema.derivation import Derivation
 from hfsdr_core.schema.spelling import BLANKS, LIMIT_SIGNS, category_key, split_number, synonyms
-from hfsdr_core.tables.reading.cells import plain_numbers
+from hfsdr_core.tables.reading.numbers import plain_numbers
 
 # Past this many different words a column is no category, and its spellings are not compared.
 _MOST_SPELLINGS = 2000
-_SAMPLE_ROWS = 10_000
+_SAMPLE_ROWS, _FIRST_DATES = 10_000, 500
 # What might be a number in an unusual form. It spares names and dates the slow look.
 _NUMBER_LIKE = (
     r"^[^\pL\pN]{0,5}\pN[\pN.,'’\pZ]*([eE][+-]?\d+)?[\pZ\s]*((/?\pL|[%°£$€])\S{0,14}( Hg)?)?"
@@ -65,6 +66,12 @@ class Column:
     def typed_units(self) -> Counter[str]:
         """Count the rows by what follows the number in cells such as `70 kg`."""
         return self._parsed[1]
+
+    @cached_property
+    def date_format(self) -> Dates:
+        """Return as many of its dates as it takes to show their order of day and month."""
+        first = read_dates(self.texts[:_FIRST_DATES])
+        return read_dates(self.texts) if first.two_way and len(self.texts) > _FIRST_DATES else first
 
     @property
     def sample_codes(self) -> Integers:

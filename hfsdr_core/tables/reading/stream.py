@@ -24,14 +24,14 @@ from hfsdr_core.formats.labelled import labelled_kind, read_labelled
 from hfsdr_core.formats.text_arrays import holds_any, matches, text_bytes
 from hfsdr_core.formats.text_file import open_text
 from hfsdr_core.schema.spelling import EITHER_MARK, parse_number, tidy
-from hfsdr_core.tables.reading.cells import (
+from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.reading.layout import find_layout, unique_names
+from hfsdr_core.tables.reading.numbers import (
     decimal_marks,
     mark_in,
     plain_numbers,
     two_way_number,
 )
-from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.reading.layout import find_layout, unique_names
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = re.compile(r"\s*(<(\?xml|!doctype|html|table)|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.I)

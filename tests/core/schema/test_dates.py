@@ -120,3 +120,39 @@ def test_a_header_gives_its_unit_of_time():
         "days or months": None,
     }
     assert {header: time_unit_in(header) for header in units} == units
+
+
+@pytest.mark.parametrize(
+    ("text", "hour"),
+    [
+        ("2021-Aug-18", None),
+        ("Wed 18 Aug 2021", None),
+        ("Mittwoch, den 18. August 2021 um 14:30 Uhr", 14.5),
+        ("mer. 18 août 2021 à 14h30", 14.5),
+        ("quarta-feira, 18 de agosto de 2021", None),
+        ("18-ago-2021 12:15 a. m.", 0.25),
+        ("Wed Aug 18 06:00:00 CEST 2021", 6),
+        ("Wed Aug 18 2021 06:00:00 GMT+0200 (Central European Summer Time)", 6),
+        ("8/18/2021 2:30 PM", 14.5),
+        ("2021-08-18T20:00:00.000+02:00", 20),
+        ("44426,75", 18),
+    ],
+)
+def test_a_date_keeps_its_time_of_day_however_it_is_spelled(text, hour):
+    assert read([text], numbers=True) == ["2021-08-18"]
+    time = read_dates(pa.array([text]), numbers=True).times[0]
+    assert np.isnan(time) if hour is None else 24 * time == pytest.approx(hour)
+
+
+def test_a_day_that_programs_write_for_no_date_is_true_only_among_its_like():
+    assert read(["1970-01-01", "2015-03-02", "2099-12-31"]) == [None, "2015-03-02", None]
+    for among_its_like in (
+        ["1970-01-01", "1971-03-02"],
+        ["2099-12-31", "2100-02-03", "2157-02-13"],
+    ):
+        assert read(among_its_like) == among_its_like
+        heaped = np.array([80, 2, 1][: len(among_its_like)])
+        assert read(among_its_like, rows=heaped)[0] is None
+    assert read(["1970-01-01"], placeholders=False) == ["1970-01-01"]
+    words = read_dates(pa.array(["Invalid date", "Fecha inválida", "__/__/____", "31.12.4712"]))
+    assert not words.unreadable.any()
