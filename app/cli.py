@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from app.console import with_options
 from hfsdr_core import __version__
 from hfsdr_core.errors import InputError
-from hfsdr_core.questions import question_of
 
 COMMANDS = {
     "demo": "run the default study on the sample table",
@@ -39,7 +37,7 @@ def run(argv: Sequence[str]) -> int:
     try:
         _dispatch(argv)
     except InputError as error:
-        print(f"hfsdr: {with_options(question_of(error))}", file=sys.stderr)
+        print(f"hfsdr: {error}", file=sys.stderr)
         return BAD_INPUT
     except MemoryError:
         print("hfsdr: The computer ran out of memory. Use a smaller table.", file=sys.stderr)

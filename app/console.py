@@ -5,11 +5,11 @@ import sys
 import threading
 from collections.abc import Sequence
 
-from hfsdr_core.language import marked, shortened, tr, trn
+from hfsdr_core.language import marked, tr, trn
 from hfsdr_core.progress import Progress, Update
 from hfsdr_core.questions import Question, Severity
 
-_MOST_ANSWERS, _MOST_NOTES = 12, 25
+_MOST_NOTES = 25
 _HEADED = {
     Severity.STOP: marked("Stop: {question}"),
     Severity.CAUTION: marked("Caution: {question}"),
@@ -37,21 +37,9 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows]
 
 
-def with_options(question: Question) -> str:
-    """Return a question's words, and below them each answer with the option that gives it."""
-    words = question.message
-    if question.option:
-        words += " " + tr("To answer, use {option}.", option=question.option)
-    shown = question.answers
-    if len(shown) > _MOST_ANSWERS:
-        shown = (*shown[: _MOST_ANSWERS - 1], shown[-1])
-    answers = aligned([(shortened(each.option, 400), each.words) for each in shown])
-    return "\n    ".join([words, *answers])
-
-
 def question_text(question: Question) -> str:
-    """Return a question as `with_options` does, headed by how grave it is."""
-    return tr(_HEADED[question.severity], question=with_options(question))
+    """Return a question with its options, headed by how grave it is."""
+    return tr(_HEADED[question.severity], question=question.with_options)
 
 
 def print_questions(questions: Sequence[Question]) -> None:

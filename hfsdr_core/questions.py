@@ -1,5 +1,6 @@
 """What HFSDR has to say or ask about a user's data, with the answers that would settle it."""
 
+import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from hfsdr_core.language import marked, tr, trn
 Accepted = tuple[tuple[str, str], ...]
 
 _THAT_IS_RIGHT = marked("That is right")
+_MOST_PRINTED = 12  # answers to one question, and questions at one stop
 
 
 class Severity(StrEnum):
@@ -57,8 +59,8 @@ class Topic:
     option: str = ""  # for an answer that must be typed, and so cannot be listed: `--within 5y`
     step: Step = Step.COLUMNS
     # The words of the answer that leaves things as they are. Every caution has such an answer,
-    # and a stop only if it is worded here.
-    accept: str = ""
+    # and a stop only if it is worded here. With None, it is among the answers that are asked with.
+    accept: str | None = ""
 
     def __post_init__(self) -> None:
         if TOPICS.setdefault(self.code, self) != self:
@@ -73,21 +75,36 @@ class Topic:
     ) -> "Question":
         """Return this question about a column or the whole table, as grave as usual unless said."""
         severity = severity or self.severity
-        if severity is Severity.CAUTION or (severity is Severity.STOP and self.accept):
+        if self.may_be_accepted(severity):
             words = tr(self.accept or _THAT_IS_RIGHT, column=column, **facts)
             answers = (*answers, _acceptance(words, self.code, column or ""))
         return Question(self.code, severity, column, facts, tuple(answers))
+
+    def may_be_accepted(self, severity: Severity) -> bool:
+        if severity is Severity.STOP:
+            return bool(self.accept)
+        return severity is Severity.CAUTION and self.accept is not None
 
     def is_accepted(self, accepted: Collection[tuple[str, str]], column: str | None = None) -> bool:
         """Return whether the user has already said that this is right."""
         return (self.code, column or "") in accepted
 
 
+def typed(arguments: Iterable[str]) -> str:
+    """Return arguments as a line. Windows knows only double quotes, so these are used if safe."""
+
+    def quote(argument: str) -> str:
+        plain = shlex.quote(argument)
+        return plain if plain == argument or re.search(r'["$`!\\]', argument) else f'"{argument}"'
+
+    return " ".join(map(quote, arguments))
+
+
 def _acceptance(words: str, code: str, column: str) -> Answer:
     def change(subject: Any) -> Any:
         return replace(subject, accepted=tuple(dict.fromkeys((*subject.accepted, (code, column)))))
 
-    return Answer(words, shlex.join(["--accept", f"{code}={column}" if column else code]), change)
+    return Answer(words, typed(["--accept", f"{code}={column}" if column else code]), change)
 
 
 TOPICS: dict[str, Topic] = {}  # by their codes
@@ -125,6 +142,19 @@ class Question:
         return self.topic.option.format(column=self.column, **self.facts)
 
     @property
+    def with_options(self) -> str:
+        """Return its words, and below them each answer with the option that gives it."""
+        words, shown = self.message, self.answers
+        if self.option:
+            words += " " + tr("To answer, use {option}.", option=self.option)
+        if len(shown) > _MOST_PRINTED:
+            shown = (*shown[: _MOST_PRINTED - 1], shown[-1])
+        lines = (f"{each.words}:  {each.option}" for each in shown)
+        return "\n    ".join(
+            [words, *(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", each) for each in lines)]
+        )
+
+    @property
     def rank(self) -> int:
         """Return a key that sorts stops first, then cautions, then notes."""
         return list(Severity).index(self.severity)
@@ -139,7 +169,7 @@ def still_open(questions: Iterable[Question], accepted: Accepted) -> list[Questi
     """Return the questions that the user has not accepted, the gravest first."""
 
     def is_settled(question: Question) -> bool:
-        may_be = question.severity is Severity.CAUTION or bool(question.topic.accept)
+        may_be = question.topic.may_be_accepted(question.severity)
         return may_be and question.topic.is_accepted(accepted, question.column)
 
     return sorted((each for each in questions if not is_settled(each)), key=lambda each: each.rank)
@@ -147,17 +177,28 @@ def still_open(questions: Iterable[Question], accepted: Accepted) -> list[Questi
 
 def stop_at_first(questions: Iterable[Question]) -> None:
     """Raise the first of these questions that stops the work, if there is one."""
-    for question in questions:
-        if question.severity is Severity.STOP:
-            raise Unanswered(question)
+    stop_at_all(stops(questions)[:1])
+
+
+def stop_at_all(questions: Iterable[Question]) -> None:
+    """Raise every question that stops the work, where the answer to one changes no other."""
+    if found := stops(questions):
+        raise Unanswered(*found)
+
+
+def stops(questions: Iterable[Question]) -> list[Question]:
+    return [each for each in questions if each.severity is Severity.STOP]
 
 
 class Unanswered(InputError):
-    """The work cannot go on until this question is answered."""
+    """The work cannot go on until these questions are answered."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, *others: Question) -> None:
         super().__init__(question.cause, question.remedy)
-        self.question = question
+        self.question, self.questions = question, (question, *others)
+
+    def __str__(self) -> str:
+        return "\n".join(each.with_options for each in self.questions[:_MOST_PRINTED])
 
 
 _BAD_INPUT = Topic("bad-input", Severity.STOP, "{cause}", "{remedy}")

@@ -1,18 +1,17 @@
 """Answers to the audit's questions, each of which is a change to the plan."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from hfsdr_core.questions import Answer
+from hfsdr_core.questions import Answer, typed
 
 
 def plan_answer(words: str, option: Sequence[str], **fields: Any) -> Answer:
     """Return the answer that sets these fields of the `Plan`, as these arguments would."""
-    return Answer(words, shlex.join(option), lambda plan: replace(plan, **fields))
+    return Answer(words, typed(option), lambda plan: replace(plan, **fields))
 
 
 def column_answer(words: str, option: Sequence[str], column: str, **fields: Any) -> Answer:
     """Return the answer that sets these fields of one column's `ColumnChoice`."""
-    return Answer(words, shlex.join(option), lambda plan: plan.choosing(column, **fields))
+    return Answer(words, typed(option), lambda plan: plan.choosing(column, **fields))
