@@ -41,6 +41,11 @@ class Basis:
         bends = np.repeat(self.numbers[self.bending], BENDS)
         return np.concatenate([np.arange(len(self.centres)), bends])
 
+    def terms(self, readings: Floats) -> NDArray:
+        """Return the (1 + terms, rows) design of other (rows, columns) readings."""
+        columns = np.ascontiguousarray(readings.T)
+        return _design(self, columns, *_places(columns[self.numbers], self.knots))
+
 
 def expand(readings: Floats, weights: Floats, residuals: Floats) -> tuple[Basis, NDArray]:
     """Return the basis of (rows, columns) readings, and its (1 + terms, rows) design.
@@ -73,16 +78,22 @@ def expand(readings: Floats, weights: Floats, residuals: Floats) -> tuple[Basis,
         promise = np.square(np.einsum("nsk,nk->ns", shapes, pulls)).sum(axis=1)
         bending = np.sort(np.argsort(-promise, kind="stable")[:_MOST_CURVED])
 
-    design = np.ones((1 + len(columns) + BENDS * len(bending), len(weights)), dtype=np.float32)
-    terms = design[1:]
-    pairs = np.flatnonzero(~np.isin(np.arange(len(columns)), numbers))
-    terms[pairs] = (filled[pairs] - centres[pairs, None]) * slopes[pairs, None] * known[pairs]
-    terms[numbers] = _read_off(shapes[:, 0], cells, fractions) * known[numbers]
-    bent = cells[bending], fractions[bending]
+    basis = Basis(numbers, knots, shapes, moments.sum(axis=2), bending, centres, slopes)
+    return basis, _design(basis, columns, cells, fractions)
+
+
+def _design(basis: Basis, columns: Floats, cells: Integers, fractions: NDArray) -> NDArray:
+    numbers, bending, count = basis.numbers, basis.bending, len(columns)
+    known = ~np.isnan(columns)
+    design = np.ones((1 + count + BENDS * len(bending), columns.shape[1]), dtype=np.float32)
+    terms, pairs = design[1:], np.delete(np.arange(count), numbers)
+    lines = (columns[pairs] - basis.centres[pairs, None]) * basis.slopes[pairs, None]
+    terms[pairs] = np.where(known[pairs], lines, 0)
+    terms[numbers] = _read_off(basis.shapes[:, 0], cells, fractions) * known[numbers]
+    bent, measured = (cells[bending], fractions[bending]), known[numbers[bending]]
     for bend in range(BENDS):
-        values = _read_off(shapes[:, 1 + bend], *bent) * known[numbers[bending]]
-        terms[len(columns) + bend :: BENDS] = values
-    return Basis(numbers, knots, shapes, moments.sum(axis=2), bending, centres, slopes), design
+        terms[count + bend :: BENDS] = _read_off(basis.shapes[:, 1 + bend], *bent) * measured
+    return design
 
 
 def _knots(columns: Floats, lowest: Floats, highest: Floats) -> Floats:

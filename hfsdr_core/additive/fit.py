@@ -58,6 +58,7 @@ class AdditiveFit:
     basis: Basis
     coefficients: Floats
     information: Floats  # (terms, terms), without any penalty
+    penalties: Floats  # (terms,)
     stiffness: Floats  # (terms,) the penalties that hold in a projection
     freedom: Floats  # (terms,) the share of each coefficient that shrinkage has left
 
@@ -76,6 +77,10 @@ class AdditiveFit:
         """Return the variance of its log-odds, on the scale of `metric`."""
         moments = self.information @ self.coefficients
         return float(self.coefficients @ moments - moments[0] ** 2 / self.information[0, 0])
+
+    def covariance(self, information: Floats) -> Floats:
+        """Return the covariance of the coefficients, if the rows held this information."""
+        return np.linalg.inv(information + np.diag(self.penalties))
 
     def projected(self, columns: Integers) -> Floats:
         """Return the coefficients on these columns alone whose log-odds are nearest to its own."""
@@ -153,7 +158,9 @@ def fit_additive(
         )
         fit = _reconciled(fit, over_time, light)
     stiffness = fit.penalties * np.append(1, _PENALTY_IN_PROJECTION[kinds])
-    return AdditiveFit(basis, fit.coefficients, fit.information, stiffness, fit.freedom)
+    return AdditiveFit(
+        basis, fit.coefficients, fit.information, fit.penalties, stiffness, fit.freedom
+    )
 
 
 class _Estimate(NamedTuple):

@@ -21,6 +21,7 @@ from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.format_1 import upgrade_format_1
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.predictor import STEP_KINDS, Predictor
+from hfsdr_core.model.uncertainty import Uncertainty
 
 SUFFIX = ".hfsdr"
 # Format 3 only adds to format 2, and each new field's default keeps an older file's meaning.
@@ -28,6 +29,7 @@ FORMAT_VERSION = 3
 MOST_UNPACKED_BYTES = 128 * 2**20
 
 _MANIFEST, _SEAL, _PROBE_VALUES = "manifest.json", "manifest.sha256", "probes.npy"
+_UNCERTAINTY = "uncertainty/"
 _PROBES = 64
 
 
@@ -91,8 +93,7 @@ def load_model(path: Path) -> Model:
             raise ValueError("the threshold is not a risk")
         steps, features = [], probes
         for number, kind in enumerate(manifest.steps):
-            folder = f"steps/{number}/"
-            own = {n.removeprefix(folder): c for n, c in members.items() if n.startswith(folder)}
+            own = _in_folder(members, f"steps/{number}/")
             steps.append(STEP_KINDS[kind].restore(own, features.shape[-1]))
             with np.errstate(over="raise", divide="raise", invalid="raise"):
                 features = steps[-1].apply(features)
@@ -100,7 +101,14 @@ def load_model(path: Path) -> Model:
             raise ValueError("the steps do not end in risks")
         if not np.allclose(features, manifest.probe_risks, rtol=0, atol=1e-6):
             raise ValueError("the risks differ from the stored ones")
-        return Model(manifest.card, Predictor(tuple(steps)))
+        tables = _in_folder(members, _UNCERTAINTY)
+        uncertainty = Uncertainty.restore(tables, probes.shape[1]) if tables else None
+        return Model(manifest.card, Predictor(tuple(steps), uncertainty))
+
+
+def _in_folder(members: dict[str, bytes], folder: str) -> dict[str, bytes]:
+    inside = (name for name in members if name.startswith(folder))
+    return {name.removeprefix(folder): members[name] for name in inside}
 
 
 def _members(model: Model) -> dict[str, bytes]:
@@ -110,6 +118,8 @@ def _members(model: Model) -> dict[str, bytes]:
         for number, step in enumerate(model.predictor.steps)
         for name, content in step.store().items()
     }
+    if uncertainty := model.predictor.uncertainty:
+        members |= {_UNCERTAINTY + name: each for name, each in uncertainty.store().items()}
     manifest = _Manifest(
         format_version=FORMAT_VERSION,
         probe_risks=tuple(model.risks(probes).tolist()),

@@ -4,12 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from hfsdr_core.arrays import Floats
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.equations.catalogue import find_equation
 from hfsdr_core.model.equations.equation import PREFIX, Equation
 from hfsdr_core.model.predictor import Predictor
 from hfsdr_core.model.provenance import Published, Trained
+from hfsdr_core.model.uncertainty import risk_interval
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Measurement
 
@@ -55,3 +58,13 @@ class Model:
     def risks(self, values: Floats, progress: Progress | None = None) -> Floats:
         """Return calibrated risks for (rows, inputs) values, in which NaN stands for a blank."""
         return self.predictor.risks(values, progress)
+
+    def interval(self, values: Floats) -> tuple[Floats, Floats]:
+        """Return the ends of each risk's 95% interval.
+
+        They are NaN for a row with a blank, and for every row unless this is a trained additive
+        or linear model that has not been recalibrated.
+        """
+        uncertainty = self.predictor.uncertainty
+        errors = np.nan if uncertainty is None else uncertainty.standard_errors(values)
+        return risk_interval(self.risks(values), errors)

@@ -12,6 +12,7 @@ from hfsdr_core.learning.formula import ModelFormula
 from hfsdr_core.learning.scorers import SCORERS
 from hfsdr_core.learning.steps import Calibration, Projection, Scaling, Step
 from hfsdr_core.model.equations.step import EquationStep
+from hfsdr_core.model.uncertainty import Uncertainty
 from hfsdr_core.progress import Progress
 
 # The names are part of the file's format, and the order is part of every model's version:
@@ -34,6 +35,7 @@ _MOST_WORK_AT_ONCE = 20_000_000  # and Cancel is prompt
 @dataclass(frozen=True, eq=False)
 class Predictor:
     steps: tuple[Step, ...]  # the last is a Calibration
+    uncertainty: Uncertainty | None = None  # of a trained additive or linear model
 
     def risks(self, values: Floats, progress: Progress | None = None) -> Floats:
         """Return a risk for each row of (rows, inputs) values."""
@@ -76,7 +78,10 @@ class Predictor:
         return None
 
     def recalibrated(self, calibration: Calibration) -> "Predictor":
-        """Return the predictor that puts this one's log-odds through another line."""
+        """Return the predictor that puts this one's log-odds through another line.
+
+        It has no uncertainty, as nothing says how well the effects hold among other patients.
+        """
         *earlier, last = self.steps
         assert isinstance(last, Calibration)
         return Predictor((*earlier, calibration.after(last)))

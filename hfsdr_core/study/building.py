@@ -28,6 +28,7 @@ from hfsdr_core.study.fitting import describe_input, fit_predictor
 from hfsdr_core.study.leaderboard import leaderboard
 from hfsdr_core.study.recommendation import default_rule
 from hfsdr_core.study.rule import plainest
+from hfsdr_core.study.uncertainty import estimate_uncertainty
 from hfsdr_core.study.workers import one_blas_thread
 from hfsdr_core.tables.cohort import Cohort
 
@@ -61,9 +62,11 @@ def build_model(
 
         progress.report("Measuring it on unseen patients", 0.5)
         rows, predictions = _unseen(cv, candidate, by_hand, predictor, progress)
+        uncertainty = estimate_uncertainty(cv, candidate, predictor, inputs, progress)
         if cv.settings.prevalence:
             predictor = predictor.recalibrated(cv.correction.calibration)
             predictions = cv.correction.predictions(predictions)
+        predictor = replace(predictor, uncertainty=uncertainty)
         evidence = assess(
             predictions,
             _design(cv),

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hfsdr_core.additive.fit import Curves, fit_additive
+from hfsdr_core.additive.fit import AdditiveFit, Curves, fit_additive
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.blanks import with_drawn_readings
 from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks
@@ -76,10 +76,10 @@ class PreparedFold:
         fitted, tested = (cohort.values.T.take(rows, axis=1).T for rows in (self.rows, testing))
         encoding = Encoding.fit_fences(cohort.measurements, fitted)
         order = np.argsort(np.argsort(split.columns)[encoding.source], kind="stable")
-        self._unfilled = encoding.only(order)
+        self.unfilled = encoding.only(order)
         progress.check()
-        fitted, self._tested = self._unfilled.apply(fitted), self._unfilled.apply(tested)
-        self.encoded = Features(fitted, self._unfilled.source)
+        fitted, self._tested = self.unfilled.apply(fitted), self.unfilled.apply(tested)
+        self.encoded = Features(fitted, self.unfilled.source)
 
     @property
     def encoding(self) -> Encoding:
@@ -109,7 +109,7 @@ class PreparedFold:
     def _standardising(self, columns: Integers) -> tuple[Encoding, Scaling]:
         def fit() -> tuple[Encoding, Scaling]:
             readings = self.encoded.training[:, columns]
-            encoding = self._unfilled.only(columns).filled_with_means(readings)
+            encoding = self.unfilled.only(columns).filled_with_means(readings)
             return encoding, Scaling.fit(encoding.filled(readings), min_max=self._settings.min_max)
 
         return self._once(columns.tobytes(), fit)
@@ -129,7 +129,7 @@ class PreparedFold:
         if candidate.route == "components":
             return self.encoding, self.scaling, self.projection.only(columns)
         if blanks is Blanks.KEPT:
-            return (self._unfilled.only(columns),)
+            return (self.unfilled.only(columns),)
         encoding, scaling = self._standardising(columns)
         if blanks is Blanks.DRAWN:
             # It never met a fraction of a level, so a blank is the likelier one.
@@ -169,23 +169,38 @@ class PreparedFold:
         It is a projection of the selector's full model where there is one, which is quick and
         keeps the shrinkage that a fit to the chosen columns alone would lose.
         """
-        columns, features = self.columns(candidate), self.features(candidate.route)
 
         def work_out() -> Curves:
-            if full := self._full_model(candidate):
-                return full.full_model_.curves(np.searchsorted(full.full_columns_, columns))
-            readings, groups = features.training[:, columns], features.groups[columns]
-            fit = fit_additive(readings, self.outcomes, groups, progress)
-            return fit.curves(np.arange(len(columns)))
+            fit, modelled = self._additive_fit(candidate, progress)
+            return fit.curves(np.searchsorted(modelled, self.columns(candidate)))
 
         return self._once(self.identity(candidate), work_out)
+
+    def full_model(self, candidate: Candidate, progress: Progress) -> tuple[AdditiveFit, Integers]:
+        """Return the widest additive model that has a candidate's measurements, and its columns."""
+        if candidate.route == "components" or not self._modelling_selector(candidate):
+            candidate = Candidate("all", "none", None, candidate.classifier)
+        return self._additive_fit(candidate, progress)
+
+    def _additive_fit(
+        self, candidate: Candidate, progress: Progress
+    ) -> tuple[AdditiveFit, Integers]:
+        if selector := self._modelling_selector(candidate):
+            return selector.full_model_, selector.full_columns_
+        columns, features = self.columns(candidate), self.features(candidate.route)
+
+        def fit() -> AdditiveFit:
+            readings, groups = features.training[:, columns], features.groups[columns]
+            return fit_additive(readings, self.outcomes, groups, progress)
+
+        return self._once(("fit", self.identity(candidate)), fit), columns
 
     def identity(self, candidate: Candidate) -> Hashable:
         """Return what is equal for candidates whose classifiers get the same task in this fold."""
         return (
             candidate.route == "components",
             self.columns(candidate).tobytes(),
-            self._full_model(candidate) is not None,
+            self._modelling_selector(candidate) is not None,
         )
 
     def is_calibrated(self, candidate: Candidate) -> bool:
@@ -199,7 +214,7 @@ class PreparedFold:
         seen = getattr(selector, "full_columns_", self.columns(candidate))
         return len(seen) == len(self.features(candidate.route).groups)
 
-    def _full_model(self, candidate: Candidate) -> Any:
+    def _modelling_selector(self, candidate: Candidate) -> Any:
         """Return any selector that has modelled all these rows and a candidate's columns."""
         key = candidate.route, candidate.selector
         selector = self.selectors.get(("measurements", "hybrid") if key[0] == "all" else key)

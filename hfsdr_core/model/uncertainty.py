@@ -1,0 +1,84 @@
+"""How far a model's log-odds may be from the truth, as a small table for each input."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hfsdr_core.arrays import Floats, Integers, from_npy, to_npy
+from hfsdr_core.learning.steps import LOWEST_RISK
+from hfsdr_core.logistic import logit, sigmoid
+
+Z_95 = 1.959964
+
+
+def risk_interval(risks: Floats, errors: Floats | float) -> tuple[Floats, Floats]:
+    """Return the ends of the 95% intervals of risks whose log-odds have these standard errors."""
+    low, high = (sigmoid(logit(risks) + side * Z_95 * errors) for side in (-1, 1))
+    return low.clip(LOWEST_RISK), high.clip(max=1 - LOWEST_RISK)
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """The covariance of the log-odds, as a few factors that the inputs share and a part of each.
+
+    An input's table has a row for each level, or for some readings with straight lines between.
+    """
+
+    sizes: Integers  # (inputs,) rows in each input's table
+    points: Floats  # (rows,) the readings or levels
+    loadings: Floats  # (rows, factors) what each adds to the shared errors
+    errors: Floats  # (rows,) the standard error that is the input's own
+    base: Floats  # (factors,) the shared errors of the intercept
+    rest: Floats  # the variance that belongs to no input, such as that of the tests left out
+
+    def standard_errors(self, values: Floats) -> Floats:
+        """Return the error of the log-odds for each of (rows, inputs), or NaN if it has a blank."""
+        shared, own = self._parts(values)
+        return np.sqrt(np.square(shared).sum(axis=1) + np.square(own).sum(axis=1) + self.rest)
+
+    def error_of_mean(self, values: Floats, pulls: Floats, column: int) -> Floats:
+        """Return the error of each group's mean, for (groups, patients, inputs) values.
+
+        `pulls` say how far each patient's log-odds move the mean. A group's patients have the
+        same reading in `column`, so only that input's own error does not average out.
+        """
+        shared, own = self._parts(values.reshape(-1, values.shape[-1]))
+        shared = np.einsum("gp,gpf->gf", pulls, shared.reshape(*pulls.shape, -1))
+        alone = (pulls * own[:, column].reshape(pulls.shape)).sum(axis=1)
+        return np.sqrt(np.square(shared).sum(axis=1) + np.square(alone))
+
+    def _parts(self, values: Floats) -> tuple[Floats, Floats]:
+        """Return the (rows, factors) shared errors, and the (rows, inputs) own ones."""
+        shared, own = np.tile(self.base.astype(float), (len(values), 1)), np.empty(values.shape)
+        for at, (points, table) in enumerate(self._tables):
+            places = np.interp(values[:, at], points, np.arange(len(points)))
+            places[np.isnan(values[:, at])] = np.nan
+            below = np.nan_to_num(places).astype(int)
+            above = np.minimum(below + 1, len(points) - 1)
+            read = table[below] + (places - below)[:, None] * (table[above] - table[below])
+            shared += read[:, 1:]
+            own[:, at] = read[:, 0]
+        return shared, own
+
+    @cached_property
+    def _tables(self) -> list[tuple[Floats, Floats]]:
+        whole = np.column_stack([self.errors, self.loadings]).astype(float)
+        ends = np.cumsum(self.sizes)[:-1]
+        return list(zip(np.split(self.points, ends), np.split(whole, ends), strict=True))
+
+    def store(self) -> dict[str, bytes]:
+        """Return its part of a model file: the content of each member, by name."""
+        return {f"{each.name}.npy": to_npy(getattr(self, each.name)) for each in fields(self)}
+
+    @classmethod
+    def restore(cls, members: dict[str, bytes], inputs: int) -> Self:
+        """Remake it from what `store` gave, and refuse tables that do not fit so many inputs."""
+        found = cls(**{name.removesuffix(".npy"): from_npy(each) for name, each in members.items()})
+        arrays = [getattr(found, each.name) for each in fields(found)]
+        if len(found.sizes) != inputs or not all(np.isfinite(each).all() for each in arrays):
+            raise ValueError("the intervals are not of these inputs")
+        if found.rest < 0 or found.standard_errors(np.zeros((2, inputs))).shape != (2,):
+            raise ValueError("the intervals cannot be worked out")
+        return found
