@@ -10,6 +10,10 @@ from app import cli
 
 
 def main() -> None:
+    if sys.argv[1:] == ["--read-statistics-file"]:  # A frozen program has no other Python to run.
+        from hfsdr_core.formats import readstat
+
+        return readstat.serve()
     # Libraries make a great many lasting objects, and walking them slows a short command.
     gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):

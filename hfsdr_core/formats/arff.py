@@ -1,4 +1,4 @@
-"""Weka's ARFF: declarations of the columns, then comma-separated rows."""
+"""Weka's ARFF: declarations of the columns, then the rows."""
 
 import re
 from itertools import chain
@@ -37,6 +37,9 @@ def read_arff(file: TextFile, head: str) -> Contents:
             "Save it from Weka as an ordinary ARFF or CSV file.",
         )
     quote = '"' if re.search(r'(^|,)\s*"', data, re.MULTILINE) else "'"
-    layout = Layout(tuple(names), 0, (len(names), len(names)))
-    syntax = Syntax(",", padded=True, quote=quote, escape="\\", comment="%")
+    # Weka parts values by commas or by blanks, and passes over any at the end of a row.
+    layout = Layout(tuple(names), 0, (len(names), limits.MOST_COLUMNS))
+    unquoted = re.sub(f"{quote}.*?{quote}|%.*", "", data[:20_000])
+    separator = next((each for each in ",\t" if each in unquoted), " ")
+    syntax = Syntax(separator, padded=True, quote=quote, escape="\\", comment="%")
     return Contents(layout, read_rows(file, data, syntax, layout), encoding=file.encoding)

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +24,7 @@ from hfsdr_core.formats.batches import (
 from hfsdr_core.formats.records import Syntax, cells_of, parse
 from hfsdr_core.formats.text_arrays import holds_any
 from hfsdr_core.formats.text_file import TextFile, lines_of
-from hfsdr_core.language import quoted
+from hfsdr_core.language import quoted, tr
 from hfsdr_core.schema.spelling import parse_number
 
 BLOCK = 1 << 21
@@ -32,6 +32,7 @@ _NO_SEPARATOR = "\x1f"  # for a table of one column
 # In order of preference: a comma may also be a decimal mark, and a space part of a name.
 _SEPARATORS = ("\t", ";", "|", ",", " ", _NO_SEPARATOR)
 _OTHER_SEPARATOR, _SPACED_NUMBERS = r"[\t;|,]", r"\d .*\d"
+_RUN_TOGETHER = re.compile(r"(?=(?:\D*\d){8})[\w .-]{20,}")  # longer than any one number
 # Exports write ="0123" to keep a zero, and HFSDR itself writes '+ so that + is no formula.
 _WRAPPED = r"""^="([^"]*)"$|^'(\s*[-+=@])"""
 
@@ -42,7 +43,7 @@ def read_delimited(file: TextFile, head: str, find_layout: FindLayout) -> Conten
     syntax = _find_syntax(lines)
     text = syntax.stripped("".join(lines))
     rows = _first_rows(file, text, syntax)
-    _check_even(file, syntax, rows)
+    _check_separated(file, syntax, rows, lines)
     unwrapped = [
         [re.sub(_WRAPPED, r"\1\2", cell) if cell[:1] in ("=", "'") else cell for cell in row]
         for row in rows
@@ -154,12 +155,43 @@ def _fit(sample: str, separator: str) -> float:
     return even / len(records) * (1 - unsplit / len(cells))
 
 
-def _check_even(file: TextFile, syntax: Syntax, rows: list[list[str]]) -> None:
-    """Refuse rows that spaces split unevenly, as spaces cannot show an empty cell."""
+def _check_separated(
+    file: TextFile, syntax: Syntax, rows: list[list[str]], lines: list[str]
+) -> None:
+    """Refuse lines in which nothing shows where each value ends. Spaces cannot show a blank."""
     lengths = Counter(len(row) for row in rows if row)
-    if syntax.separator == " " and lengths.most_common(1)[0][1] < 0.85 * lengths.total() - 2:
+    uneven = syntax.separator == " " and lengths.most_common(1)[0][1] < 0.85 * lengths.total() - 2
+    lines = [line.rstrip("\r\n") for line in lines[:HEAD_ROWS] if line.strip()]
+    unsplit = syntax.separator == _NO_SEPARATOR and all(map(_RUN_TOGETHER.fullmatch, lines))
+    if (uneven or unsplit) and _are_aligned(lines):
         raise InputError(
-            f"{file.path.name} is not a table: its lines hold from {min(lengths)} to "
-            f"{max(lengths)} values, as if each record ran over several lines.",
-            "Save it with one patient a line.",
+            tr(
+                "{file} has columns of fixed width. Nothing in it shows where each value ends.",
+                file=file.path.name,
+            ),
+            tr(
+                "Open it in a spreadsheet or statistics program with the widths from its "
+                "codebook, and save it as CSV."
+            ),
         )
+    if uneven:
+        raise InputError(
+            tr(
+                "{file} is not a table: its lines hold from {fewest} to {most} values, as if each "
+                "record ran over several lines.",
+                file=file.path.name,
+                fewest=min(lengths),
+                most=max(lengths),
+            ),
+            tr("Save it with one patient a line."),
+        )
+
+
+def _are_aligned(lines: list[str]) -> bool:
+    """Tell whether the lines are equally long, or are padded so that a gap runs down them all."""
+    if len(set(map(len, lines[1:]))) == 1:
+        return True
+    reached_by_most = sorted(map(len, lines))[len(lines) // 4]
+    places = islice(zip_longest(*lines[1:], fillvalue=" "), reached_by_most)
+    past_margin = dropwhile(bool, (set(place) == {" "} for place in places))
+    return any(past_margin) and any("  " in line.strip() for line in lines)

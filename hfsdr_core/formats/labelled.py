@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,10 @@ import pyarrow.compute as pc
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
 from hfsdr_core.formats.batches import Batch, Contents, Labels, Layout
+from hfsdr_core.formats.package_dates import as_displayed
+from hfsdr_core.formats.readstat import Damaged, Request, read_apart
 from hfsdr_core.formats.values import cell_texts
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import shortened, tr
 from hfsdr_core.schema.spelling import is_blank, parse_number, tidy
 
 # How each kind of file starts, with its package and pyreadstat's name for it.
@@ -42,39 +43,42 @@ def labelled_kind(start: bytes) -> tuple[str, str] | None:
 
 def read_labelled(path: Path, kind: tuple[str, str], encoding: str | None) -> Contents:
     """Open the file. A value that it declares missing becomes an empty cell."""
-    import pyreadstat
-
     package, format_name = kind
-    options: dict[str, Any] = {"output_format": "dict"}
-    if encoding and format_name != "por":
-        options["encoding"] = encoding
-    read = getattr(pyreadstat, f"read_{format_name}")
-    with _explained(path, package), path.open("rb") as file:
-        about = read(file, metadataonly=True, **options)[1]
-        limits.check_columns(path, len(about.column_names))
-        most_rows = limits.MOST_SHEET_CELLS // max(len(about.column_names), 1)
-        if (about.number_rows or 0) <= most_rows:
-            file.seek(0)
-            # Some files do not say how many rows they have.
-            limit = 0 if about.number_rows else most_rows + 1
-            values, about = read(file, row_limit=limit, **options)
-        if (about.number_rows or 0) > most_rows:
-            raise limits.too_large(path, limits.MOST_SHEET_CELLS, "cells", "Export it as CSV.")
-        value_labels = about.variable_value_labels or _catalog_labels(path, about.variable_to_label)
-    names = tuple(about.column_names)
+    most = limits.MOST_COLUMNS, limits.MOST_SHEET_CELLS
+    try:
+        variables = read_apart(Request(str(path), format_name, encoding, *most))
+    except Damaged as damage:
+        raise _refusal(path, package, damage) from None
+    names = tuple(each.name for each in variables)
+    limits.check_columns(path, len(names))
     if not names:
-        raise InputError(f"{path.name} is empty.", "Choose a table with one patient a row.")
+        raise InputError(
+            tr("{file} is empty.", file=path.name), tr("Choose a table with one patient a row.")
+        )
     columns, labels, blanked = [], {}, []
-    for name in names:
-        cells = pa.array(_texts(values.pop(name), about.readstat_variable_types[name]), pa.string())
-        cells, words, has_blanked = _with_labels(cells, value_labels.get(name, {}))
+    for name, title, stored_as, display_format, value_labels, values in variables:
+        if values is None:
+            raise limits.too_large(path, limits.MOST_SHEET_CELLS, "cells", tr("Export it as CSV."))
+        cells = pa.array(
+            _texts(as_displayed(values, package, display_format), stored_as), pa.string()
+        )
+        values.clear()  # As Python's objects they take several times the room.
+        cells, words, has_blanked = _with_labels(cells, value_labels)
         columns.append(cells)
-        labels[name] = Labels(tidy(about.column_names_to_labels.get(name) or ""), words)
+        labels[name] = Labels(tidy(title), words)
         blanked += [name] * has_blanked
-    notes = [f"This {package} file's labels are used, and what it declares missing is missing."]
+    notes = [
+        tr(
+            "This {package} file's labels are used, and what it declares missing is missing.",
+            package=package,
+        )
+    ]
     if blanked:
         notes.append(
-            f"In {listed(map(quoted, blanked))}, codes that are labelled as no answer are missing."
+            tr(
+                "In {columns:quoted}, codes that are labelled as no answer are missing.",
+                columns=blanked,
+            )
         )
     layout = Layout(names, 0, (len(names), len(names)), labels=labels)
     return Contents(layout, _batches(columns), notes=tuple(notes), stores_numbers=True)
@@ -117,18 +121,6 @@ def _with_labels(
     return cells, kept, bool(absent)
 
 
-def _catalog_labels(path: Path, formats: Mapping[str, str]) -> dict[str, Any]:
-    """Return the value labels that SAS keeps in a catalog beside the table."""
-    import pyreadstat
-
-    for catalog in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")):
-        if formats and catalog.is_file():
-            with catalog.open("rb") as file:
-                sets = pyreadstat.read_sas7bcat(file, output_format="dict")[1].value_labels
-            return {name: sets.get(format_name, {}) for name, format_name in formats.items()}
-    return {}
-
-
 def _batches(columns: list[pa.Array]) -> Iterator[Batch]:
     rows, step = len(columns[0]), max(_CELLS_A_BATCH // len(columns), 1000)
     for top in range(0, rows, step):
@@ -137,14 +129,17 @@ def _batches(columns: list[pa.Array]) -> Iterator[Batch]:
         )
 
 
-@contextmanager
-def _explained(path: Path, package: str) -> Iterator[None]:
-    from pyreadstat import PyreadstatError, ReadstatError
-
-    try:
-        yield
-    except (PyreadstatError, ReadstatError, ValueError, OverflowError) as error:
-        raise InputError(
-            f"{path.name} cannot be read as a file of {package}: {str(error).rstrip('.')}.",
-            f"Open it in {package} and save it again, or export it as CSV.",
-        ) from error
+def _refusal(path: Path, package: str, damage: Damaged) -> InputError:
+    facts = {"file": path.name, "package": package}
+    if damage.cut_short:
+        cause = tr("{file} is cut short: its last rows are missing.", **facts)
+    elif detail := shortened(damage.library_says, 120).rstrip("."):
+        cause = tr(
+            "{file} cannot be read as a file of {package}, and may be damaged: {detail}.",
+            **facts,
+            detail=detail,
+        )
+    else:
+        cause = tr("{file} is damaged, and cannot be read as a file of {package}.", **facts)
+    remedy = tr("Copy it again from its source, or export it from {package} as CSV.", **facts)
+    return InputError(cause, remedy)

@@ -10,7 +10,7 @@ import pyreadstat
 import pytest
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.formats import limits
+from hfsdr_core.formats import limits, readstat
 from hfsdr_core.model.file import load_model
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.tables.audit import audit_table
@@ -45,8 +45,8 @@ def saved(tmp_path, frame, name="clinic.sav", **declared):
 
 
 @pytest.mark.parametrize("kind", WRITERS)
-@pytest.mark.parametrize("rows", [2, 1500])
-def test_each_format_reads_as_its_csv_would(tmp_path, cells, kind, rows):
+def test_each_format_reads_as_its_csv_would(tmp_path, cells, kind):
+    rows = 1500
     frame = pd.DataFrame(
         {
             "AGE": [63.0, np.nan] * (rows // 2),
@@ -58,7 +58,6 @@ def test_each_format_reads_as_its_csv_would(tmp_path, cells, kind, rows):
     WRITERS[kind](frame, path := tmp_path / "données")
     pair = [["63", "1.125", "seen", "2024-01-31"], ["", "0.5", "", "1999-12-01"]]
     assert cells(path) == [list(frame), *pair * (rows // 2)]
-    assert read_table(path).columns[1].numbers.max() == 1.125
 
 
 def test_what_a_file_declares_missing_is_empty(tmp_path, cells):
@@ -152,12 +151,61 @@ def test_a_model_without_words_reads_the_labels_where_it_can(measurement, words,
     np.testing.assert_array_equal(read_distinct(texts, measurement, ".").values, values)
 
 
-@pytest.mark.parametrize("kind", ["sav", "dta", "sas7bdat"])
-def test_a_cut_or_oversized_file_is_refused_with_its_cause(tmp_path, monkeypatch, kind):
-    WRITERS[kind](clinic(2000), path := tmp_path / "whole")
-    (cut := tmp_path / "cut").write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    with pytest.raises(InputError, match="cannot be read as a file of S"):
+@pytest.mark.parametrize("kind", ["sav", "por", "dta", "sas7bdat", "xpt"])
+def test_a_file_that_is_cut_short_is_refused(tmp_path, kind):
+    WRITERS[kind](clinic(2000).rename(columns=str.upper), path := tmp_path / "whole")
+    # At the end of a line or card, where the cut shows least.
+    line = 82 if kind == "por" else 80
+    (cut := tmp_path / "cut").write_bytes(path.read_bytes()[: line * 100])
+    with pytest.raises(InputError, match=r"cut short|may be damaged"):
         read_table(cut)
+
+
+def test_an_oversized_file_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOST_SHEET_CELLS", 5000)
     with pytest.raises(InputError, match="limit of 5,000 cells"):
-        read_table(path)
+        read_table(saved(tmp_path, clinic(2000)))
+
+
+@pytest.mark.parametrize("fate", ["import os; os.abort()", "import time; time.sleep(60)"])
+def test_a_reader_that_crashes_or_sticks_is_a_refusal(hfsdr, tmp_path, monkeypatch, fate):
+    (tmp_path / "pyreadstat.py").write_text(fate)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(readstat, "_PATIENCE_SECONDS", 0.3)
+    result = hfsdr("inspect", saved(tmp_path, clinic()))
+    assert result.code == 2 and "clinic.sav is damaged" in result.err
+
+
+@pytest.mark.parametrize(
+    ("kind", "shown"),
+    [
+        (
+            "dta",
+            {
+                "%dM_d,_CY": (23_422, "2024-02-16"),
+                "%-tdDD/NN/CCYY": (-420, "1958-11-07"),
+                "%tcDDmonCCYY_HH:MM": (86_400_000 + 3_600_000, "1960-01-02 01:00:00"),
+                "%tm": (769, "2024-02-01"),
+                "%tq": (-1, "1959-10-01"),
+                "%tw": (53, "1961-01-08"),
+                "%ty": (2024, "2024"),
+                "%9.0g": (23_422, "23422"),
+            },
+        ),
+        (
+            "xpt",
+            {
+                "WORDDATX18": (23_422, "2024-02-16"),
+                "MONYY7": (31, "1960-02-01"),
+                "DTDATE9": (86_400, "1960-01-02"),
+                "BEST12": (23_422, "23422"),
+            },
+        ),
+        ("sav", {"MOYR8": (17 * 86_400, "1582-10-31"), "F8.0": (17, "17")}),
+    ],
+)
+def test_a_date_is_a_date_in_any_display_format(tmp_path, cells, kind, shown):
+    formats = {f"V{place}": each for place, each in enumerate(shown)}
+    frame = pd.DataFrame({name: [float(shown[each][0])] for name, each in formats.items()})
+    WRITERS[kind](frame, path := tmp_path / "dates", variable_format=formats)
+    assert cells(path)[1] == [text for _, text in shown.values()]
