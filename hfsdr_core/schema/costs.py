@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import Derivation, raw_columns
 from hfsdr_core.schema.spelling import counted
+from hfsdr_core.schema.vocabulary import QUANTITIES
 
 QUESTION_COST, BEDSIDE_COST, TEST_COST = 1.0, 2.0, 5.0
 USUAL_COSTS_WORDS = (
@@ -13,28 +14,24 @@ USUAL_COSTS_WORDS = (
 )
 HIGHEST_COST = 1e12
 
-_ASKED_NUMBERS = ("age", "age_at_diabetes", "cigarettes")
-_AT_THE_BEDSIDE = ("height", "weight", "bmi", "waist", "systolic", "diastolic", "heart_rate")
-_ASKED_CATEGORIES = (
-    *("race", "sex", "male", "female", "smoking", "alcohol", "active", "chest_pain"),
-    *("diabetes", "hypertension", "stroke", "known_cvd", "family_history"),
-    *("type_1_diabetes", "kidney_disease"),
-    *("pressure_treatment", "statin"),
-)
-
 
 def is_question(measurement: Measurement) -> bool:
     """Return whether a patient can simply be asked. Of unknown columns, only numbers are tests."""
     if measurement.quantity is None:
         return measurement.kind is not Kind.NUMBER
-    return measurement.quantity in (*_ASKED_NUMBERS, *_ASKED_CATEGORIES)
+    return _taken(measurement) == "asked"
 
 
 def usual_cost(measurement: Measurement) -> float:
     """Return the cost of a question, of a bedside measurement or of any other test."""
-    if measurement.quantity in _AT_THE_BEDSIDE:
+    if _taken(measurement) == "bedside":
         return BEDSIDE_COST
     return QUESTION_COST if is_question(measurement) else TEST_COST
+
+
+def _taken(measurement: Measurement) -> str | None:
+    quantity = QUANTITIES.get(measurement.quantity or "")
+    return quantity.taken if quantity else None
 
 
 def really_given(

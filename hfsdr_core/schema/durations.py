@@ -5,16 +5,10 @@ import re
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import quoted
-from hfsdr_core.schema.spelling import counted, header_words, parse_number, tidy
+from hfsdr_core.schema.spelling import counted, parse_number, tidy
+from hfsdr_core.schema.terms import header_words, meaning
 
 DAYS_IN = {"years": 365.25, "months": 365.25 / 12, "weeks": 7.0, "days": 1.0, "hours": 1 / 24}
-_UNIT_WORDS = {
-    "years": r"years?|yrs?|jahren?|jahr|ans|annees?|anos?|anni|jaren|jaar|lata?|лет|год[аы]?",
-    "months": r"months?|mos?|mths?|mons?|monaten?|monat|mois|mes(es|i)?|maanden|miesi\w+|мес\w*",
-    "weeks": r"weeks?|wks?|wochen?|semaines?|semanas?|settimane|weken|tygodni\w*|недел\w+",
-    "days": r"days?|tagen?|tag|jours?|dias?|giorni|dagen|dagar|dni|дн(и|еи|ях)|сут(ки|ок)",
-    "hours": r"hours?|hrs|stunden|heures|horas",
-}
 _LETTERS = {unit[0]: unit for unit in DAYS_IN}
 _LONGEST_YEARS = 100
 LONGEST_DAYS = _LONGEST_YEARS * DAYS_IN["years"]
@@ -22,9 +16,7 @@ LONGEST_DAYS = _LONGEST_YEARS * DAYS_IN["years"]
 
 def time_unit(text: str) -> str | None:
     """Return the key of `DAYS_IN` that a word or its first letter stands for, if any."""
-    word = header_words(text)
-    named = (unit for unit, words in _UNIT_WORDS.items() if re.fullmatch(words, word))
-    return next(named, _LETTERS.get(word))
+    return meaning(text, DAYS_IN) or _LETTERS.get(header_words(text))
 
 
 def time_unit_in(header: str) -> str | None:

@@ -6,8 +6,6 @@ from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.spelling import FEMALE, MALE, NO, YES, category_key, synonyms
 from hfsdr_core.schema.vocabulary import QUANTITIES
 
-# Their codes name kinds, so 0 and 1 are no answer of no and yes.
-_KINDS = ("sex", "chest_pain", "resting_ecg", "st_slope", "thallium")
 _PLAIN = (YES[0], NO[0], MALE[0], FEMALE[0])
 # What yes and no mean under a header that names one sex.
 _SEXES = {"male": {"yes": "male", "no": "female"}, "female": {"yes": "female", "no": "male"}}
@@ -16,7 +14,7 @@ _SEXES = {"male": {"yes": "male", "no": "female"}, "female": {"yes": "female", "
 def is_yes_no_code(measurement: Measurement) -> bool:
     """Return whether its levels are a bare 0 and 1 that stand for no and yes."""
     quantity = QUANTITIES.get(measurement.quantity or "")
-    if quantity and (quantity.units or quantity.key in _KINDS):
+    if quantity and (quantity.units or quantity.has_kinds):
         return False
     return [level.shown for level in measurement.levels] == ["0", "1"]
 

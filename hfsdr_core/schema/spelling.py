@@ -140,8 +140,10 @@ def synonyms(keys: Collection[str]) -> dict[str, str]:
         if all(any(word in keys for word in side) for side in pair)
         # Beside Y and N, F is a former smoker: two letters are never one category.
         and all(sum(word in keys for word in side if len(word) == 1) < 2 for side in pair)
-        for side in pair
+        for side, other in (pair, pair[::-1])
         for word in side
+        # Beside Mujer, M could be either sex.
+        if len(word) > 1 or not any(each in keys and each[0] == word for each in other)
     }
 
 

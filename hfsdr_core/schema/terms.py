@@ -12,6 +12,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from typing import Any
 
 from resources.bundled import VOCABULARY
 
@@ -61,6 +62,12 @@ def pattern_of(phrases: str) -> str:
     return f"(?:{re.sub(r'{([a-z_]+)}', lambda found: _pattern(found[1]), text)})"
 
 
+def read_tables(*folders: str) -> dict[str, Any]:
+    """Return the tables of these folders of the vocabulary. To define one twice is an error."""
+    paths = sorted(path for folder in folders for path in (VOCABULARY / folder).glob("*.toml"))
+    return tomllib.loads("\n".join(path.read_text("utf-8") for path in paths))
+
+
 @lru_cache(maxsize=16_384)
 def header_words(name: str) -> str:
     """Return a header in lower-case words without accents: `sysBP_mmHg` gives `sys bp mm hg`."""
@@ -96,6 +103,4 @@ def _as_words(phrases: str) -> re.Pattern[str]:
 
 @cache
 def _terms() -> dict[str, dict[str, str]]:
-    # Read as one document, so that a term that is defined twice is an error.
-    paths = (path for part in ("roles", "answers") for path in (VOCABULARY / part).glob("*.toml"))
-    return tomllib.loads("\n".join(path.read_text("utf-8") for path in sorted(paths)))
+    return read_tables("roles", "answers")

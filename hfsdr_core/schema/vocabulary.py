@@ -4,19 +4,12 @@ import re
 from functools import cache, lru_cache
 
 from hfsdr_core.schema.quantities import KNOWN, Quantity, Unit
-from hfsdr_core.schema.spelling import header_words
+from hfsdr_core.schema.terms import header_words, pattern_of, without, words
 
 QUANTITIES = {quantity.key: quantity for quantity in KNOWN}
 DEMOGRAPHIC = ("sex", "male", "female", "age")  # by which results are always given
 
 _BRACKET = r"[(\[]([^)\]]*)[)\]]?"
-# Words that say how or when a quantity was taken, and leave it the same quantity.
-_QUALIFIER = re.compile(
-    r"\d+|#|baseline|initial|first|second|third|latest|current|mean|average|avg|at|on|in|of|or"
-    r"|admission|entry|visit|reading|measured|calculated|reported|self|total|serum|plasma|blood"
-    r"|fasting|random|rest|resting|sitting|seated|standing|supine|lying|office|clinic|home"
-    r"|left|right|arm|echo|tte|ckd|epi|mdrd|yes|no|y|n|m|f|v|w|male|female"
-)
 
 
 def unit_key(text: str) -> str:
@@ -49,28 +42,49 @@ def label_for(quantity: Quantity, name: str) -> str:
     remarks = re.findall(r"\b(?:fasting|random)\b", header_words(re.split(_BRACKET, name)[0]))
     remarks += [text.strip() for text in re.findall(_BRACKET, name)]
     remarks += re.findall(r"#\d+", name)
+    if quantity.key == "known_cvd" and not re.search("cvd|cardiovascular", unit_key(name)):
+        remarks = [name]  # one of the many diseases, which whoever is asked must know
     said = unit_key(quantity.label)
     remarks = [r for r in remarks if unit_key(r) not in said and not find_unit(quantity, r)]
     return f"{quantity.label} ({', '.join(remarks)})" if remarks else quantity.label
 
 
+def without_search_words(name: str) -> str:
+    """Return a header of today's list without words such as `Latest` and `value`."""
+    before, after = ("|".join(words(f"search_{side}")) for side in ("prefix", "suffix"))
+    around = rf"^(({before.replace(' ', '[ _]')})[\W_]+)+|[ _:-]+({after})(?![^\W_])"
+    return re.sub(around, "", name, flags=re.IGNORECASE)
+
+
 def _is_remark(text: str) -> bool:
     """Tell whether a bracket only explains codes, or says how the quantity was taken."""
-    return "=" in text or all(map(_QUALIFIER.fullmatch, header_words(text).split()))
+    return "=" in text or not without(text, "qualifier")
 
 
 def _named_by(name: str) -> tuple[tuple[Quantity, Unit | None], ...]:
     whole = re.sub(r"#\d+", "", _spelled_out(name))
     # What is left of the header without each unit that it might end in.
-    stems = {key: whole.removesuffix(key) for key in _all_unit_keys() if whole.endswith(key)}
+    stems = [
+        (key, whole.removesuffix(ending))
+        for key in _all_unit_keys()
+        if whole.endswith(key)
+        for ending in (key, f"en{key}", f"em{key}")  # as in "Peso en kg"
+        if whole.endswith(ending)
+    ]
     found = []
     for quantity in KNOWN:
-        names = re.compile(f"({quantity.names})(in)?")
-        units = (find_unit(quantity, key) for key, stem in stems.items() if names.fullmatch(stem))
+        names = _names(quantity.names)
+        units = (find_unit(quantity, key) for key, stem in stems if names.fullmatch(stem))
         stated = next(filter(None, units), None)
         if stated or names.fullmatch(whole):
             found.append((quantity, stated))
     return tuple(found)
+
+
+@cache
+def _names(phrases: str) -> re.Pattern[str]:
+    # Headers come with their words run together, so the gaps need not be compiled.
+    return re.compile(pattern_of(phrases).replace(" ?", "") + "(?:in)?")
 
 
 def _spelled_out(text: str) -> str:
