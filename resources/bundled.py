@@ -13,6 +13,7 @@ SAMPLE_CREDIT = (
 )
 
 EQUATIONS = FOLDER / "equations"
+CODING = FOLDER / "coding"
 CATALOGUES = FOLDER / "locale"
 VOCABULARY = FOLDER / "vocabulary"
 # A raw export with dates, follow-up and a sheet of results. benchmarks/made_up_export.py makes it.

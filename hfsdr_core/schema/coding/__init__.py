@@ -1,0 +1,1 @@
+"""What the codes and words of health records mean: diagnoses, drugs and tests."""
