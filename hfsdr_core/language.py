@@ -50,6 +50,16 @@ def trn(singular: str, plural: str, /, count: int, **facts: object) -> str:
     return _FILLER.vformat(sentence, (), {"count": count, **facts})
 
 
+def translated(words: str) -> str:
+    """Return a label from a data file in the user's language. A user's own label stays as it is."""
+    return _catalogue(language()).gettext(words) if words else ""
+
+
+def formatted(value: object, spec: str = "") -> str:
+    """Return a number or a date by itself, written as it would be in a sentence."""
+    return _FILLER.format_field(value, spec)
+
+
 def marked(sentence: str) -> str:
     """Mark a constant for translators. It goes through `tr` when it is shown."""
     return sentence
@@ -68,6 +78,12 @@ def listed(items: Iterable[str], most: int = 6) -> str:
     if len(items) < 2:
         return "".join(items)
     return tr("{others} and {last}", others=", ".join(items[:-1]), last=items[-1])
+
+
+def any_of(items: Iterable[str]) -> str:
+    """Join alternatives for a sentence: `a, b or c`."""
+    *others, last = items
+    return tr("{others} or {last}", others=", ".join(others), last=last) if others else last
 
 
 def shortened(text: str, longest: int = 60) -> str:
