@@ -43,9 +43,38 @@ def prognosis_tables(work: Path) -> Iterator[tuple[str, pd.DataFrame]]:
         for name, days in _HORIZON_DAYS.items()
     }
     for name, (frame, days) in cohorts.items():
-        followed, event = frame.pop("follow_up_days"), frame.pop("event") == 1
-        frame[TARGET] = (event & (followed <= days)).astype(int)
-        yield name, _cleaned_frame(frame[event | (followed >= days)], work)
+        yield name, _cleaned_frame(_at_horizon(frame, days), work)
+
+
+def prevention_tables(work: Path) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield two cohorts of the kind that the published equations are for."""
+    yield "Framingham", _cleaned(data_folder() / "framingham.csv", Plan("TenYearCHD"))
+    yield "Stroke", _cleaned_frame(_stroke().rename(columns={"stroke": TARGET}), work)
+
+
+def unrelated_tables(work: Path) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield tables with the equations' inputs, and outcomes that the equations are not about."""
+    framingham = pd.read_csv(data_folder() / "framingham.csv").drop(columns="TenYearCHD").dropna()
+    stroke = _stroke().drop(columns="stroke")
+    for name, frame, column, values in (
+        ("Schooling", framingham, "education", (3, 4)),
+        ("Fast pulse", framingham, "heartRate", range(80, 250)),
+        ("Self-employed", stroke, "work_type", ("Self-employed",)),
+        ("Town", stroke, "Residence_type", ("Urban",)),
+    ):
+        outcome = {TARGET: frame[column].isin(values).astype(int)}
+        yield name, _cleaned_frame(frame.drop(columns=column).assign(**outcome), work)
+
+
+def _stroke() -> pd.DataFrame:
+    """Return the patients of 30 or over, as children would make any model look good."""
+    return pd.read_csv(data_folder() / "stroke.csv").query("age >= 30")
+
+
+def _at_horizon(frame: pd.DataFrame, days: int) -> pd.DataFrame:
+    followed, event = frame.pop("follow_up_days"), frame.pop("event") == 1
+    frame[TARGET] = (event & (followed <= days)).astype(int)
+    return frame[event | (followed >= days)]
 
 
 def diagnosis_tables(work: Path) -> Iterator[tuple[str, pd.DataFrame]]:
