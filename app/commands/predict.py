@@ -104,7 +104,7 @@ def _answer(measurement: Measurement, match: Match, texts: Sequence[str]) -> Ans
             reading = read_alone(Input(source), _answer(source, own, texts))
             if reading.blocks:
                 raise InputError(f"{source.shown} {reading.problem}.", "Correct it.")
-    answer = answer_in(measurement, match, lambda at: column_of([texts[at]]))
+    answer = answer_in(Input(measurement), match, lambda at: column_of([texts[at]]))
     is_age = match.derivation and match.derivation.formula is Formula.AGE
     if is_age and read_alone(Input(measurement), answer).fault is Fault.UNREADABLE:
         raise InputError(

@@ -1,6 +1,7 @@
 """A model behind scikit-learn's interface."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, Self
 
@@ -16,10 +17,11 @@ from hfsdr_core.model.predictor import Predictor
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.derivation import Derivation, derivation_of, recoding_of
 from hfsdr_core.schema.ranges import impossible_cells
-from hfsdr_core.schema.reading import State
+from hfsdr_core.schema.spec import State
 from hfsdr_core.schema.spelling import NameIndex
 from hfsdr_core.tables.derived.reader import Given, column_of, derive, recoded
-from hfsdr_core.tables.reading.cells import read_distinct
+from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.reading.numbers import decimal_marks
 
 
 class _Fitted(BaseEstimator):
@@ -43,10 +45,12 @@ class InputReader(TransformerMixin, _Fitted):
         measurements: Sequence[Measurement],
         equation: str = "",
         derivations: Sequence[Derivation] = (),
+        trained: Sequence[tuple[float, float] | None] = (),
     ) -> None:
         self.measurements = measurements
         self.equation = equation
         self.derivations = derivations
+        self.trained = trained
 
     def transform(self, X: Any) -> Floats:
         headers = NameIndex([str(header) for header in X.columns])
@@ -54,7 +58,7 @@ class InputReader(TransformerMixin, _Fitted):
         @cache
         def cells_of(part: Measurement) -> Given | None:
             if (place := headers.find(part.name)) is not None:
-                column = column_of(X.iloc[:, place].astype("string").fillna("").tolist(), ".")
+                column = _as_column(X.iloc[:, place])
                 words = recoding_of(part.name, self.derivations)
                 return Given(recoded(column, words) if words else column)
             derivation = derivation_of(part, self.derivations, self.measurements)
@@ -71,10 +75,8 @@ class InputReader(TransformerMixin, _Fitted):
                 if equation and measurement.name in equation.optional:
                     continue
                 raise ValueError(f"The column {measurement.name!r} is missing.")
-            cells, codes = (
-                read_distinct(found.column.texts, measurement, ".", found.unit),
-                found.column.codes,
-            )
+            cells = found.read(measurement, self.trained[at] if self.trained else None)
+            codes = found.column.codes
             values[:, at], bad[:, at] = cells.values[codes], cells.states[codes] > State.MISSING
         for row, at in np.argwhere(bad | impossible_cells(self.measurements, values)):
             name = self.measurements[at].name
@@ -84,6 +86,14 @@ class InputReader(TransformerMixin, _Fitted):
             for row in np.flatnonzero(~screening.eligible).tolist():
                 raise ValueError(f"Row {row} gets no risk. {' '.join(screening.refusals(row))}")
         return values
+
+
+def _as_column(series: Any) -> Column:
+    """Return a frame's column as text, with the decimal mark that its numbers or its cells show."""
+    column = column_of(series.astype("string").fillna("").tolist(), ".")
+    if series.dtype.kind in "iuf":
+        return column
+    return replace(column, decimal=decimal_marks(column.texts) or ".")
 
 
 class RiskClassifier(ClassifierMixin, _Fitted):
@@ -112,6 +122,7 @@ def as_pipeline(model: Model) -> Pipeline:
                     model.measurements,
                     model.equation.address if model.equation else "",
                     model.card.derivations,
+                    [each.trained for each in model.card.inputs],
                 ),
             ),
             ("classify", RiskClassifier(model.predictor, model.card.threshold)),

@@ -1,6 +1,7 @@
 """What a column means and how it is written, and the one rule that reads a cell by that."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
@@ -26,6 +27,8 @@ from hfsdr_core.schema.spelling import (
 )
 from hfsdr_core.schema.units import match_unit, to_model_unit
 
+PRESSURES = ("systolic", "diastolic")
+_BOTH_PRESSURES = re.compile(r"([0-9]{2,3}) ?[/\\] ?([0-9]{1,3})?(?: ?mm ?hg)?", re.IGNORECASE)
 # A patient may lie well past those whom a model has seen, but not this many times as far.
 _BEYOND_BELIEF = 10
 
@@ -83,6 +86,8 @@ class ColumnSpec:
             return self._read_number(*found)
         if ways := split_number(text, EITHER_MARK):
             return self._read_two_way(text, *ways)
+        if self.measurement.quantity in PRESSURES and (pair := both_pressures(text)):
+            return self._read_pressure(*pair)
         return math.nan, State.MISSING if means_missing(text) else State.UNREADABLE
 
     def _read_number(self, value: float, typed_unit: str) -> tuple[float, State]:
@@ -107,6 +112,12 @@ class ColumnSpec:
             return as_decimal
         return as_thousands if self.decimal else (math.nan, State.UNREADABLE)
 
+    def _read_pressure(self, upper: str, lower: str) -> tuple[float, State]:
+        if lower and int(lower) >= int(upper):
+            return math.nan, State.UNREADABLE
+        own = upper if self.measurement.quantity == PRESSURES[0] else lower
+        return self._read_number(float(own), "mmHg") if own else (math.nan, State.MISSING)
+
     def _read_category(self, text: str) -> tuple[float, State]:
         measurement = self.measurement
         level = _level_places(measurement).get(category_key(text))
@@ -117,6 +128,12 @@ class ColumnSpec:
                 code_of(tidy(text), self.decimal), _level_bands(measurement.levels)
             )
         return (math.nan, State.UNKNOWN) if level is None else (float(level), State.FINE)
+
+
+def both_pressures(text: str) -> tuple[str, str] | None:
+    """Return the two sides of 140/90. The second is empty while it has yet to be typed."""
+    found = _BOTH_PRESSURES.fullmatch(tidy(text))
+    return (found[1], found[2] or "") if found else None
 
 
 def _middle_of_band(text: str) -> tuple[float, str] | None:

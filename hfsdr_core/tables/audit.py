@@ -18,8 +18,8 @@ from hfsdr_core.tables.cohort import Cohort, Distinct, Flow
 from hfsdr_core.tables.context import context_of
 from hfsdr_core.tables.derived.essentials import lacking_essentials
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role, audit_column
-from hfsdr_core.tables.meaning.kinds import guess_kind, usable_kind
 from hfsdr_core.tables.meaning.measurement import suggest_words
+from hfsdr_core.tables.meaning.specs import in_chosen_format, kind_of
 from hfsdr_core.tables.outcome.leaks import backward_factors
 from hfsdr_core.tables.outcome.suspects import with_suspects
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, read_outcome
@@ -32,10 +32,9 @@ from hfsdr_core.tables.patients.repeats import (
     with_evident_visits,
     without_any_repeats,
 )
-from hfsdr_core.tables.plan import ColumnChoice, Plan, Repeats, Use, Visit
+from hfsdr_core.tables.plan import Plan, Repeats, Visit
 from hfsdr_core.tables.prepare import Prepared, prepare
 from hfsdr_core.tables.reader import Table
-from hfsdr_core.tables.reading.column import Column
 
 FEWEST_OF_A_CLASS = 10
 _MEASURED = (Kind.NUMBER, Kind.CATEGORY)
@@ -77,11 +76,11 @@ def audit_table(
         prepared.check_names()
     table, plan, progress = prepared.table, prepared.plan, progress.part(0.4, 1)
     target = plan.target
-    columns = [_in_chosen_format(column, plan.choice(column.name)) for column in table.columns]
+    columns = [in_chosen_format(column, plan.choice(column.name)) for column in table.columns]
     kinds = {}
     for place, column in enumerate(columns):
         progress.report(_STAGE, 0.4 * place / len(columns))
-        kinds[column.name] = _kind(column, plan.choice(column.name))
+        kinds[column.name] = kind_of(column, plan.choice(column.name))
 
     outcome = None if target is None else read_outcome(replace(table, columns=tuple(columns)), plan)
     events = outcome.events if outcome else None
@@ -178,18 +177,6 @@ def audit_table(
         inverted=bool(inversion),
         ready=ready,
     )
-
-
-def _in_chosen_format(column: Column, choice: ColumnChoice) -> Column:
-    return replace(column, decimal=choice.decimal, two_way=None) if choice.decimal else column
-
-
-def _kind(column: Column, choice: ColumnChoice) -> Kind:
-    if choice.kind:
-        return choice.kind
-    kind = guess_kind(column)
-    wanted = choice.use in (Use.OFFER, Use.FORCE, Use.SCORE, Use.GROUP)
-    return usable_kind(column) if wanted and kind in (Kind.IDENTIFIER, Kind.TEXT) else kind
 
 
 def _inputs(

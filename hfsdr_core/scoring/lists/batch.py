@@ -18,7 +18,7 @@ from hfsdr_core.formats.batches import Batch
 from hfsdr_core.formats.writer import Cells, Numbers, write_table
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema.reading import State
+from hfsdr_core.schema.spec import State
 from hfsdr_core.scoring.lists.equation_columns import EQUATION_COLUMNS, equation_columns
 from hfsdr_core.scoring.lists.notes import Notes
 from hfsdr_core.scoring.lists.tally import Tally
@@ -31,10 +31,9 @@ from hfsdr_core.scoring.matching.unit_guard import (
     empty_lists,
     unstated_units,
 )
-from hfsdr_core.scoring.matching.working_out import ColumnAt, matched_cells
+from hfsdr_core.scoring.matching.working_out import ColumnAt, read_input
 from hfsdr_core.scoring.patient.wording import outcome_words
 from hfsdr_core.scoring.scores import DECIMALS, Scores, Status, score_values
-from hfsdr_core.tables.reading.cells import read_distinct
 from hfsdr_core.tables.reading.stream import TableStream
 
 ADDED_COLUMNS = ("risk", "prediction", "status", "notes")
@@ -75,11 +74,9 @@ class BatchScorer:
         # Column by column in memory, as every later step walks them that way.
         values = np.full(shape, np.nan, order="F")
         states = np.full(shape, State.MISSING, np.int8, order="F")
-        for place, measurement in enumerate(self.model.measurements):
+        for place, needed in enumerate(self.model.card.inputs):
             if self.matches[place].column is not None:
-                given = matched_cells(measurement, self.matches[place], column_at)
-                column = given.column
-                cells = read_distinct(column.texts, measurement, column.decimal, given.unit)
+                column, cells = read_input(needed, self.matches[place], column_at)
                 values[:, place] = cells.values.take(column.codes)
                 states[:, place] = cells.states.take(column.codes) if cells.states.any() else 0
         damaged = list(batch.defects)

@@ -100,7 +100,7 @@ def row_for_form(
     batch = Batch(tuple(column[row : row + 1] for column in listing.cells), 1)
     column_at = partial(file.stream.column, batch=batch)
     name = patient_name({file.names[at]: listing.cells[at][row].as_py() for at in naming})
-    pairs = zip(file.model.measurements, matches, strict=True)
+    pairs = zip(file.model.card.inputs, matches, strict=True)
     return name or f"Row {listing.numbers[row]:,}", [answer_in(*pair, column_at) for pair in pairs]
 
 

@@ -20,6 +20,7 @@ from hfsdr_core.tables.derived.reader import UNUSABLE, Given, column_of, derive,
 from hfsdr_core.tables.derived.recipes import LEFT_OUT, Sources
 from hfsdr_core.tables.meaning.dates import column_dates, date_order
 from hfsdr_core.tables.meaning.measurement import may_be_stored
+from hfsdr_core.tables.meaning.specs import in_chosen_format
 from hfsdr_core.tables.patients.proposals import value_counts
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
 from hfsdr_core.tables.reading.column import Column
@@ -104,6 +105,7 @@ class _Maker:
     ) -> None:
         self._plan, self._progress, self._made = plan, progress, 0
         self.findings: list[Question] = []
+        columns = [in_chosen_format(each, plan.choice(each.name)) for each in columns]
         self.sources = Sources([self._recoded(column) for column in columns], plan, start)
         room = limits.MOST_CELLS // len(columns[0].codes) - len(columns)
         self.most = min(MOST_DERIVED, max(room, len(Formula)))
@@ -155,7 +157,7 @@ class _Maker:
         if is_age:
             made = self._age(derivation, columns, recipe.on)
         else:
-            made = derive(derivation, [Given(self._in_its_format(each)) for each in columns]).column
+            made = derive(derivation, [Given(each) for each in columns]).column
         if (at := pc.index(made.texts, UNUSABLE).as_py()) >= 0:
             self.findings.append(self._unusable(made, int(made.counts[at]), columns, is_age))
             made = recoded(made, [(UNUSABLE, "")])
@@ -177,7 +179,7 @@ class _Maker:
             return tuple(Measurement(column.name, kind) for column in columns)
         sources = []
         for column, quantity in zip(columns, TAKES[recipe.formula], strict=True):
-            source = self.sources.measurement(self._in_its_format(column), quantity)
+            source = self.sources.measurement(column, quantity)
             if source is None:
                 label = QUANTITIES[quantity].label.lower()
                 raise InputError(
@@ -199,10 +201,6 @@ class _Maker:
         return uncoded(
             made.name, cause, Severity.CAUTION if rows > _MANY * len(made.codes) else Severity.NOTE
         )
-
-    def _in_its_format(self, column: Column) -> Column:
-        decimal = self._plan.choice(column.name).decimal
-        return replace(column, decimal=decimal) if decimal else column
 
     def _recoded(self, column: Column) -> Column:
         renamed = renaming(column, self._plan.choice(column.name))

@@ -18,12 +18,11 @@ from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.dates import DateOrder, read_dates, today
 from hfsdr_core.schema.derivation import UNITS, Derivation, Formula
 from hfsdr_core.schema.levels import level_meanings
-from hfsdr_core.schema.ranges import outside_range
-from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import EITHER_MARK, category_key, parse_number, split_number, tidy
+from hfsdr_core.schema.spec import ColumnSpec, State
+from hfsdr_core.schema.spelling import category_key, parse_number, split_number, tidy
 from hfsdr_core.schema.units import from_model_unit
 from hfsdr_core.tables.derived.item_lists import items_of
-from hfsdr_core.tables.reading.cells import read_distinct
+from hfsdr_core.tables.reading.cells import Cells, read_cells
 from hfsdr_core.tables.reading.column import Column
 
 # What a cell becomes when one of its sources is wrong. No measurement reads it as a value.
@@ -42,6 +41,11 @@ class Given:
     column: Column
     unit: str | None = None  # None for the source's own
     order: DateOrder | None = None  # None for the one that the dates show
+
+    def read(self, measurement: Measurement, trained: tuple[float, float] | None = None) -> Cells:
+        """Read the cells as this measurement, of which a model has seen the range `trained`."""
+        spec = ColumnSpec(measurement, self.column.decimal, self.unit, self.order, trained)
+        return read_cells(self.column, spec)
 
 
 def derive(derivation: Derivation, given: Sequence[Given], *, past: bool = False) -> Given:
@@ -73,7 +77,7 @@ def derive(derivation: Derivation, given: Sequence[Given], *, past: bool = False
     return Given(replace(made, name=derivation.makes, stated_unit=unit or ""), unit)
 
 
-def column_of(cells: pa.Array | Sequence[str], decimal: str = EITHER_MARK) -> Column:
+def column_of(cells: pa.Array | Sequence[str], decimal: str = "") -> Column:
     """Return a nameless column of these cells."""
     encoded = pc.dictionary_encode(pa.array(cells, pa.string()))
     return Column("", encoded.dictionary, encoded.indices.to_numpy(), decimal)
@@ -154,15 +158,13 @@ def _read_all(
     """
     values, wrong = [], np.zeros(len(given[0].column.codes), bool)
     for source, each, unit in zip(sources, given, units, strict=True):
-        column = each.column
-        cells = read_distinct(column.texts, source, column.decimal, each.unit)
-        bad = (cells.states > State.MISSING) | outside_range(source, cells.values)
-        read = np.where(bad, np.nan, cells.values)
+        column, cells = each.column, each.read(source)
+        read = cells.usable
         if unit is None:
             sexes = [{"male": 1, "female": 0}.get(word, np.nan) for word in level_meanings(source)]
             read = np.array([*sexes, np.nan])[np.nan_to_num(read, nan=-1).astype(int)]
         values.append(from_model_unit(source, read, unit)[column.codes])
-        wrong |= bad[column.codes]
+        wrong |= cells.bad[column.codes]
     return values, wrong
 
 
@@ -183,7 +185,7 @@ def _any_yes(sources: Sequence[Measurement], given: Sequence[Given]) -> Column:
     """Join yes/no sources into one answer, which is no only where every source says so."""
     places = []
     for source, each in zip(sources, given, strict=True):
-        cells = read_distinct(each.column.texts, source, each.column.decimal)
+        cells = each.read(source)
         tests = [cells.values == 1, cells.values == 0, cells.states == State.MISSING]
         places.append(np.select(tests, [_YES, _NO, _BLANK], _WRONG)[each.column.codes])
     used, codes = np.unique(np.max(places, axis=0), return_inverse=True)

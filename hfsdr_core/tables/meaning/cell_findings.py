@@ -8,7 +8,7 @@ from hfsdr_core.language import listed, quoted
 from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import outside_range, why_impossible
-from hfsdr_core.schema.reading import State
+from hfsdr_core.schema.spec import State
 from hfsdr_core.schema.spelling import (
     LIMIT,
     LIMIT_SIGNS,
@@ -24,6 +24,10 @@ from hfsdr_core.tables.plan import ColumnChoice
 from hfsdr_core.tables.reading.cells import Cells
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.numbers import mark_in
+
+
+def decimal_question(column: Column) -> Question:
+    return format_findings(column, Measurement(column.name, Kind.NUMBER), ColumnChoice())[0]
 
 
 def format_findings(

@@ -11,17 +11,17 @@ from hfsdr_core.language import listed, quoted
 from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import outside_range
-from hfsdr_core.schema.reading import State
 from hfsdr_core.schema.spec import Role as Role
+from hfsdr_core.schema.spec import State
 from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findings, wild_findings
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.meaning.kinds import holds_two_pressures
-from hfsdr_core.tables.meaning.measurement import as_category, as_number
+from hfsdr_core.tables.meaning.specs import settle
 from hfsdr_core.tables.meaning.wild_values import slips, wild_values
 from hfsdr_core.tables.outcome.leaks import ClassCounts, count_classes
 from hfsdr_core.tables.patients.repeats import Patients
 from hfsdr_core.tables.plan import ColumnChoice, Use
-from hfsdr_core.tables.reading.cells import read_distinct
+from hfsdr_core.tables.reading.cells import read_cells
 from hfsdr_core.tables.reading.column import Column
 
 _NEARLY_EMPTY = 0.8
@@ -145,11 +145,9 @@ def audit_column(
         return _left_out(report, choice, why, Severity.STOP if wanted else severity, remedy)
 
     codes = column.codes[patients.rows]
-    if kind is Kind.NUMBER:
-        measurement = as_number(column, choice)
-    else:
-        measurement = as_category(column, choice, _patients_by_text(column, codes, patients), uci)
-    cells = read_distinct(column.texts, measurement, column.decimal or ".,")
+    counts = _patients_by_text(column, codes, patients) if kind is Kind.CATEGORY else None
+    spec = settle(column, kind, choice, counts, uci)
+    measurement, cells = spec.measurement, read_cells(column, spec)
     impossible = outside_range(measurement, cells.values)
     slipped, far = _wild_cells(column, measurement, cells.values)
     impossible |= slipped

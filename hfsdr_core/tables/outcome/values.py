@@ -16,13 +16,13 @@ from hfsdr_core.questions import Question, Severity, uncoded
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.headers import names_good_news
 from hfsdr_core.schema.outcome import Outcome
-from hfsdr_core.schema.reading import read_cell
+from hfsdr_core.schema.spec import ColumnSpec
 from hfsdr_core.schema.spelling import NO, YES, category_key, code_of, counted, tidy
 from hfsdr_core.tables.meaning.measurement import may_be_stored
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
 from hfsdr_core.tables.patients.repeats import Patients
 from hfsdr_core.tables.plan import Plan
-from hfsdr_core.tables.reading.cells import read_distinct
+from hfsdr_core.tables.reading.cells import read_cells
 from hfsdr_core.tables.reading.column import Column
 
 MOST_OUTCOME_VALUES = 20
@@ -55,7 +55,7 @@ class OutcomeMap:
 def outcome_events(column: Column, outcome: Outcome) -> Floats:
     """Return for each row 1, 0, or NaN if its cell is blank or none of the outcome's values."""
     levels = _as_levels((*outcome.negative, *outcome.positive))
-    places = read_distinct(column.texts, levels, column.decimal).values
+    places = read_cells(column, ColumnSpec(levels)).values
     return np.where(np.isnan(places), np.nan, places >= len(outcome.negative))[column.codes]
 
 
@@ -174,7 +174,7 @@ def stored_outcome(column: Column, outcome: Outcome, patients: Patients) -> Outc
     """Return the outcome without the words that too few of the patients share."""
     if not (values := (*outcome.negative, *outcome.positive)):
         return outcome
-    places = read_distinct(column.texts, _as_levels(values), column.decimal).values
+    places = read_cells(column, ColumnSpec(_as_levels(values))).values
     places = places[column.codes[patients.rows]]
     who = Outcomes(places >= len(outcome.negative), patients.numbers)
     kept = {
@@ -201,7 +201,7 @@ def _plain_positive(name: str, values: list[str]) -> str | None:
 def _find(stated: Iterable[str], values: Iterable[str]) -> tuple[tuple[str, ...], list[str]]:
     """Return the column's own spelling of each stated value, and those that it does not have."""
     levels = _as_levels(values)
-    places = {text: read_cell(text, levels)[0] for text in stated}
+    places = {text: ColumnSpec(levels).read(text)[0] for text in stated}
     found = sorted({int(place) for place in places.values() if not math.isnan(place)})
     lost = [text for text, place in places.items() if math.isnan(place)]
     return tuple(levels.levels[place].value for place in found), lost

@@ -7,7 +7,7 @@ from hfsdr_core.model.equations.catalogue import equations, find_equation, over_
 from hfsdr_core.model.equations.countries import countries, find_country
 from hfsdr_core.model.equations.eligibility import screen
 from hfsdr_core.model.equations.formula import read_rows
-from hfsdr_core.schema.reading import read_cell
+from hfsdr_core.schema.spec import ColumnSpec
 from hfsdr_core.schema.vocabulary import QUANTITIES
 
 EXAMPLES = read_rows("examples")
@@ -21,7 +21,10 @@ def values_of(equation, *patients):
     inputs = equation.inputs.items()
     return np.array(
         [
-            [read_cell(str(patient.get(name, "")), each.measurement)[0] for name, each in inputs]
+            [
+                ColumnSpec(each.measurement).read(str(patient.get(name, "")))[0]
+                for name, each in inputs
+            ]
             for patient in patients
         ]
     )

@@ -1,5 +1,4 @@
 import numpy as np
-import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +8,7 @@ from hfsdr_core.schema import headers
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.direction import direction_caution, known_direction
 from hfsdr_core.schema.ranges import impossible_cells, why_impossible
-from hfsdr_core.schema.reading import State, read_cell
+from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.schema.units import (
     from_model_unit,
@@ -20,7 +19,8 @@ from hfsdr_core.schema.units import (
     units_of,
 )
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit, recognise
-from hfsdr_core.tables.reading.cells import read_distinct
+from hfsdr_core.tables.derived.reader import column_of
+from hfsdr_core.tables.reading.cells import read_cells
 
 
 def number(key, unit, **rest):
@@ -63,7 +63,7 @@ def category(*values, quantity=None):
     ],
 )
 def test_categories_match_by_meaning_and_never_by_guess(levels, text, place):
-    value, state = read_cell(text, category(*levels))
+    value, state = ColumnSpec(category(*levels)).read(text)
     assert (value, state) == (place, State.FINE) if place is not None else state is State.UNKNOWN
 
 
@@ -71,7 +71,7 @@ def test_categories_match_by_meaning_and_never_by_guess(levels, text, place):
     "text", ["12O", "1.2.3", "120/80", "1e999", "inf", "5 kg", "1_000", "1 2", "80-120", "9-3"]
 )
 def test_what_is_no_number_is_unreadable(text):
-    assert read_cell(text, number("cholesterol", "mg/dL"))[1] is State.UNREADABLE
+    assert ColumnSpec(number("cholesterol", "mg/dL")).read(text)[1] is State.UNREADABLE
 
 
 @given(
@@ -81,8 +81,9 @@ def test_what_is_no_number_is_unreadable(text):
 )
 def test_a_column_reads_as_its_cells_do_one_by_one(texts, decimal, unit):
     cholesterol = number("cholesterol", "mg/dL", missing_codes=(0, 99))
-    cells = read_distinct(pa.array(texts), cholesterol, decimal, unit)
-    values, states = zip(*(read_cell(t, cholesterol, decimal, unit) for t in texts), strict=True)
+    spec, column = ColumnSpec(cholesterol, decimal, unit), column_of(texts)
+    cells = read_cells(column, spec)
+    values, states = zip(*map(spec.read, column.texts.to_pylist()), strict=True)
     np.testing.assert_equal(cells.values, values)
     assert list(cells.states) == list(states)
 
@@ -159,13 +160,13 @@ def test_the_very_ill_and_the_heavily_treated_are_possible(key, unit, readings):
     [("–11", -11), ("−3,5", -3.5), ("50-55", 52.5), ("50 – 55 %", 52.5), ("55 to 60%", 57.5)],
 )
 def test_dashes_as_minus_signs_and_in_ranges(text, value):
-    assert read_cell(text, number("ejection_fraction", "%")) == (value, State.FINE)
+    assert ColumnSpec(number("ejection_fraction", "%")).read(text) == (value, State.FINE)
 
 
 @pytest.mark.parametrize("text", [".a", ".Z", "._", "ASKU", "NASK", "unk", "NI", "MSK"])
 def test_the_missing_codes_of_stata_sas_and_redcap(text):
     for measurement in (number("age", "years"), category("no", "yes")):
-        assert read_cell(text, measurement)[1] is State.MISSING
+        assert ColumnSpec(measurement).read(text)[1] is State.MISSING
 
 
 def test_impossible_cells_and_why():

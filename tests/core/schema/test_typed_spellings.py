@@ -2,7 +2,7 @@ import pytest
 
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.levels import level_words, plain_name
-from hfsdr_core.schema.reading import State, read_cell
+from hfsdr_core.schema.spec import ColumnSpec, State
 
 
 def number(quantity, unit):
@@ -33,7 +33,10 @@ HEIGHT, WEIGHT = number("height", "cm"), number("weight", "kg")
 )
 def test_a_value_is_read_as_people_type_it(measurement, texts, value):
     for text in texts:
-        assert read_cell(text, measurement) == (pytest.approx(value, abs=0.02), State.FINE), text
+        assert ColumnSpec(measurement, ".,").read(text) == (
+            pytest.approx(value, abs=0.02),
+            State.FINE,
+        ), text
 
 
 @pytest.mark.parametrize(
@@ -50,7 +53,7 @@ def test_a_value_is_read_as_people_type_it(measurement, texts, value):
     ],
 )
 def test_what_could_mean_two_things_is_not_read(measurement, text):
-    assert read_cell(text, measurement)[1] in (State.UNREADABLE, State.UNKNOWN)
+    assert ColumnSpec(measurement).read(text)[1] in (State.UNREADABLE, State.UNKNOWN)
 
 
 def test_codes_are_shown_as_words_only_where_their_meaning_is_plain():

@@ -5,7 +5,7 @@ import pytest
 
 from hfsdr_core.questions import Severity
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.reading import State, read_cell
+from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.tables.plan import Plan
 
 READINGS = {
@@ -107,7 +107,7 @@ def test_the_analyst_has_the_last_word_on_codes(read):
 
 def test_a_code_that_training_never_met_is_no_reading_later(read):
     measurement = read(readings("count", 200))[0].measurement
-    states = [read_cell(cell, measurement)[1] for cell in ("999", "-9", "30")]
+    states = [ColumnSpec(measurement).read(cell)[1] for cell in ("999", "-9", "30")]
     assert states == [State.MISSING, State.MISSING, State.FINE]
 
 
@@ -132,7 +132,7 @@ def test_a_header_is_known_only_if_all_of_it_is_understood(read, name):
 def test_a_range_among_numbers_is_its_middle_and_a_number_falls_in_its_band(read):
     assert read(["50-55", "40 - 45", *range(30, 70)], "EF")[1][:2].tolist() == [52.5, 42.5]
     bands = read(["40-49", "50-59", "60-69"] * 20, "age")[0].measurement
-    assert read_cell("54", bands) == (1, State.FINE)
+    assert ColumnSpec(bands).read("54") == (1, State.FINE)
 
 
 @pytest.mark.parametrize(

@@ -80,8 +80,8 @@ def test_each_step_counts_who_is_left(write):
     ("condition", "words"),
     [
         ("age>100", "leaves nobody"),
-        ("age>old", "neither a number nor a date"),
-        ("site>3", "holds no numbers"),
+        ("age>old", "neither a number"),
+        ("site>3", "holds nothing that can be compared"),
         ("weight>3", "no column “weight”"),
     ],
 )

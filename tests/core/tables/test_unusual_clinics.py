@@ -5,7 +5,7 @@ import pytest
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.reading import State, read_cell
+from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import read_table
 
@@ -103,7 +103,7 @@ def test_categories_that_look_like_synonyms_or_blanks_stay_apart(added, cells):
     report, values = added("x", cycled(*cells))
     levels = [level.value for level in report.measurement.levels]
     assert [levels[int(value)] for value in values] == cycled(*cells)
-    assert all(read_cell(cell, report.measurement)[1] is State.FINE for cell in cells)
+    assert all(ColumnSpec(report.measurement).read(cell)[1] is State.FINE for cell in cells)
 
 
 def test_a_remark_on_two_rows_is_no_category(added):
