@@ -18,7 +18,7 @@ def check_destination(
     with _explained(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder.", "Give the name of a file to write.")
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        if path.exists() and any(_is_part_of(path, source) for source in inputs):
             raise InputError(
                 f"{path.name} is one of the inputs, and inputs are never overwritten.",
                 "Choose another name for the output.",
@@ -51,6 +51,11 @@ def atomic_write(
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
         temporary.replace(target)
+
+
+def _is_part_of(path: Path, source: Path) -> bool:
+    """Tell whether a file is an input, or lies in the folder of an export that is one."""
+    return source.exists() and (path.samefile(source) or source.resolve() in path.resolve().parents)
 
 
 def _check_kind(path: Path, kind: FileKind) -> None:

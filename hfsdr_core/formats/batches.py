@@ -103,6 +103,7 @@ class Contents:
     sheet: str | None = None
     encoding: str | None = None  # of a text file
     stores_numbers: bool = False  # as numbers, so that their decimal mark is ours
+    standard: str = ""  # such as FHIR R4, if its other sheets are the patients' records
 
 
 def batch_of(rows: Rows, layout: Layout, separator: str, fraction: float) -> Batch:

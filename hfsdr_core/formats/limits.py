@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import tr
 
 # A table that is streamed, as for scoring, may have any number of rows.
 MOST_ROWS = 5_000_000
@@ -17,11 +18,22 @@ MOST_UNPACKED_BYTES = 1_000_000_000
 MOST_JOINS = 20
 MOST_JOINED_COLUMNS = 2_000  # from one table, whether as its columns or as the tests that it names
 MOST_JOINED_ITEMS = 50_000_000
+MOST_TERMS = 2_000_000  # different codes and phrases, each with its unit and status, in one table
+MOST_ARCHIVED_FILES = 500_000  # in a folder or zip, where each patient may have a file
+TIGHTEST_PACKING = 200  # real records pack up to about 50 to one, and a zip bomb 1,000 to one
+MOST_JSON_BYTES = 250_000_000  # in one bundle or resource, which is held whole
+DEEPEST_JSON = 100
 
 
 def too_large(path: Path, limit: int, what: str, remedy: str) -> InputError:
     """Return the refusal of a file that has more than `limit` of `what`."""
     return InputError(f"{path.name} is past the limit of {limit:,} {what}.", remedy)
+
+
+def too_many_patients(path: Path) -> InputError:
+    """Return the refusal of an export of more patients than a table may have rows."""
+    cause = tr("{file} is past the limit of {limit} patients.", file=path.name, limit=MOST_ROWS)
+    return InputError(cause, tr("Export them in parts."))
 
 
 def check_columns(path: Path, columns: int) -> None:

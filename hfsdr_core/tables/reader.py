@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
+from hfsdr_core.formats.archive import sha256_of
 from hfsdr_core.formats.batches import Batch, Dialect, RowDefect
 from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
@@ -41,6 +42,7 @@ class Table:
     uci: bool = False
     encoding: str | None = None  # of a text file
     blocks: tuple[tuple[str, ...], ...] = ()  # the names, in groups that empty columns part
+    standard: str = ""  # such as FHIR R4, if its other sheets are the patients' records
     prepared_from: "Table | None" = None  # the table as it was read, if this was made from it
     # The tables that have been read to be joined to this one, by path and sheet.
     companions: dict[tuple[Path, str | None], "Table"] = field(default_factory=dict)
@@ -103,10 +105,13 @@ def read_table(
     The sheets that are to be `joined` to it are passed over.
     """
     progress = progress or Progress()
-    with open_table(path, sheet=sheet, encoding=encoding, wanted=wanted, joined=joined) as stream:
-        if path.stat().st_size > limits.MOST_FILE_BYTES:
+    reading = progress.part(0, 0.6)
+    with open_table(
+        path, sheet=sheet, encoding=encoding, wanted=wanted, joined=joined, progress=reading
+    ) as stream:
+        if not stream.standard and path.stat().st_size > limits.MOST_FILE_BYTES:
             raise limits.too_large(path, limits.MOST_FILE_BYTES, "bytes", _SMALLER)
-        chunks, notes = _sound_rows(stream, progress.part(0, 0.6))
+        chunks, notes = _sound_rows(stream, reading)
     columns: list[Column] = []
     blocks: list[list[str]] = [[]]
     for place, written in enumerate(stream.header):
@@ -123,8 +128,7 @@ def read_table(
             f"{path.name} has no row that can be read. {' '.join(notes)}".strip(),
             "Give each row one cell for each name in the header.",
         )
-    with path.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    sha256 = sha256_of(path)
     stream.check_unchanged()
     notes = [*stream.notes, *notes]
     return Table(
@@ -137,6 +141,7 @@ def read_table(
         sheet=stream.sheet,
         uci=not stream.layout.has_header and any(stream.header),
         encoding=stream.encoding,
+        standard=stream.standard,
         blocks=tuple(tuple(block) for block in blocks if block),
     )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.folders import data_folder
+from hfsdr_core.formats.archive import sha256_of
 from hfsdr_core.study.saved import SUFFIX
 from hfsdr_core.study.saved.contents import SavedStudy
 from hfsdr_core.study.saved.file import load_study, save_study
@@ -39,10 +40,10 @@ def kept_study(path: Path, sheet: str | None = None) -> SavedStudy | None:
 
 
 def _patterns(path: Path, sheet: str) -> Iterator[str]:
-    if path.is_file() and _folder().is_dir():
+    if path.exists() and _folder().is_dir():
         yield f"{_place(path)}-{sheet}-*{SUFFIX}"
-        with suppress(OSError), path.open("rb") as file:
-            content = hashlib.file_digest(file, "sha256").hexdigest()[:_DIGITS]
+        with suppress(OSError):
+            content = sha256_of(path)[:_DIGITS] if path.is_file() or path.is_dir() else ""
             yield f"*-{sheet}-{content}{SUFFIX}"
 
 

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
+from hfsdr_core.formats.archive import is_archive
 from hfsdr_core.formats.arff import is_arff, read_arff
 from hfsdr_core.formats.batches import NO_LABELS, Batch, Contents, Dialect, Labels, RowDefect
 from hfsdr_core.formats.delimited import BLOCK, read_delimited
@@ -23,6 +24,8 @@ from hfsdr_core.formats.encodings import ENCODINGS
 from hfsdr_core.formats.labelled import labelled_kind, read_labelled
 from hfsdr_core.formats.text_arrays import holds_any, matches, text_bytes
 from hfsdr_core.formats.text_file import open_text
+from hfsdr_core.language import tr
+from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import EITHER_MARK, parse_number, tidy
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.layout import find_layout, unique_names
@@ -56,6 +59,7 @@ class TableStream:
         self.encoding = contents.encoding
         self.notes = (*contents.notes, *contents.layout.notes)
         self.sheets, self.sheet = contents.sheets, contents.sheet
+        self.standard = contents.standard
         self._written, self._stores_numbers = contents.dialect, contents.stores_numbers
         self._decimals: dict[int, str] = {}
         self._batches = self._checked(contents.batches, keep_empty)
@@ -195,17 +199,24 @@ def open_table(
     wanted: Sequence[str] = (),
     joined: Sequence[str] = (),
     keep_empty: bool = False,
+    progress: Progress | None = None,
 ) -> Iterator[TableStream]:
     """Open a table, whose format is known by its content: exports called .xls are often text.
 
     Without a `sheet`, a workbook opens on the first table that has any of the `wanted` columns
     and is not among those to be `joined` to it.
     `keep_empty` keeps rows of empty cells above the last filled one, so that results line up.
+    A folder or zip of health records opens like a workbook, on the sheet of its patients.
     """
     with ExitStack() as stack:
         try:
             stamp = _stamp(path)
-            contents = _contents(stack, path, sheet, encoding, wanted, joined)
+            if is_archive(path):
+                from hfsdr_core.tables.reading.exports.export import read_export
+
+                contents = read_export(stack, path, sheet, progress or Progress())
+            else:
+                contents = _contents(stack, path, sheet, encoding, wanted, joined)
             stream = TableStream(path, contents, stamp, keep_empty)
         except OSError as error:
             raise _unopened(path, error) from error
@@ -221,8 +232,8 @@ def _contents(
     joined: Sequence[str],
 ) -> Contents:
     if path.exists() and not path.is_file():
-        what = "a folder" if path.is_dir() else "not an ordinary file"
-        raise InputError(f"{path} is {what}.", "Choose the file that holds the table.")
+        cause = tr("{file} is not an ordinary file.", file=str(path))
+        raise InputError(cause, tr("Choose the file that holds the table."))
     with path.open("rb") as raw:
         start = raw.read(100)
     if start.startswith(_WORKBOOK_STARTS):

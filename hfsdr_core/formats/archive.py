@@ -1,0 +1,152 @@
+"""The files of a folder or a zip, which are read where they lie and never unpacked to disk."""
+
+import hashlib
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from hfsdr_core.errors import InputError
+from hfsdr_core.formats import limits
+from hfsdr_core.language import tr
+
+CSV_FILES, JSON_LINES = (".csv", ".tsv", ".txt"), (".ndjson", ".jsonl")
+JSON_FILES = (".json", *JSON_LINES)
+RECORD_FILES = (*CSV_FILES, *JSON_FILES)
+
+_DEEPEST_FOLDER = 3  # an export lies at most this far down, and a home folder is not searched
+_SMALL_ZIP = 100_000_000  # unpacked bytes, below which no packing is too tight
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One file of an archive."""
+
+    path: PurePosixPath  # within the archive
+    size: int
+    changed: object  # differs once the file has been written to
+    open: Callable[[], IO[bytes]]
+
+
+@dataclass(frozen=True, eq=False)
+class Archive:
+    """A folder, a zip, or a file that stands alone."""
+
+    path: Path
+    members: tuple[Member, ...]  # by name, without hidden files
+
+    @property
+    def signature(self) -> tuple[object, ...]:
+        """Return what is equal for two looks at an archive only if it has not changed."""
+        return self.path, *((each.path, each.size, each.changed) for each in self.members)
+
+    def ending_in(self, *suffixes: str) -> list[Member]:
+        return [each for each in self.members if each.path.name.lower().endswith(suffixes)]
+
+    @contextmanager
+    def reading(self, member: Member) -> Iterator[IO[bytes]]:
+        """Open a member, and explain any damage that is met in it."""
+        try:
+            with member.open() as file:
+                yield file
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError) as error:
+            raise self.damaged(member) from error
+
+    def damaged(self, member: Member) -> InputError:
+        return InputError(
+            tr(
+                "In {archive}, {file:quoted} is damaged or cut short.",
+                archive=self.path.name,
+                file=member.path.name,
+            ),
+            tr("Export it again."),
+        )
+
+
+def is_archive(path: Path) -> bool:
+    """Tell whether a path is a folder, a zip, or JSON that holds health records by itself."""
+    if path.suffix.lower() in JSON_FILES and path.is_file():
+        with path.open("rb") as file:
+            return b'"resourceType"' in file.read(100_000)
+    return path.is_dir() or (path.suffix.lower() == ".zip" and path.is_file())
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    """Open a folder, a zip or a single file. One that is past a limit is refused unread."""
+    if path.is_dir():
+        yield _archive(path, _files_under(path))
+    elif path.suffix.lower() == ".zip":
+        try:
+            packed = zipfile.ZipFile(path)
+        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+            cause = tr("{file} is damaged or cut short.", file=path.name)
+            raise InputError(cause, tr("Export it again.")) from error
+        with packed:
+            yield _archive(path, _files_in(path, packed))
+    else:
+        yield _archive(path, iter([_file(path, path.parent)]))
+
+
+def sha256_of(path: Path) -> str:
+    """Return the hash of a file, or of the records in a folder."""
+    if not path.is_dir():
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    with open_archive(path) as archive:
+        hashes = [sha256_of(path / each.path) for each in archive.ending_in(*RECORD_FILES)]
+    return hashlib.sha256("".join(hashes).encode()).hexdigest()
+
+
+def _archive(path: Path, found: Iterator[Member]) -> Archive:
+    members = list(islice(found, limits.MOST_ARCHIVED_FILES + 1))
+    if len(members) > limits.MOST_ARCHIVED_FILES:
+        cause = tr(
+            "{file} is past the limit of {limit} files.",
+            file=path.name,
+            limit=limits.MOST_ARCHIVED_FILES,
+        )
+        raise InputError(cause, tr("Export the records in bulk, as NDJSON or CSV."))
+    shown = (each for each in members if not any(map(_is_hidden, each.path.parts)))
+    return Archive(path, tuple(sorted(shown, key=lambda each: each.path)))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "__MACOSX")) and name != ".."
+
+
+def _files_under(folder: Path) -> Iterator[Member]:
+    for place, folders, names in os.walk(folder):
+        if len(Path(place).relative_to(folder).parts) >= _DEEPEST_FOLDER:
+            folders.clear()
+        paths = (Path(place, name) for name in names)
+        yield from (_file(path, folder) for path in paths if path.is_file())
+
+
+def _file(path: Path, folder: Path) -> Member:
+    status, name = path.stat(), PurePosixPath(path.relative_to(folder).as_posix())
+    return Member(name, status.st_size, status.st_mtime_ns, partial(path.open, "rb"))
+
+
+def _files_in(path: Path, packed: zipfile.ZipFile) -> Iterator[Member]:
+    entries = [entry for entry in packed.infolist() if not entry.is_dir()]
+    unpacked = sum(entry.file_size for entry in entries)
+    if unpacked > max(_SMALL_ZIP, limits.TIGHTEST_PACKING * path.stat().st_size):
+        cause = tr(
+            "{file} is past the limit for a zip: it would unpack to over {limit} times its size.",
+            file=path.name,
+            limit=limits.TIGHTEST_PACKING,
+        )
+        raise InputError(cause, tr("If you trust it, unpack it and open the folder."))
+    if any(entry.flag_bits & 1 for entry in entries):
+        cause = tr("{file} is locked with a password.", file=path.name)
+        raise InputError(cause, tr("Unpack it and open the folder."))
+    for entry in entries:
+        name = PurePosixPath(entry.filename.replace("\\", "/"))
+        yield Member(name, entry.file_size, entry.CRC, partial(packed.open, entry))

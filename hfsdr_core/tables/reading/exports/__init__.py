@@ -1,0 +1,1 @@
+"""Exports of health records in FHIR, OMOP and Synthea, each of which opens like a workbook."""
