@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hfsdr_core.arrays import Floats
-from hfsdr_core.evaluation.disclosure import level_shares
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP, level_shares
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.learning.steps import Calibration
 from hfsdr_core.model.card import QUANTILE_RANKS, Input
@@ -36,10 +36,16 @@ def describe_input(measurement: Measurement, readings: Floats) -> Input:
     known = readings[~np.isnan(readings)]
     if measurement.kind is Kind.CATEGORY:
         return Input(measurement, shares=level_shares(known.astype(int), len(measurement.levels)))
-    low, *quantiles, high = np.quantile(
-        known if len(known) else [0.0], [0, *QUANTILE_RANKS, 1], method="nearest"
-    )
+    known = np.sort(known) if len(known) else np.zeros(1)
+    low, high = known[0], known[-1]
+    inward = min(SMALLEST_GROUP - 1, (len(known) - 1) // 2)
+    shared_low, shared_high = known[inward], known[-1 - inward]
+    quantiles = np.quantile(known, QUANTILE_RANKS, method="nearest").clip(shared_low, shared_high)
     step = _round_step((quantiles[-1] - quantiles[0] or high - low or 1) / 10)
+    # The farther an extreme stands from the next few patients, the more roughly it is told.
+    below, above = (
+        _round_step(max(step, gap / 4)) for gap in (shared_low - low, high - shared_high)
+    )
     floor, ceiling = measurement.possible or (-math.inf, math.inf)
 
     def tidy(value: float) -> float:
@@ -47,7 +53,7 @@ def describe_input(measurement: Measurement, readings: Floats) -> Input:
 
     return Input(
         measurement,
-        trained=(tidy(math.floor(low / step) * step), tidy(math.ceil(high / step) * step)),
+        trained=(tidy(math.floor(low / below) * below), tidy(math.ceil(high / above) * above)),
         quantiles=tuple(tidy(round(each * 5 / step) * step / 5) for each in quantiles),
     )
 

@@ -21,7 +21,7 @@ from hfsdr_core.tables.derived.columns import derive_columns, with_inherited_use
 from hfsdr_core.tables.meaning.labels import with_labels
 from hfsdr_core.tables.outcome.blank_outcome import with_blank_as_no
 from hfsdr_core.tables.outcome.time_columns import likely_start
-from hfsdr_core.tables.patients.concealment import revealed, singles_out
+from hfsdr_core.tables.patients.concealment import revealed, sealed_choices, singles_out
 from hfsdr_core.tables.patients.conditions import leaves_nobody, rows_meeting
 from hfsdr_core.tables.patients.patient_key import guess_patient_key
 from hfsdr_core.tables.patients.redcap import merge_records
@@ -166,7 +166,7 @@ class _Steps:
             raise leaves_nobody(plain, column.take(self._rows))
         self._findings += findings
         told = replace(plain, column=column.name)
-        if singles_out(condition, column):
+        if singles_out(plain, column, self._patients, self._plan):
             told = replace(told, values=())
         step = self._narrowings[condition] = replace(self._keep(meets[self._rows]), condition=told)
         self._findings.append(uncoded(None, step.sentence))
@@ -199,6 +199,7 @@ class _Steps:
             table = replace(table, prepared_from=self._as_read)
         joins = {join: made.among(self._rows, table) for join, made in self._joins.items()}
         findings = [*self._refusals.values(), *blanks, *beside, *self._findings]
+        findings += sealed_choices(self._plan)
         findings += [finding for joined in joins.values() for finding in joined.findings]
         if late := [name for name in self._late if plan.choice(name).use is None]:
             cause = (

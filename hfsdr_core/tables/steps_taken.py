@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from hfsdr_core.language import listed, quoted, shortened
+from hfsdr_core.language import listed, quoted, shortened, tr
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.plan import Condition, Operator, Visit
 
@@ -21,6 +21,7 @@ DATE_WORDS = {
     Operator.ABOVE: "is after",
     Operator.AT_LEAST: "is on or after",
 }
+SEALED = "#sealed:"  # starts a value that a study file holds under lock
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -100,10 +101,9 @@ def condition_words(condition: Condition) -> str:
     values = [shortened(value, 30) or "blank" for value in condition.values]
     shown = " or ".join([*values[:5], "others"] if len(values) > 6 else values)
     words = OPERATOR_WORDS | (DATE_WORDS if ISO_DATE.fullmatch(shown) else {})
-    return (
-        f"{shortened(condition.column)} {words[condition.operator]} "
-        f"{shown or 'among those named (whose values are not kept)'}"
-    )
+    if not values or any(value.startswith(SEALED) for value in condition.values):
+        shown = tr("a value that is kept private")
+    return f"{shortened(condition.column)} {words[condition.operator]} {shown}"
 
 
 def who_is_left(rows: int, patients: int) -> str:

@@ -13,6 +13,7 @@ from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import category_key, find_name
 from hfsdr_core.study.saved.contents import ColumnRecord, SavedStudy, column_records
+from hfsdr_core.study.saved.sealing import unsealed
 from hfsdr_core.tables.audit import Audit, audit_table
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Use
 from hfsdr_core.tables.plan_names import named_columns, renamed
@@ -83,6 +84,7 @@ def read_for(
 
 def reopen(study: SavedStudy, table: Table, progress: Progress | None = None) -> Reopened:
     """Audit a table by a study's plan, and list what has changed since the study was saved."""
+    study = replace(study, plan=unsealed(study.plan, [table.path, Path(study.table.path)]))
     audit = audit_table(table, study.plan, progress, strict=False)
     same = {study.table.sha256, *(each.sha256 for each in study.joined)}
     others = [each.other for join, each in audit.prepared.joins.items() if join.path]

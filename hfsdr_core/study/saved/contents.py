@@ -1,18 +1,22 @@
 """What a study file holds: every choice, and enough about the files to see that they changed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 import numpy as np
 
 from hfsdr_core import __version__
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.model.card import Purpose
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.study.saved.outline import ModelOutline
+from hfsdr_core.study.saved.sealing import sealed
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
-from hfsdr_core.tables.patients.concealment import concealed
+from hfsdr_core.tables.patients.concealment import personal_values
+from hfsdr_core.tables.patients.identity import PatientIndex
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 
@@ -20,7 +24,6 @@ FORMAT = "hfsdr-study"
 FORMAT_VERSION = 2
 TimingRole = Literal["start", "time", "last_seen", "competing"]
 _FEWEST_FOR_A_MEDIAN = 20
-_FEWEST_WITH_A_VALUE = 5
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def study_of(
     return SavedStudy(
         table=FileRecord(str(table.path.absolute()), table.sha256, table.sheet, table.encoding),
         joined=tuple(FileRecord(str(each.path), each.sha256, each.sheet) for each in others),
-        plan=concealed(prepared.asked, prepared.whole),
+        plan=sealed(prepared.asked, prepared.whole, table),
         settings=settings or Settings(),
         purpose=purpose or Purpose(),
         model=model,
@@ -116,8 +119,7 @@ def _record(report: ColumnReport, whole: Column, audit: Audit) -> ColumnRecord:
         median = None if report.kind is Kind.DATE else float(f"{np.median(numbers):.2g}")
     values = tuple(level.value for level in measurement.levels) if measurement else ()
     if report.name == audit.plan.target and audit.outcome:
-        counts = audit.outcome.values.items()
-        values = tuple(value for value, rows in counts if rows >= _FEWEST_WITH_A_VALUE)
+        values = _common_outcomes(audit.outcome.values, audit.table.column(report.name), audit)
     return ColumnRecord(
         name=report.name,
         kind=report.kind,
@@ -125,3 +127,12 @@ def _record(report: ColumnReport, whole: Column, audit: Audit) -> ColumnRecord:
         median=median,
         values=() if report.role is Role.LEFT_OUT else values,
     )
+
+
+def _common_outcomes(rows: Mapping[str, int], column: Column, audit: Audit) -> tuple[str, ...]:
+    values = [value for value, count in rows.items() if count >= SMALLEST_GROUP]
+    if audit.patient_key and audit.patients < len(audit.rows):
+        patients = PatientIndex(audit.table.column(audit.patient_key)).people
+        personal = personal_values(values, column, patients, audit.plan)
+        values = [value for value in values if value not in personal]
+    return tuple(values)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 import pyarrow.compute as pc
@@ -19,9 +20,8 @@ from hfsdr_core.schema.vocabulary import QUANTITIES
 from hfsdr_core.tables.derived.reader import UNUSABLE, Given, column_of, derive, recoded
 from hfsdr_core.tables.derived.recipes import LEFT_OUT, Sources
 from hfsdr_core.tables.meaning.dates import column_dates, date_order
-from hfsdr_core.tables.meaning.measurement import may_be_stored
 from hfsdr_core.tables.meaning.specs import in_chosen_format
-from hfsdr_core.tables.patients.proposals import value_counts
+from hfsdr_core.tables.patients.concealment import patients_of, personal_values
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
 from hfsdr_core.tables.reading.column import Column
 
@@ -106,6 +106,7 @@ class _Maker:
         self._plan, self._progress, self._made = plan, progress, 0
         self.findings: list[Question] = []
         columns = [in_chosen_format(each, plan.choice(each.name)) for each in columns]
+        self._patients = cache(partial(patients_of, columns, plan))
         self.sources = Sources([self._recoded(column) for column in columns], plan, start)
         room = limits.MOST_CELLS // len(columns[0].codes) - len(columns)
         self.most = min(MOST_DERIVED, max(room, len(Formula)))
@@ -225,13 +226,10 @@ class _Maker:
             uncoded(column.name, f"In {quoted(column.name)}, read {listed(changes)}.")
         )
         made = derive(derivation, [Given(column)]).column
-        # A word that few rows have may be about one patient, so the model does not carry it.
-        rows = {category_key(text): count for text, count in value_counts(column).items()}
-        stored = tuple(
-            (old, new)
-            for old, new in renamed
-            if not old or may_be_stored(old, rows.get(category_key(old), 0))
-        )
+        # A word that few patients have may be about one of them, so the model does not carry it.
+        typed = self._plan.choice(column.name).renamed
+        personal = personal_values(typed, column, self._patients(), self._plan) if typed else ()
+        stored = tuple((old, new) for old, new in renamed if old not in personal)
         return replace(made, derivation=replace(derivation, renamed=stored))
 
 
