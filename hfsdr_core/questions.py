@@ -32,6 +32,7 @@ class Step(StrEnum):
     PATIENTS = "patients"
     OUTCOME = "outcome"
     COLUMNS = "columns"
+    MATCHING = "matching"  # of a model's inputs to a file. Its answers change the matches.
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,9 @@ from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.schema.columns import Kind, Measurement
-from hfsdr_core.schema.reading import State, read_cell
+from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.schema.spelling import find_name
+from hfsdr_core.scoring.matching.answers import confirm_unit
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import (
     Match,
@@ -24,7 +25,6 @@ from hfsdr_core.scoring.matching.match import (
     rematched,
     training_columns,
 )
-from hfsdr_core.scoring.matching.unit_guard import confirm_unit
 
 
 def add_model_options(parser: ArgumentParser, one_unit_each: bool = False) -> None:
@@ -159,7 +159,7 @@ def _mapped(measurement: Measurement, match: Match, text: str) -> Match:
         raise InputError(f"{quoted(measurement.name)} is worked out from {sources}.", "Map that.")
     words = word_pairs(text, "--map")
     for _, ours in words if measurement.kind in (Kind.NUMBER, Kind.CATEGORY) else ():
-        if read_cell(ours, measurement)[1] > State.MISSING:
+        if ColumnSpec(measurement).read(ours)[1] > State.MISSING:
             known = listed((level.value for level in measurement.levels), 30)
             raise InputError(
                 f"In --map, {quoted(ours)} is no value of {quoted(measurement.name)}.",

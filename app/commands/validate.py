@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
+from app.commands.accept_option import add_accept_option
 from app.commands.cohort_options import add_cohort_options, with_cohort
 from app.commands.model_options import (
     add_file_options,
@@ -22,15 +23,16 @@ from hfsdr_core.files import check_destination
 from hfsdr_core.language import listed, quoted
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
-from hfsdr_core.questions import Unanswered
+from hfsdr_core.questions import Unanswered, still_open
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.open_list import joined_sheets
+from hfsdr_core.scoring.matching.answers import with_date_order
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.prepare import Prepared
 from hfsdr_core.tables.reader import Table, read_table
-from hfsdr_core.validation.independence import SharedPatients, read_earlier
+from hfsdr_core.validation.independence import read_earlier
 from hfsdr_core.validation.outcome import propose_outcome
 from hfsdr_core.validation.patients import table_finder
 from hfsdr_core.validation.shift import ShiftKind
@@ -48,7 +50,7 @@ def configure(parser: ArgumentParser) -> None:
     add_cohort_options(parser)
     add_file_options(parser)
     add("--patient", metavar="COL", help="the column that says who each row is, for --visit")
-    add("--date-order", action="append", default=[], metavar="COL=ORDER", help="dmy, mdy or ymd")
+    add("--date-order", action="append", default=[], metavar="[COL=]ORDER", help="dmy, mdy or ymd")
     add(
         "--except",
         dest="earlier",
@@ -58,6 +60,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="TABLE",
         help="leave out its patients; repeat it for more",
     )
+    add_accept_option(parser)
     add("--record", type=Path, metavar="NEW_MODEL", help="save a copy that keeps this validation")
     add("--recalibrate", type=Path, metavar="NEW_MODEL", help="also save a recalibrated model")
     add("--json", action="store_true", help="print the result as one JSON object")
@@ -81,16 +84,16 @@ def run(args: Namespace) -> None:
         check_destination(path, prepared.paths)
     table, outcome = prepared.table, _outcome(model, prepared)
     matches = matches_from(table_finder(model, table), args)
+    for order in (text for text in args.date_order if text in tuple(DateOrder)):
+        matches = with_date_order(model, matches, DateOrder(order))
     if args.earlier:
         earlier = [read_earlier(path, table) for path in args.earlier]
         validation = validate_except(
             model, table, prepared.plan, matches, earlier, console_progress()
         )
     else:
-        try:
-            validation = validate(model, table, outcome, matches, console_progress())
-        except SharedPatients as shared:
-            raise InputError(shared.cause, f"{shared.remedy[:-1]} (--except TABLE).") from shared
+        progress = console_progress()
+        validation = validate(model, table, outcome, matches, progress, plan=prepared.plan)
     new = recalibrate(validation) if args.recalibrate else None
     # Any rows that these hold are those that the original was saved with.
     if args.record:
@@ -98,7 +101,9 @@ def run(args: Namespace) -> None:
     if new:
         save_model(new, args.recalibrate, inputs=inputs, allow_rows=True)
 
-    print_questions((*preparation_notes(prepared), *validation.findings))
+    print_questions(
+        still_open((*validation.findings, *preparation_notes(prepared)), prepared.plan.accepted)
+    )
     if args.json:
         warn_if_useless(validation.evidence)
         print_json(_as_json(validation, new))
@@ -109,10 +114,15 @@ def run(args: Namespace) -> None:
 
 
 def _plan(table: Table, args: Namespace) -> Plan:
-    plan = with_time(Plan(args.target, args.positive, args.negative), table.names, args)
+    plan = with_time(
+        Plan(args.target, args.positive, args.negative, accepted=tuple(args.accept)),
+        table.names,
+        args,
+    )
     for name, unit in (split_pair(pair, table.names) for pair in args.unit):
         plan = plan.choosing(name, unit=unit)
-    for name, order in (split_pair(pair, table.names) for pair in args.date_order):
+    pairs = (text for text in args.date_order if text not in tuple(DateOrder))
+    for name, order in (split_pair(pair, table.names) for pair in pairs):
         if order not in tuple(DateOrder):
             raise InputError(f"--date-order {order} is not understood.", "Write dmy, mdy or ymd.")
         plan = plan.choosing(table.column(name).name, date_order=DateOrder(order))
@@ -168,7 +178,9 @@ def _as_json(validation: Validation, new: Model | None) -> dict[str, object]:
         "independence": evidence.design.independence,
         "estimate": summary.estimate_json(evidence, evidence.threshold),
         "shifts": [asdict(shift) for shift in validation.shifts],
-        "findings": [{"column": f.column, "message": f.message} for f in validation.findings],
+        "findings": [
+            {"code": f.code, "column": f.column, "message": f.message} for f in validation.findings
+        ],
     }
     if new:
         estimate = summary.estimate_json(new.card.evidence, new.card.threshold)

@@ -14,7 +14,8 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.reader import Table
-from hfsdr_core.validation.patients import propose_matches, read_inputs
+from hfsdr_core.validation.inputs import read_inputs
+from hfsdr_core.validation.patients import propose_matches
 
 _LEAST_READ = 0.8  # of a column's filled cells
 

@@ -5,16 +5,35 @@ from dataclasses import replace
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
-from hfsdr_core.errors import InputError
+from hfsdr_core.language import marked, marked_plural, trn
 from hfsdr_core.model.equations.eligibility import screen
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.equations.inputs import REGION
 from hfsdr_core.model.equations.rules import any_of
-from hfsdr_core.questions import Question, Severity, uncoded
-from hfsdr_core.schema.spelling import counted
+from hfsdr_core.questions import Question, Severity, Topic, Unanswered
+from hfsdr_core.scoring.matching.missing_columns import NO_REGION
 from hfsdr_core.tables.patients.repeats import Patients
+from hfsdr_core.validation.inputs import MANY
 
-_MANY = 0.05
+FOR_NOBODY = Topic(
+    "equation-for-nobody",
+    Severity.STOP,
+    marked("{title} is for none of these patients. {reasons}"),
+    marked("Check the columns and their units, or choose another equation."),
+)
+INELIGIBLE = Topic(
+    "ineligible",
+    Severity.NOTE,
+    marked_plural(
+        "Left out {count} row as ineligible. {reasons}",
+        "Left out {count} rows as ineligible. {reasons}",
+    ),
+)
+ASSUMED = Topic(
+    "equation-assumed",
+    Severity.NOTE,
+    marked("Where the table does not say, it assumed no {conditions}."),
+)
 
 
 def keep_eligible(
@@ -24,27 +43,29 @@ def keep_eligible(
     screening = screen(equation, values)
     kept = screening.eligible
     reasons = " ".join(
-        f"{obstacle.sentence.removesuffix('.')}: {counted(count, 'row')}."
-        for obstacle in screening.obstacles
-        if (count := int(screening.stopped_by(obstacle).sum()))
+        trn(
+            "{reason}: {count} row.",
+            "{reason}: {count} rows.",
+            count,
+            reason=each.sentence.removesuffix("."),
+        )
+        for each in screening.obstacles
+        if (count := int(screening.stopped_by(each).sum()))
     )
     if not kept.any():
-        remedy = "Check the columns and their units, or choose another equation."
         if REGION in equation.inputs and np.isnan(equation.columns(values)[REGION]).all():
-            remedy = f"Name a region or a country, as in {equation.address}:France."
-        raise InputError(f"{equation.title} is for none of these patients. {reasons}", remedy)
+            raise Unanswered(NO_REGION.ask(title=equation.title, address=equation.address))
+        raise Unanswered(FOR_NOBODY.ask(title=equation.title, reasons=reasons))
     findings = []
     if left_out := int((~kept).sum()):
-        severity = Severity.CAUTION if left_out > _MANY * len(kept) else Severity.NOTE
-        cause = f"Left out {counted(left_out, 'row')} as ineligible. {reasons}"
-        findings.append(uncoded(None, cause, severity))
+        severity = Severity.CAUTION if left_out > MANY * len(kept) else Severity.NOTE
+        findings.append(INELIGIBLE.ask(None, (), severity, count=left_out, reasons=reasons))
     assumed = int(np.bitwise_or.reduce(screening.assumed[kept]))
     unstated = [
         each.condition for bit, each in enumerate(equation.exclusions) if assumed >> bit & 1
     ]
     if unstated:
-        cause = f"Where the table does not say, it assumed no {any_of(dict.fromkeys(unstated))}."
-        findings.append(uncoded(None, cause))
+        findings.append(ASSUMED.ask(conditions=any_of(dict.fromkeys(unstated))))
     return _among(patients, kept, findings), values[kept]
 
 

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from hfsdr_core.errors import InputError
+from hfsdr_core.evaluation.characteristics import Characteristics
 from hfsdr_core.evaluation.design import Independence
 from hfsdr_core.evaluation.overlap import Sketch
+from hfsdr_core.language import marked
+from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Severity, Topic, Unanswered
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.cohort import Source
 from hfsdr_core.tables.patients.patient_key import guess_patient_key
@@ -17,9 +20,31 @@ from hfsdr_core.tables.patients.shared_patients import overlaps, rows_also_in, s
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table, read_table
 
-
-class SharedPatients(InputError):
-    """The table holds many patients whom the model learnt from."""
+SHARED_PATIENTS = Topic(
+    "shared-patients",
+    Severity.STOP,
+    marked(
+        "About {share:.0%} of the patients in {table} were among those whom the model learnt "
+        "from, so its figures would be flattered."
+    ),
+    marked("Leave out the patients of {sources}."),
+    "--except TABLE",
+)
+SAME_TABLE = Topic(
+    "same-table",
+    Severity.STOP,
+    marked(
+        "{table} is the same table that the model learnt from, so this would be no validation, "
+        "and its figures would be flattered."
+    ),
+    marked("Use a table of other patients. The model's report has its own honest figures."),
+)
+NOBODY_NEW = Topic(
+    "nobody-new",
+    Severity.STOP,
+    marked("Every patient of {table} is also in {earlier}."),
+    marked("Use a table with other patients."),
+)
 
 
 def read_earlier(path: Path, table: Table) -> Table:
@@ -32,31 +57,46 @@ def without_patients_of(table: Table, earlier: Table, outcome_columns: Iterable[
     """Leave out every row of a patient whom the earlier table has."""
     shared = rows_also_in(table, earlier, _key(table), outcome_columns, _key(earlier))
     if shared.all():
-        raise InputError(
-            f"Every patient of {table.path.name} is also in {earlier.path.name}.",
-            "Use a table with other patients.",
-        )
+        raise Unanswered(NOBODY_NEW.ask(table=table.path.name, earlier=earlier.path.name))
     return table.take(np.flatnonzero(~shared))
 
 
 def independence_of(
-    model: Model, table: Table, matches: Sequence[Match], left_out: Sequence[Source]
-) -> Independence | SharedPatients:
-    """Return what is known of the table's independence, or the refusal if it clearly lacks it."""
+    model: Model,
+    table: Table,
+    matches: Sequence[Match],
+    left_out: Sequence[Source],
+    here: Characteristics,
+) -> Independence:
+    """Return what is known of the table's independence, and stop if it clearly has none."""
     sources = model.card.sources
     if sources and all(any(map(each.is_same, left_out)) for each in sources):
         return Independence.UNKNOWN if model.equation else Independence.LEFT_OUT
     found = overlaps(model.card.sketches, table, _headers(model, table, matches), _key(table))
-    if shares := [each.share for each in found if each.is_substantial]:
-        return SharedPatients(
-            f"About {round(max(*shares, 0.1), 1):.0%} of the patients in {table.path.name} were "
-            "among those whom the model learnt from, so its figures would be flattered.",
-            f"Leave out the patients of {' and '.join(each.name for each in sources)}.",
-        )
+    shares = [each.share for each in found if each.is_substantial]
+    # Other rows of the model's own file, such as later patients, are no less new for that.
+    are_others = not shares and any(each.is_ruled_out for each in found)
+    is_own_file = any(map(table.source.is_same, sources))
+    if not are_others and ((is_own_file and not shares) or _is_described_alike(model.card, here)):
+        raise Unanswered(SAME_TABLE.ask(table=table.path.name))
+    if shares:
+        share, names = round(max(*shares, 0.1), 1), [each.name for each in sources]
+        topic = SAME_TABLE if is_own_file and share >= 1 else SHARED_PATIENTS
+        raise Unanswered(topic.ask(share=share, table=table.path.name, sources=names))
     # An equation was developed on patients of whom no sketch is known.
-    if model.equation or not any(each.is_ruled_out for each in found):
-        return Independence.UNKNOWN
-    return Independence.NONE_RECOGNISED
+    return (
+        Independence.NONE_RECOGNISED if are_others and not model.equation else Independence.UNKNOWN
+    )
+
+
+def _is_described_alike(card: ModelCard, here: Characteristics) -> bool:
+    """Tell whether these are the training patients by their summary, whatever else has changed."""
+    if card.own_evidence is None:
+        return False
+    before, inputs = card.evidence.characteristics, here.columns[: len(card.inputs)]
+    return (here.rows, here.events) == (before.rows, before.events) and all(
+        each in before.columns for each in inputs if any(each.measured)
+    )
 
 
 def sketches_of(model: Model, table: Table, matches: Sequence[Match]) -> tuple[Sketch, ...]:

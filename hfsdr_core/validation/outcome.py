@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import marked, tr
 from hfsdr_core.model.model import Model
-from hfsdr_core.questions import Severity, uncoded
+from hfsdr_core.questions import Severity, Step, Topic
 from hfsdr_core.schema.durations import duration_text, duration_words, time_unit_in
 from hfsdr_core.schema.outcome import Outcome, Timing
 from hfsdr_core.schema.outcome_words import when_words
 from hfsdr_core.schema.spelling import NO, category_key, find_name
 from hfsdr_core.schema.uci import UCI_NAMES
+from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.meaning.labels import with_labels
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, read_outcome
 from hfsdr_core.tables.outcome.values import OutcomeMap, map_outcome
@@ -17,6 +18,35 @@ from hfsdr_core.tables.plan import EVER, Plan
 from hfsdr_core.tables.plan_names import spelled_as
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
+
+OTHER_HORIZON = Topic(
+    "validation-other-horizon",
+    Severity.CAUTION,
+    marked("The model gives the risk {own}, but is judged here on events {here}."),
+    marked("Its risks cannot be expected to be the right size."),
+    "--within",
+    Step.OUTCOME,
+)
+WHICH_VALUE = Topic(
+    "validation-which-value",
+    Severity.STOP,
+    marked(
+        "In training, disease was {trained:quoted}, so it is not plain which of {here:quoted} "
+        "means it in {column:quoted}."
+    ),
+    step=Step.OUTCOME,
+)
+NO_FOLLOW_UP = Topic(
+    "validation-no-follow-up",
+    Severity.CAUTION,
+    marked(
+        "The table gives no follow-up, so {column:quoted} is taken to say who had the outcome "
+        "within {horizon}."
+    ),
+    marked("If not, name the follow-up."),
+    "--time",
+    Step.OUTCOME,
+)
 
 
 def propose_outcome(model: Model, table: Table, plan: Plan) -> TimedOutcome:
@@ -32,11 +62,8 @@ def propose_outcome(model: Model, table: Table, plan: Plan) -> TimedOutcome:
     if trained.within_days and not timed.timing and (said_fixed or not own_column):
         return _at_a_fixed_time(read_outcome(table, replace(plan, within=None), values), trained)
     if timed.outcome and trained.within_days not in (None, timed.outcome.within_days):
-        cause = (
-            f"The model gives the risk {when_words(trained)}, but is judged here on events "
-            f"{when_words(timed.outcome)}. Its risks cannot be expected to be the right size."
-        )
-        return replace(timed, findings=(*timed.findings, uncoded(None, cause, Severity.CAUTION)))
+        asked_of = OTHER_HORIZON.ask(own=when_words(trained), here=when_words(timed.outcome))
+        return replace(timed, findings=(*timed.findings, asked_of))
     return timed
 
 
@@ -88,11 +115,16 @@ def _values_as_trained(
     if one and other and one.positive == other.positive:
         return by_negative
     if plain.outcome and {"0", *NO} & set(map(category_key, trained.positive)):
-        cause = (
-            f"In training, disease was {listed(map(quoted, trained.positive))}, so it is not plain "
-            f"which of {listed(map(quoted, plain.values))} means it in {quoted(column.name)}."
+        answers = (
+            plan_answer(
+                tr("{value:quoted} means disease", value=value),
+                ["--positive", value],
+                positive=(value,),
+                negative=None,
+            )
+            for value in plain.values
         )
-        stop = uncoded(column.name, cause, Severity.STOP, "Say which means disease.", "--positive")
+        stop = WHICH_VALUE.ask(column.name, answers, trained=trained.positive, here=[*plain.values])
         return OutcomeMap(plain.values, None, None, (stop,))
     return None
 
@@ -101,12 +133,6 @@ def _at_a_fixed_time(timed: TimedOutcome, trained: Outcome) -> TimedOutcome:
     """Take an outcome that comes with no follow-up to be the state at the model's horizon."""
     if timed.outcome is None:
         return timed
-    cause = (
-        f"The table gives no follow-up, so {quoted(timed.column)} is taken to say who had the "
-        f"outcome within {duration_words(trained.within_days or 0)}."
-    )
-    caution = uncoded(
-        timed.column, cause, Severity.CAUTION, "If not, name the follow-up.", "--time"
-    )
+    caution = NO_FOLLOW_UP.ask(timed.column, horizon=duration_words(trained.within_days or 0))
     outcome = replace(timed.outcome, within_days=trained.within_days)
     return replace(timed, outcome=outcome, findings=(*timed.findings, caution))

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, uncoded
+from hfsdr_core.questions import Question
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.open_list import trained_joins, usual_joins
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.prepare import Prepared, prepare
 from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.table_notes import rows_chosen
 from hfsdr_core.validation.outcome import as_in_training
 
 
@@ -30,5 +31,5 @@ def choose_patients(
 
 def preparation_notes(prepared: Prepared) -> list[Question]:
     """Return who was left at each step, and what each join found."""
-    steps = (uncoded(None, each.sentence) for each in prepared.narrowings.values())
+    steps = map(rows_chosen, prepared.narrowings.values())
     return [*steps, *(finding for each in prepared.joins.values() for finding in each.findings)]

@@ -1,6 +1,6 @@
 """Measuring a model on other patients, and recalibrating it to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -10,7 +10,7 @@ from hfsdr_core import __version__
 from hfsdr_core.arrays import Floats
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.assessment import assess
-from hfsdr_core.evaluation.design import Design, Independence, Scheme
+from hfsdr_core.evaluation.design import Design, Scheme
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.outcomes import Outcomes
@@ -18,24 +18,22 @@ from hfsdr_core.evaluation.overlap import Sketch
 from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.summary import chance_warning, imprecision_warning
 from hfsdr_core.evaluation.thresholds import default_threshold
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import marked, marked_plural, tr
 from hfsdr_core.learning.steps import Calibration
 from hfsdr_core.logistic import fit_logistic, logit
-from hfsdr_core.model.card import ModelCard, ValidationRecord
+from hfsdr_core.model.card import ValidationRecord
 from hfsdr_core.model.equations.rules import any_of
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.provenance import Gap, Recalibrated
 from hfsdr_core.model.wording import gaps_words
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, Severity, uncoded
-from hfsdr_core.schema.spelling import counted
+from hfsdr_core.questions import Question, Severity, Topic, still_open
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.cohort import Cohort, Source
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.validation.independence import (
-    SharedPatients,
     independence_of,
     sketches_of,
     without_patients_of,
@@ -46,6 +44,40 @@ from hfsdr_core.validation.shift import Shift, ShiftKind, shifts
 
 _FOLDS = 10
 _FEWEST_FOR_A_SLOPE = 25  # of each class; with fewer, a new slope adds more noise than it removes
+
+
+def _caution(code: str, cause: str, remedy: str = "") -> Topic:
+    """Return a caution on the result. It asks nothing, so it has no answer."""
+    return Topic(code, Severity.CAUTION, cause, remedy, accept=None)
+
+
+WAS_CHANCE = _caution(
+    "validation-was-chance", marked("Its own test on unseen patients said: {warning}")
+)
+BACKWARDS = _caution(
+    "validation-backwards",
+    marked("The model ranks these patients backwards."),
+    marked("Check which values of {column:quoted} mean disease."),
+)
+GAPS = _caution(
+    "validation-gaps",
+    marked("Missing for many patients: {gaps}."),
+    marked("Typical values stood in, so the figures show how the model does without them."),
+)
+IMPRECISE = _caution("validation-imprecise", "{warning}")
+OTHER_EVENTS = _caution(
+    "validation-other-events",
+    marked("The equation gives the risk of {events}."),
+    marked("If {column:quoted} counts other events, its risks cannot be the right size."),
+)
+LEFT_OUT = Topic(
+    "validation-left-out",
+    Severity.NOTE,
+    marked_plural(
+        "Left out {count} row of a patient in {tables}.",
+        "Left out {count} rows of patients in {tables}.",
+    ),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,21 +113,19 @@ class Validation:
     def obstacle(self) -> InputError | None:
         """Return why the model cannot be recalibrated to these patients, if it cannot."""
         evidence = self.evidence
-        if not evidence.unseen:
-            return InputError(
-                "The model has already learnt from this table, so it cannot be recalibrated to it.",
-                "Use a table of other patients.",
-            )
         if min(self.cohort.outcomes.class_sizes) < SMALLEST_GROUP:
             return InputError(
-                f"Recalibration needs at least {SMALLEST_GROUP} patients with the outcome, and as "
-                "many without.",
-                "Collect more patients.",
+                tr(
+                    "Recalibration needs at least {count} patients with the outcome, and as many "
+                    "without.",
+                    count=SMALLEST_GROUP,
+                ),
+                tr("Collect more patients."),
             )
         if evidence.auc.high < 0.5:
             return InputError(
-                "The model ranks these patients backwards, which no recalibration can mend.",
-                "Check which values of the outcome mean disease.",
+                tr("The model ranks these patients backwards, which no recalibration can mend."),
+                tr("Check which values of the outcome mean disease."),
             )
         return None
 
@@ -107,44 +137,33 @@ def validate(
     matches: Sequence[Match],
     progress: Progress | None = None,
     *,
+    plan: Plan | None = None,
     left_out: Sequence[Source] = (),
 ) -> Validation:
-    """Measure the model on a table, read as `other_patients` proposes or as the analyst says.
+    """Measure the model on a table, read as was proposed or as the analyst says.
 
     `left_out` are tables whose patients have been taken out of this one.
     """
-    progress, card = progress or Progress(), model.card
-    read = read_other_patients(model, table, outcome, matches, progress.part(0, 0.4))
+    progress, plan, card = progress or Progress(), plan or Plan(), model.card
+    read = read_other_patients(model, table, outcome, matches, plan, progress.part(0, 0.4))
     cohort = read.cohort
     inputs = cohort.values[:, : len(card.inputs)]
     progress.report("Working out the risks", 0.4)
     risks = model.risks(inputs, progress)
 
     progress.report("Measuring the model", 0.6)
-    independence = independence_of(model, table, matches, left_out)
-    known = Independence.UNKNOWN if isinstance(independence, SharedPatients) else independence
-    design = Design(Scheme.VALIDATION, table=cohort.source.name, independence=known)
+    design = Design(Scheme.VALIDATION, table=cohort.source.name)
     # Not every equation has one threshold for all patients.
     threshold = card.threshold
     if np.isnan(threshold):
         threshold = default_threshold(cohort.outcomes.prevalence)
     evidence = _assess(cohort, risks, design, threshold, progress)
-    # Other rows of the model's own file, such as later patients, are no less new for that.
-    if (
-        known is Independence.UNKNOWN
-        and not left_out
-        and _already_seen(card, cohort.source, evidence)
-    ):
-        evidence = replace(evidence, unseen=False)
-    elif isinstance(independence, SharedPatients):
-        raise independence
+    known = independence_of(model, table, matches, left_out, evidence.characteristics)
+    evidence = replace(evidence, design=replace(evidence.design, independence=known))
     moved = shifts(card, inputs)
-    findings = [
-        *_cautions(card, cohort, evidence, moved),
-        *_outcome_notes(model, cohort),
-        *read.findings,
-    ]
-    findings.sort(key=lambda finding: finding.rank)
+    findings = still_open(
+        [*_cautions(model, cohort, evidence, moved), *read.findings], plan.accepted
+    )
     return Validation(
         model=model,
         cohort=cohort,
@@ -170,12 +189,10 @@ def validate_except(
     for each in earlier:
         rest = without_patients_of(rest, each, changing)
     outcome = propose_outcome(model, rest, plan)
-    if outcome.outcome is None:
-        raise InputError(outcome.findings[0].cause, outcome.findings[0].remedy)
-    found = validate(model, rest, outcome, matches, progress, left_out=[e.source for e in earlier])
-    names = listed(each.path.name for each in earlier)
-    cause = f"Left out {counted(table.rows - rest.rows, 'row')} of patients in {names}."
-    return replace(found, findings=(*found.findings, uncoded(None, cause)))
+    sources = [each.source for each in earlier]
+    found = validate(model, rest, outcome, matches, progress, plan=plan, left_out=sources)
+    note = LEFT_OUT.ask(count=table.rows - rest.rows, tables=[each.path.name for each in earlier])
+    return replace(found, findings=(*found.findings, note))
 
 
 def recalibrate(validation: Validation, name: str = "", progress: Progress | None = None) -> Model:
@@ -252,19 +269,6 @@ def _calibration(logits: Floats, outcomes: Outcomes, with_slope: bool) -> Calibr
     return Calibration(np.array([fit.intercept, 1.0])).levelled(logits, outcomes)
 
 
-def _already_seen(card: ModelCard, source: Source, evidence: Evidence) -> bool:
-    """Return whether this is a table that the model learnt from, perhaps with other columns."""
-    if any(source.is_same(known) for known in card.sources):
-        return True
-    if card.own_evidence is None:
-        return False
-    before, here = card.evidence.characteristics, evidence.characteristics
-    inputs = here.columns[: len(card.inputs)]
-    return (here.rows, here.events) == (before.rows, before.events) and all(
-        each in before.columns for each in inputs if any(each.measured)
-    )
-
-
 def _gaps(moved: Sequence[Shift]) -> tuple[Gap, ...]:
     return tuple(
         Gap(shift.column, shift.missing)
@@ -273,40 +277,17 @@ def _gaps(moved: Sequence[Shift]) -> tuple[Gap, ...]:
     )
 
 
-def _outcome_notes(model: Model, cohort: Cohort) -> list[Question]:
-    if not (model.equation and model.is_published):
-        return []
-    cause = (
-        f"The equation gives the risk of {any_of(model.equation.events)}. If "
-        f"{quoted(cohort.outcome.column)} counts other events, its risks cannot be the right size."
-    )
-    return [uncoded(None, cause, Severity.CAUTION)]
-
-
 def _cautions(
-    card: ModelCard, cohort: Cohort, evidence: Evidence, moved: Sequence[Shift]
-) -> list[Question]:
-    causes = []
-    if not evidence.unseen:
-        causes.append(
-            f"{cohort.source.name} is the same table that the model was trained on, so this is no "
-            "validation and the figures flatter it. Use a table of other patients."
-        )
-    if (
-        (own := card.own_evidence)
-        and own.no_better_than_chance
-        and not evidence.no_better_than_chance
-    ):
-        causes.append(f"Its own test on unseen patients said: {chance_warning(own)}")
+    model: Model, cohort: Cohort, evidence: Evidence, moved: Sequence[Shift]
+) -> Iterator[Question]:
+    own, outcome = model.card.own_evidence, cohort.outcome.column
+    if own and own.no_better_than_chance and not evidence.no_better_than_chance:
+        yield WAS_CHANCE.ask(warning=chance_warning(own))
     if evidence.auc.high < 0.5:
-        causes.append(
-            "The model ranks these patients backwards. Check which values of "
-            f"{quoted(cohort.outcome.column)} mean disease."
-        )
-    if gaps := gaps_words(card, _gaps(moved)):
-        causes.append(
-            f"Missing for many patients: {gaps}. Typical values stood in, so the figures show "
-            "how the model does without them."
-        )
-    causes.append(imprecision_warning(evidence))
-    return [uncoded(None, cause, Severity.CAUTION) for cause in causes if cause]
+        yield BACKWARDS.ask(outcome)
+    if gaps := gaps_words(model.card, _gaps(moved)):
+        yield GAPS.ask(gaps=gaps)
+    if warning := imprecision_warning(evidence):
+        yield IMPRECISE.ask(warning=warning)
+    if model.equation and model.is_published:
+        yield OTHER_EVENTS.ask(outcome, events=any_of(model.equation.events))

@@ -102,7 +102,7 @@ def test_shifted_codes_stop_the_file_but_stray_ones_only_their_rows(score, hfsdr
     assert hfsdr("train", table, *options, "--out", model).code == 0
     assert "“smoker” seems to be coded differently" in score(coded("0", "1"), model=model)
     assert len(score(coded("0", "1"), "--unit", "smoker=same", model=model)) == 120
-    assert "shifted" in score(coded("0", "1")[:8], model=model)
+    assert "coded differently" in score(coded("0", "1")[:8], model=model)
     assert risks(score(coded("0", "1"), "--map", "smoker=0:1,1:2", model=model)) == risks(
         score(coded("1", "2"), model=model)
     )

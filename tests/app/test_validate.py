@@ -154,7 +154,7 @@ def test_recalibration_mends_the_risks_and_leaves_the_old_model(validate, model,
     # Cross-validated figures are a little worse than those on the rows that it was fitted to.
     fitted = metrics.brier_score_loss(here.ill, risks_of(new, here))
     assert fitted < card.evidence.brier.value < fitted + 0.002
-    assert validate(here, model=new).json["same_table"]
+    assert "same table" in validate(here, model=new).err
 
     old, mended = (validate(later, model=each).json["estimate"] for each in (model, new))
     assert mended["auc"] == pytest.approx(old["auc"])
@@ -168,10 +168,7 @@ def test_the_training_table_is_recognised_however_it_is_saved(hfsdr, sample_mode
     table = pd.read_csv(SAMPLE, dtype=str, keep_default_na=False).assign(**added)
     table.sample(frac=1, random_state=0).to_csv(copy, sep=";", index=False)
     result = hfsdr("validate", sample_model, copy)
-    assert result.code == 0
-    assert "same table" in result.err
-    assert "not fitted on" not in result.out
-    assert hfsdr("validate", sample_model, copy, "--recalibrate", tmp_path / "new.hfsdr").code == 2
+    assert (result.code, result.out) == (2, "") and "same table" in result.err
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,10 @@ def test_shared_patients_are_left_out_and_the_validation_is_kept_and_reported(
         answers.open_file, answers.save_file = tmp_path / "own.csv", tmp_path / "report.pdf"
         dialog.validate_button.click()
         settle()
-        assert answers.questions == ["These patients are not all new"]
+        (question,) = dialog.setup.questions.notices
+        assert "among those whom the model learnt from" in question.text()
+        question.findChild(QPushButton).click()
+        settle()
         for button in (dialog.keep_button, dialog.report_button):
             button.click()
             settle()

@@ -70,7 +70,8 @@ def test_a_missing_column_is_matched_by_hand_and_its_unit_still_checked(page, dr
     for row in rows:
         row["Lipids"] = f"{int(row.pop('cholesterol')) / 38.67:.7f}"
     drop(rows)
-    assert not page.score_button.isEnabled() and "cholesterol" in page.check.matching.state.text()
+    (question,) = page.check.matching.questions.notices
+    assert not page.score_button.isEnabled() and "cholesterol" in question.text()
     page.check.matching.line("cholesterol").column.setCurrentText("Lipids")
     settle()
     assert not page.score_button.isEnabled()

@@ -49,10 +49,10 @@ def scored(page, drop, press, settle):
     matching.line("eGFR").column.setCurrentText("Work it out from other columns")
     matching.line("Creatinine (µmol/L)").column.setCurrentText("Kidney test (umol/L)")
     settle()
-    (question,) = page.check.questions
-    assert question.words["Ex-smoker"].currentText() == "former"
+    (question,) = matching.questions.notices
+    assert "“Ex-smoker” means former" in question.text()
     assert not page.score_button.isEnabled()
-    press("Use these meanings")
+    press("Yes, read them so")
     assert page.check.verdict.text().startswith("23 of 24 rows will be scored")
     press("Score")
     return page
@@ -66,7 +66,8 @@ def test_tomorrows_list_is_one_drop_and_one_press(scored, drop, press, answers):
     answers.run = tick_gp
     press("Columns")
     drop(day(2))
-    assert "as last time" in scored.check.verdict.text() and not scored.check.questions
+    assert "as last time" in scored.check.verdict.text()
+    assert not scored.check.matching.questions.notices
     press("Score")
     assert scored.overview.tally.not_scored == 1
     html = batch_printout(scored.file, scored.overview, scored.naming).html

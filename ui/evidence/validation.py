@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QDialog, QWidget
 from hfsdr_core.errors import InputError
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.scoring.matching.unit_guard import WrongUnit
+from hfsdr_core.questions import Answer, Question, Unanswered, still_open
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
-from hfsdr_core.validation.independence import SharedPatients, read_earlier
+from hfsdr_core.validation.independence import read_earlier
 from hfsdr_core.validation.table import preparation_notes
 from hfsdr_core.validation.validate import Validation, recalibrate, validate, validate_except
 from ui.evidence.validation_result import ValidationResult
@@ -117,6 +117,7 @@ class ValidationDialog(QDialog):
         self.setup = ValidationSetup(opened)
         self.setup.changed.connect(self._edited)
         self.setup.replanned.connect(self._replan)
+        self.setup.questions.training_wanted.connect(self._leave_out_training)
         self.setup.matching.reading.chosen.connect(partial(self.open_table, table.path))
         self.page.body.addWidget(self.setup)
         self.page.set_subtitle(f"{self._model.name}, on {table.path.name}")
@@ -131,15 +132,20 @@ class ValidationDialog(QDialog):
     def _validate(self) -> None:
         setup = self.setup
         assert setup and setup.outcome
-        work = partial(validate, self._model, setup.table, setup.outcome, setup.matches)
+        work = partial(
+            validate, self._model, setup.table, setup.outcome, setup.matches, plan=setup.plan
+        )
         self._start("Validating", work, self._validated)
 
-    def _offer_to_leave_out(self, shared: SharedPatients) -> None:
+    def _answer(self, answer: Answer, question: Question) -> None:
+        """Go back to the choices, with this one made."""
+        assert self.setup
+        self._drop_result()
+        self.setup.answer(answer, question)
+
+    def _leave_out_training(self) -> None:
         setup, model = self.setup, self._model
         assert setup
-        title, action = "These patients are not all new", "Choose the training table…"
-        if not dialogs.confirm(self, title, str(shared), action):
-            return
         if path := dialogs.open_file(self, "Choose the table that it learnt from", dialogs.TABLES):
             dialogs.protect(path)
             table, plan, matches = setup.table, setup.plan, setup.matches
@@ -163,9 +169,11 @@ class ValidationDialog(QDialog):
     def _validated(self, validation: Validation) -> None:
         assert self.setup
         findings = (*validation.findings, *preparation_notes(self.setup.prepared))
+        findings = tuple(still_open(findings, self.setup.plan.accepted))
         self.report = ValidationResult(replace(validation, findings=findings))
+        self.report.answered.connect(self._answer)
         self.page.body.addWidget(self.report)
-        self.keep_button.setEnabled(validation.evidence.unseen)
+        self.keep_button.setEnabled(True)
         self._show_step()
         self.report.tabs.setFocus()
 
@@ -203,10 +211,8 @@ class ValidationDialog(QDialog):
         self.progress.follow(self._job)
 
     def _failed(self, error: InputError) -> None:
-        if isinstance(error, WrongUnit) and self.setup:
-            self.setup.matching.offer_conversions(error.misfits)
-        elif isinstance(error, SharedPatients):
-            self._offer_to_leave_out(error)
+        if isinstance(error, Unanswered) and self.setup:
+            self.setup.ask(error.questions)
         else:
             dialogs.show_error(self, error)
 

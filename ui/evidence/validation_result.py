@@ -1,5 +1,6 @@
 """How a model did on other patients, beside how it did before."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation import summary
@@ -8,6 +9,7 @@ from hfsdr_core.validation.validate import Validation
 from ui.evidence.tabs import EvidenceTabs
 from ui.widgets.cards import Card, Notice
 from ui.widgets.layout import STRETCH, column, holder
+from ui.widgets.question import QuestionList
 from ui.widgets.table import TableCard, ViewColumn
 from ui.widgets.text import Label
 
@@ -16,6 +18,8 @@ _MOST_NOTES = 50
 
 
 class ValidationResult(QWidget):
+    answered = Signal(object, object)  # an Answer, and its Question
+
     def __init__(self, validation: Validation) -> None:
         super().__init__()
         self.validation = validation
@@ -49,8 +53,10 @@ class ValidationResult(QWidget):
         notes = Card("How the table was read")
         rest = findings[len(weighty) :][:_MOST_NOTES]
         notes.body.addWidget(Label("\n".join(f"•  {each.message}" for each in rest), "muted"))
-        notices = (Notice(each.message, "warning") for each in weighty)
-        return holder(column(*notices, words, measures, notes, STRETCH, spacing=14))
+        cautions = QuestionList(_MOST_NOTICES)
+        cautions.show_questions(weighty)
+        cautions.answered.connect(self.answered)
+        return holder(column(cautions, words, measures, notes, STRETCH, spacing=14))
 
     def _inputs(self) -> QWidget:
         shifts, trained = self.validation.shifts, self.validation.model.equation is None

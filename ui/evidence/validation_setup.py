@@ -1,14 +1,17 @@
 """The check before a validation: which column is the outcome, and which holds each input."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
+from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Answer, Question, Step, stops
 from hfsdr_core.schema.spelling import counted, find_name
 from hfsdr_core.scoring.lists.open_list import joined_sheets
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
@@ -18,14 +21,16 @@ from hfsdr_core.tables.outcome.values import likely_target
 from hfsdr_core.tables.plan import Plan, Visit
 from hfsdr_core.tables.prepare import Prepared
 from hfsdr_core.tables.reader import Table, read_table
+from hfsdr_core.validation.independence import SHARED_PATIENTS
 from hfsdr_core.validation.outcome import as_in_training, propose_outcome
 from hfsdr_core.validation.patients import table_finder
 from hfsdr_core.validation.table import choose_patients
-from ui.widgets.cards import Card, Notice
-from ui.widgets.controls import Choice
+from ui.widgets.cards import Card
+from ui.widgets.controls import Choice, button
 from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.matching import MatchingCard
 from ui.widgets.outcome import OutcomeCard
+from ui.widgets.question import QuestionList
 from ui.widgets.text import Label
 
 _VISITS = {
@@ -71,6 +76,15 @@ def _proposed(model: Model, table: Table, plan: Plan) -> TimedOutcome | None:
     return propose_outcome(model, table, plan) if plan.target else None
 
 
+class _Questions(QuestionList):
+    training_wanted = Signal()
+
+    def extra(self, question: Question) -> list[QPushButton]:
+        if question.topic is not SHARED_PATIENTS:
+            return []
+        return [button(tr("Choose the training table…"), self.training_wanted.emit, "primary")]
+
+
 class ValidationSetup(QWidget):
     changed = Signal()
     replanned = Signal(object)  # a Plan that chooses other rows
@@ -91,10 +105,11 @@ class ValidationSetup(QWidget):
         self.outcome: TimedOutcome | None = None
         self.outcome_card = OutcomeCard()
         self.outcome_card.changed.connect(self._change_plan)
-        self.problem = Notice(level="warning")
+        self.questions = _Questions()
+        self.questions.answered.connect(self.answer)
         self.matching = MatchingCard(self.table, opened.finder, opened.matches)
         self.matching.changed.connect(self.changed)
-        cards = patients, self.outcome_card, self.problem, self.matching
+        cards = self.questions, patients, self.outcome_card, self.matching
         self.setLayout(column(*cards, STRETCH, spacing=14))
         self._show_outcome(opened.outcome)
 
@@ -106,6 +121,16 @@ class ValidationSetup(QWidget):
     @property
     def matches(self) -> list[Match]:
         return self.matching.matches
+
+    def ask(self, questions: Sequence[Question]) -> None:
+        self.questions.show_questions(questions)
+
+    def answer(self, answer: Answer, question: Question) -> None:
+        self.ask(())
+        if question.topic.step is Step.MATCHING:
+            self.matching.answer(answer)
+        else:
+            self.replanned.emit(answer.change(self.plan))
 
     def _choose_visit(self) -> None:
         chosen = self.visit.value
@@ -121,8 +146,5 @@ class ValidationSetup(QWidget):
         self.outcome = mapped
         shown = as_in_training(self._model.card.outcome, self.table, self.plan)
         self.outcome_card.show_outcome(self.table.names, shown, mapped)
-        if mapped is None:
-            self.problem.set("Choose the column that says who had the disease.")
-        else:
-            self.problem.set("" if mapped.outcome else mapped.findings[0].message)
+        self.ask(stops(mapped.findings)[:1] if mapped else ())
         self.changed.emit()

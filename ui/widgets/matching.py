@@ -1,32 +1,30 @@
 """The check before a list is scored or validated: which column is which, and in what unit."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from hfsdr_core.language import listed
+from hfsdr_core.language import tr
+from hfsdr_core.questions import Answer, Question
 from hfsdr_core.schema.columns import Kind, Measurement
-from hfsdr_core.schema.levels import plain_name
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
-from hfsdr_core.scoring.matching.match import Match, all_parts, rematched, unmatched
-from hfsdr_core.scoring.matching.unit_guard import Misfit
+from hfsdr_core.scoring.matching.match import Match, rematched, unmatched
 from ui.responsiveness import in_turn
-from ui.widgets.cards import Card, Notice
+from ui.widgets.cards import Card
 from ui.widgets.controls import button
-from ui.widgets.layout import STRETCH, clear, column, holder, row
+from ui.widgets.layout import STRETCH, clear, holder, row
 from ui.widgets.matching_line import FROM_SEVERAL, ColumnLists, MatchingLine
+from ui.widgets.question import QuestionList
 from ui.widgets.reading_choice import ReadingChoice
-from ui.widgets.text import Label, without_shortcut
+from ui.widgets.text import Label
 
 if TYPE_CHECKING:
     from hfsdr_core.tables.reader import Table
     from hfsdr_core.tables.reading.stream import TableStream
 
-_MOST_NOTICES = 3  # the others take their turn as these are answered
 _PAGE = 20  # inputs
 _LINES_AT_ONCE = 3
 
@@ -39,9 +37,8 @@ class MatchingCard(Card):
     def __init__(
         self, source: "Table | TableStream", finder: ColumnFinder, matches: Sequence[Match]
     ) -> None:
-        super().__init__("Check the columns", " ".join(source.notes))
+        super().__init__(tr("Check the columns"), " ".join(source.notes))
         self._finder, self._model, self.matches = finder, finder.model, list(matches)
-        self._misfits: dict[Measurement, Misfit] = {}
         self._lists = ColumnLists(finder, self)
         self.lines: dict[Measurement, MatchingLine] = {}
         self._shown: dict[Measurement, tuple[Match, bool]] = {}
@@ -61,30 +58,23 @@ class MatchingCard(Card):
         self.reading.show_file(source.sheets, source.sheet, source.encoding)
         self.add_action(self.reading)
         self.reading.setVisible(self.reading.has_alternatives)
-        self.state = Notice(level="warning")
-        self._leave_blank = button("", self._leave_missing_blank)
-        self.state.add_action(self._leave_blank)
-        self._last_in_turn: QWidget = self._leave_blank  # for the Tab key
-        self._offers, self.questions = column(spacing=8), column(spacing=8)
+        self.questions = QuestionList()
+        self.questions.answered.connect(self.answer)
+        self._last_in_turn: QWidget = self.questions  # for the Tab key
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(14)
         self._grid.setVerticalSpacing(4)
         self._grid.setColumnMinimumWidth(0, 170)
         self._grid.setColumnStretch(3, 1)
-        self.earlier_button = button("Previous", partial(self._turn_page, -1))
-        self.later_button = button("Next", partial(self._turn_page, 1))
+        self.earlier_button = button(tr("Previous"), partial(self._turn_page, -1))
+        self.later_button = button(tr("Next"), partial(self._turn_page, 1))
         self._place = Label(role="muted", wrap=False)
-        self.body.addWidget(self.state)
-        for layout in (self._offers, self.questions, self._grid):
-            self.body.addLayout(layout)
+        self.body.addWidget(self.questions)
+        self.body.addLayout(self._grid)
         pager = holder(row(self.earlier_button, self.later_button, self._place, STRETCH))
         self.body.addWidget(pager)
         pager.setVisible(paged)
         self._update()
-
-    @property
-    def ready(self) -> bool:
-        return not (unmatched(self._model, self.matches) or self._misfits)
 
     def line(self, name: str) -> MatchingLine:
         """Return the line of an input or a source that is on show."""
@@ -96,32 +86,18 @@ class MatchingCard(Card):
         """Give the focus to the first line without a column, or else the first, once it is made."""
         self._to_focus = min(self._shown, key=lambda part: part not in self._missing)
 
-    def offer_conversions(self, misfits: Sequence[Misfit]) -> None:
-        """Ask about these units, in place of any that were asked about before."""
-        found = {each.needed.measurement: each for each in misfits}
-        if found != self._misfits:
-            self._misfits = found
-            self._update()
+    def ask(self, questions: Sequence[Question]) -> None:
+        """Show these questions, in place of any that were asked before."""
+        self.questions.show_questions(questions)
 
-    def change(self, measurement: Measurement, **fields: Any) -> None:
-        """Change fields of the match of an input or a source."""
-        self.set_match(measurement, replace(self.match_of(measurement), **fields))
-
-    def match_of(self, measurement: Measurement) -> Match:
-        return all_parts(self._model, self.matches)[measurement]
+    def answer(self, answer: Answer) -> None:
+        self._adopt(answer.change(self.matches))
 
     def set_match(self, measurement: Measurement, match: Match) -> None:
-        self.matches = rematched(self._model, self.matches, measurement, match)
-        self._misfits.pop(measurement, None)
-        self._update()
-        self.changed.emit()
+        self._adopt(rematched(self._model, self.matches, measurement, match))
 
-    def _leave_missing_blank(self) -> None:
-        missing = set(unmatched(self._model, self.matches))
-        self.matches = [
-            Match(None, confirmed=True) if measurement in missing else match
-            for measurement, match in zip(self._model.measurements, self.matches, strict=True)
-        ]
+    def _adopt(self, matches: Sequence[Match]) -> None:
+        self.matches = list(matches)
         self._update()
         self.changed.emit()
 
@@ -153,25 +129,21 @@ class MatchingCard(Card):
         self._shown, self._missing = shown, set(missing)
         for part in self.lines:
             self._fill(part)
-        names = listed(map(plain_name, missing))
-        self.state.set(f"Not found, or found twice: {names}. Choose below." if missing else "")
-        self._leave_blank.setText(f"Leave {'them' if missing[1:] else 'it'} blank")
         last = min(self._first + self._count, len(self._order))
-        self._place.setText(f"Inputs {self._first + 1:,} to {last:,} of {len(self._order):,}")
+        span = {"first": self._first + 1, "last": last, "count": len(self._order)}
+        self._place.setText(tr("Inputs {first} to {last} of {count}", **span))
         self.earlier_button.setEnabled(self._first > 0)
         self.later_button.setEnabled(last < len(self._order))
-        clear(self._offers)
-        for misfit in list(self._misfits.values())[:_MOST_NOTICES]:
-            self._offers.addWidget(self._offer(misfit))
 
     def _start_lines(self) -> None:
         """Clear the lines. They are made again a few at a time, so the window stays quick."""
         for part in (part for part, line in self.lines.items() if line.column.hasFocus()):
             self._to_focus = part
         clear(self._grid)
-        for at, title in enumerate(("The model needs", "Column in the file", "Unit", "First rows")):
+        titles = tr("The model needs"), tr("Column in the file"), tr("Unit"), tr("First rows")
+        for at, title in enumerate(titles):
             self._grid.addWidget(Label(title, "small"), 0, at)
-        self.lines, self._last_in_turn = {}, self._leave_blank
+        self.lines, self._last_in_turn = {}, self.questions
         in_turn(self, self._add_lines)
 
     def _add_lines(self) -> None:
@@ -192,16 +164,4 @@ class MatchingCard(Card):
         match, is_source = self._shown[part]
         lacking = is_source and match.column is None and part.kind is not Kind.DATE
         is_missing = part in self._missing or (lacking and not match.confirmed)
-        self.lines[part].show_match(match, is_missing=is_missing, is_doubted=part in self._misfits)
-
-    def _offer(self, misfit: Misfit) -> Notice:
-        notice, measurement = Notice(str(misfit), "warning"), misfit.needed.measurement
-        keep = f"No, it is in {misfit.read_as}" if misfit.read_as else "It is right as it stands"
-        answers = [(f"Convert from {misfit.unit}", misfit.unit, "primary")] * bool(misfit.unit)
-        answers.append((keep, misfit.read_as, "plain"))
-        if misfit.unit and not misfit.needed.quantiles:  # neither unit is the likelier
-            answers = [(f"It is in {unit}", unit, "plain") for _, unit, _ in reversed(answers)]
-        for text, unit, kind in answers:
-            confirm = partial(self.change, measurement, unit=unit, confirmed=True)
-            notice.add_action(button(without_shortcut(text), confirm, kind))
-        return notice
+        self.lines[part].show_match(match, is_missing=is_missing)

@@ -1,30 +1,32 @@
 """One line of the check before scoring: an input, its column, its unit and its first cells."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QObject, QStringListModel, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
-from hfsdr_core.language import shortened
+from hfsdr_core.language import marked, shortened, tr
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import TAKES, Formula, derivation_of
 from hfsdr_core.schema.levels import plain_name
 from hfsdr_core.schema.units import units_of
+from hfsdr_core.scoring.matching.answers import confirm_unit
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import Match
-from ui.widgets.controls import Choice
+from ui.widgets import dialogs
+from ui.widgets.controls import Choice, button
+from ui.widgets.meanings import MeaningsDialog
 from ui.widgets.text import Label, breakable, restyle
 
-LEAVE_BLANK = "Not in this file: leave it blank"
-WORK_OUT = "Work it out from other columns"
-TODAY = "Today"
+LEAVE_BLANK = marked("Not in this file: leave it blank")
+WORK_OUT = marked("Work it out from other columns")
+TODAY = marked("Today")
+_MOST_WORDS = 14  # that fit in a dialog
 FROM_SEVERAL = (*TAKES, Formula.ANY)
 _HOW = {
-    Formula.AGE: "from the date",
-    Formula.SYSTOLIC: "the first number",
-    Formula.DIASTOLIC: "the second number",
-    Formula.ITEM: "from the list",
-    Formula.MEASURED: "if it is filled in",
+    Formula.AGE: marked("from the date"),
+    Formula.SYSTOLIC: marked("the first number"),
+    Formula.DIASTOLIC: marked("the second number"),
+    Formula.ITEM: marked("from the list"),
+    Formula.MEASURED: marked("if it is filled in"),
 }
 
 
@@ -33,7 +35,7 @@ class ColumnLists:
 
     def __init__(self, finder: ColumnFinder, parent: QObject) -> None:
         self.plain, self.derivable, self.dates = (
-            QStringListModel([*finder.names, *others], parent)
+            QStringListModel([*finder.names, *map(tr, others)], parent)
             for others in ([LEAVE_BLANK], [LEAVE_BLANK, WORK_OUT], [TODAY])
         )
 
@@ -46,7 +48,7 @@ class MatchingLine(QObject):
     def __init__(
         self, finder: ColumnFinder, lists: ColumnLists, measurement: Measurement, is_source: bool
     ) -> None:
-        self.column = Choice(f"Column for {measurement.shown}")
+        self.column = Choice(tr("Column for {name}", name=measurement.shown))
         super().__init__(self.column)
         self._finder, self._measurement, self._match = finder, measurement, Match(None)
         self._showing, is_date = False, measurement.kind is Kind.DATE
@@ -56,7 +58,7 @@ class MatchingLine(QObject):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.column.setFixedWidth(240)
-        self.column.setPlaceholderText("Choose a column…")
+        self.column.setPlaceholderText(tr("Choose a column…"))
         usual = derivation_of(measurement, finder.model.card.derivations)
         derivable = usual.formula in FROM_SEVERAL if usual else finder.from_sources(measurement)
         self.column.setModel(
@@ -65,10 +67,15 @@ class MatchingLine(QObject):
         self.column.currentIndexChanged.connect(self._choose_column)
         units = units_of(measurement)
         self.unit = (
-            Choice(f"Unit of {measurement.shown}", {u: u for u in units}) if units[1:] else None
+            Choice(tr("Unit of {name}", name=measurement.shown), {u: u for u in units})
+            if units[1:]
+            else None
         )
         if self.unit is not None:
             self.unit.currentIndexChanged.connect(self._choose_unit)
+        self.meanings = (
+            button(tr("Meanings…"), self._choose_meanings, "quiet") if measurement.levels else None
+        )
         self._how, self._example = Label(role="muted", wrap=False), Label(role="muted", wrap=False)
         self._example.setMinimumWidth(1)  # cut short in a narrow window
 
@@ -77,12 +84,13 @@ class MatchingLine(QObject):
         for across, widget in enumerate((self._name, self.column, self._how, self._example)):
             grid.addWidget(widget, at, across)
         QWidget.setTabOrder(after, self.column)
-        if self.unit is not None:
-            grid.addWidget(self.unit, at, 2)
-            QWidget.setTabOrder(self.column, self.unit)
-        return self.column if self.unit is None else self.unit
+        control = self.meanings if self.unit is None else self.unit
+        if control is not None:
+            grid.addWidget(control, at, 2)
+            QWidget.setTabOrder(self.column, control)
+        return self.column if control is None else control
 
-    def show_match(self, match: Match, *, is_missing: bool, is_doubted: bool) -> None:
+    def show_match(self, match: Match, *, is_missing: bool) -> None:
         self._match, last = match, len(self._finder.names)
         formula = match.derivation.formula if match.derivation else None
         index = (-1 if is_missing else last) if match.column is None else match.column
@@ -93,14 +101,19 @@ class MatchingLine(QObject):
         if self.unit is not None:
             self.unit.set_value(match.unit or self._measurement.unit)
             self.unit.setVisible(is_direct)
-            restyle(self.unit, invalid=is_doubted)
         self._showing = False
-        self._how.setText(_HOW.get(formula, "") if formula else self._measurement.unit or "")
-        self._how.setVisible(match.column is not None and not (is_direct and self.unit is not None))
+        if self.meanings:
+            self.meanings.setVisible(is_direct)
+        how = _HOW.get(formula, "") if formula else ""
+        self._how.setText(how and tr(how) if formula else self._measurement.unit or "")
+        has_control = is_direct and (self.unit is not None or self.meanings is not None)
+        self._how.setVisible(match.column is not None and not has_control)
         cells: list[str] = []
         if self._finder.cells and match.column is not None and formula not in FROM_SEVERAL:
             cells = self._finder.cells.examples(match.column)
-        self._example.setText(shortened(" · ".join(cell.strip() or "blank" for cell in cells), 54))
+        self._example.setText(
+            shortened(" · ".join(cell.strip() or tr("blank") for cell in cells), 54)
+        )
 
     def _choose_column(self, index: int) -> None:
         if self._showing or index < 0:
@@ -116,8 +129,13 @@ class MatchingLine(QObject):
         self.chosen.emit(self._measurement, match)
 
     def _choose_unit(self) -> None:
-        """Take the new unit, and drop what was said of the old one."""
         if self.unit is not None and not self._showing:
-            self.chosen.emit(
-                self._measurement, replace(self._match, unit=self.unit.value, confirmed=False)
-            )
+            part = self._measurement
+            self.chosen.emit(part, confirm_unit(part, self._match, self.unit.value))
+
+    def _choose_meanings(self) -> None:
+        part, match, cells = self._measurement, self._match, self._finder.cells
+        assert cells and match.column is not None
+        dialog = MeaningsDialog(self.column, part, match, cells.words(match.column)[:_MOST_WORDS])
+        if dialogs.run(dialog):
+            self.chosen.emit(part, match.with_words(dialog.meanings))

@@ -21,12 +21,14 @@ _LINE = 680  # pixels of buttons that fit beside the rail in the smallest window
 class QuestionNotice(Notice):
     """One question. `extra` buttons, which are not answers, follow those that are."""
 
-    answered = Signal(object)  # the Answer
+    answered = Signal(object, object)  # an Answer, and its Question
 
     def __init__(self, question: Question, extra: Sequence[QPushButton] = ()) -> None:
         super().__init__(question.message, _LEVELS[question.severity])
         self.question = question
-        entries = {each.words: partial(self.answered.emit, each) for each in question.answers}
+        entries = {
+            each.words: partial(self.answered.emit, each, question) for each in question.answers
+        }
         words = list(entries)
         # The last answer is the one that leaves things as they are, so it stays in sight.
         hidden = words[_MOST_BUTTONS - 2 : -1] if len(words) > _MOST_BUTTONS else []
@@ -45,7 +47,7 @@ class QuestionNotice(Notice):
 class QuestionList(QWidget):
     """The first few of some questions, and a count of those that wait behind them."""
 
-    answered = Signal(object)  # the Answer
+    answered = Signal(object, object)  # an Answer, and its Question
 
     def __init__(self, most: int = 3) -> None:
         super().__init__()

@@ -18,19 +18,13 @@ from hfsdr_core.formats.batches import Batch
 from hfsdr_core.formats.writer import Cells, Numbers, write_table
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Question, stop_at_all
 from hfsdr_core.schema.spec import State
 from hfsdr_core.scoring.lists.equation_columns import EQUATION_COLUMNS, equation_columns
 from hfsdr_core.scoring.lists.notes import Notes
 from hfsdr_core.scoring.lists.tally import Tally
-from hfsdr_core.scoring.matching.losses import LossGuard
+from hfsdr_core.scoring.matching.guard import ListGuard
 from hfsdr_core.scoring.matching.match import Match, template_heading
-from hfsdr_core.scoring.matching.unit_guard import (
-    Misfit,
-    UnitGuard,
-    WrongUnit,
-    empty_lists,
-    unstated_units,
-)
 from hfsdr_core.scoring.matching.working_out import ColumnAt, read_input
 from hfsdr_core.scoring.patient.wording import outcome_words
 from hfsdr_core.scoring.scores import DECIMALS, Scores, Status, score_values
@@ -59,14 +53,11 @@ class BatchScorer:
     def __init__(self, model: Model, stream: TableStream, matches: Sequence[Match]) -> None:
         self.model, self.stream, self.matches = model, stream, tuple(matches)
         self._notes = Notes(model, self.matches, stream.names, stream.dialect.decimal)
+        self.cautions: list[Question] = []  # known once every batch has been scored
 
-    def doubts(self) -> list[Misfit]:
-        """Return the columns that must be asked about at once, going by the start of the file."""
-        stream, column_at = self.stream, self.columns_of(self.stream.first)
-        units = unstated_units(
-            self.model, self.matches, stream.names, lambda at: column_at(at).sample
-        )
-        return [*units, *empty_lists(self.model, self.matches, column_at)]
+    def new_guard(self) -> ListGuard:
+        first = self.columns_of(self.stream.first)
+        return ListGuard(self.model, self.matches, self.stream.names, first)
 
     def read(self, batch: Batch) -> tuple[Floats, Integers]:
         """Return a batch's (rows, inputs) values, and the `State` that each was read with."""
@@ -90,19 +81,17 @@ class BatchScorer:
     def batches(self, progress: Progress) -> Generator[ScoredBatch, None, None]:
         """Yield every batch in order. Other threads score them while this one reads.
 
-        A column is judged whole, so `WrongUnit` and `RowsLost` come last: use nothing before.
+        A column is judged whole, so `Unanswered` may come last: use nothing before.
         """
-        if doubts := self.doubts():
-            raise WrongUnit(doubts)
-        guard = UnitGuard(self.model, self.matches, self.stream.names)
-        losses = LossGuard(self.model, self.matches, self.stream.names)
+        guard = self.new_guard()
+        stop_at_all(guard.early)
         workers = min(os.cpu_count() or 1, _MOST_WORKERS)
         pending: deque[Future[ScoredBatch]] = deque()
 
         def oldest() -> ScoredBatch:
             scored = pending.popleft().result()
-            guard.add(scored.values, scored.scores.faults)
-            losses.add(scored.scores.faults, scored.batch.defective, self.columns_of(scored.batch))
+            faults, batch = scored.scores.faults, scored.batch
+            guard.add(scored.values, faults, batch.defective, self.columns_of(batch))
             progress.report("Scoring", scored.batch.fraction)
             return scored
 
@@ -113,8 +102,8 @@ class BatchScorer:
                     yield oldest()
             while pending:
                 yield oldest()
-        guard.check()
-        losses.check()
+        self.cautions = guard.questions()
+        stop_at_all(self.cautions)
 
     def save(self, path: Path, progress: Progress, inputs: Iterable[Path] = ()) -> Tally:
         """Write every row as typed, followed by ADDED_COLUMNS. The file appears whole or never."""

@@ -6,18 +6,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import marked, tr, trn
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Question
 from hfsdr_core.schema.levels import plain_name
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.scoring.faults import Fault, blocking
 from hfsdr_core.scoring.lists.batch import BatchScorer
 from hfsdr_core.scoring.lists.patient_file import PatientFile
-from hfsdr_core.scoring.matching.losses import Loss, LossGuard
 from hfsdr_core.scoring.matching.match import Match
-from hfsdr_core.scoring.matching.ticked_columns import TickedColumn, ticked_columns
-from hfsdr_core.scoring.matching.unit_guard import Misfit, UnitGuard
+from hfsdr_core.scoring.matching.missing_columns import missing_columns
 from hfsdr_core.scoring.scores import Status, score_values
+
+_RULED_OUT = marked("Ruled out by {name:quoted}: {count}.")
+_BAD_VALUE = marked("With a bad value for {name:quoted}: {count}.")
+_TOO_BLANK = marked("With too many blanks: {count}.")
+_DAMAGED = marked("Not readable as a patient: {count}.")
+_MOST_REASONS = 5
 
 
 @dataclass(frozen=True)
@@ -25,35 +29,33 @@ class ListCheck:
     rows: int
     scored: int
     is_whole: bool  # whether these are all the file's rows, or only its first
-    reasons: tuple[tuple[str, int], ...]  # why rows will not be scored, with how many for each
-    misfits: tuple[Misfit, ...]
-    losses: tuple[Loss, ...]
-    ticked: tuple[TickedColumn, ...]
+    reasons: tuple[str, ...]  # why rows will not be scored, the commonest first
+    questions: tuple[Question, ...]
 
     def __str__(self) -> str:
-        rows = counted(self.rows, "row")
-        rows = rows if self.is_whole else f"the first {rows}"
-        if self.scored == self.rows:
-            return (
-                f"All {'' if self.is_whole else 'of '}{rows} will be scored."
-                if self.rows > 1
-                else "The one row will be scored."
+        rows = self.rows
+        if not self.is_whole:
+            count = tr("{scored} of the first {rows} rows will be scored.", **vars(self))
+        elif self.scored == rows:
+            count = trn("The one row will be scored.", "All {count} rows will be scored.", rows)
+        else:
+            count = trn(
+                "The one row cannot be scored.",
+                "{scored} of {count} rows will be scored.",
+                rows,
+                scored=self.scored,
             )
-        reasons = listed((f"{count:,} {reason}" for reason, count in self.reasons), 5)
-        others = f" Not scored: {reasons}." if reasons else ""
-        return f"{self.scored:,} of {rows} will be scored.{others}"
+        return " ".join([count, *self.reasons[:_MOST_REASONS]])
 
 
 def check_list(file: PatientFile, matches: Sequence[Match], progress: Progress) -> ListCheck:
     """Score the rows that were looked at, and keep only the counts and the questions."""
     model, scorer = file.model, BatchScorer(file.model, file.stream, matches)
-    units, losses = UnitGuard(model, matches, file.names), LossGuard(model, matches, file.names)
-    reasons, rows, scored = Counter[str](), 0, 0
+    guard, reasons, rows, scored = scorer.new_guard(), Counter[tuple[str, str]](), 0, 0
     for batch in file.head:
         values, states = scorer.read(batch)
         scores, sound = score_values(model, values, states, progress), ~batch.defective
-        units.add(values, scores.faults)
-        losses.add(scores.faults, ~sound, scorer.columns_of(batch))
+        guard.add(values, scores.faults, ~sound, scorer.columns_of(batch))
         rows += batch.rows
         scored += int(np.count_nonzero(scores.statuses != Status.NOT_SCORED.value))
         faults = scores.faults[sound]
@@ -61,22 +63,11 @@ def check_list(file: PatientFile, matches: Sequence[Match], progress: Progress) 
         refused = blocking(faults).any(axis=1)
         firsts = blocking(faults[refused]).argmax(axis=1)
         barred = np.isin(faults[refused, firsts], (Fault.OTHER_AGE, Fault.INELIGIBLE))
-        for (place, is_barred), count in Counter(
-            zip(firsts.tolist(), barred.tolist(), strict=True)
-        ).items():
-            shown = plain_name(model.measurements[place])
-            words = (
-                f"ruled out by {quoted(shown)}" if is_barred else f"with a bad value for {shown}"
-            )
-            reasons[words] += count
-        reasons["with too many blanks"] += int((scores.too_blank[sound] & ~refused).sum())
-        reasons["that cannot be read as a patient"] += len(batch.defects)
-    return ListCheck(
-        rows=rows,
-        scored=scored,
-        is_whole=file.is_whole,
-        reasons=tuple((+reasons).most_common()),
-        misfits=(*scorer.doubts(), *units.misfits()),
-        losses=tuple(losses.losses()),
-        ticked=tuple(ticked_columns(model, matches, file.stream)),
-    )
+        for (place, is_barred), count in Counter(zip(firsts, barred, strict=True)).items():
+            name = plain_name(model.measurements[place])
+            reasons[_RULED_OUT if is_barred else _BAD_VALUE, name] += count
+        reasons[_TOO_BLANK, ""] += int((scores.too_blank[sound] & ~refused).sum())
+        reasons[_DAMAGED, ""] += len(batch.defects)
+    said = (tr(why, name=name, count=count) for (why, name), count in (+reasons).most_common())
+    questions = (*missing_columns(file.finder, matches), *guard.questions())
+    return ListCheck(rows, scored, file.is_whole, tuple(said), questions)

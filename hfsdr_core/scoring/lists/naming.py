@@ -1,34 +1,31 @@
 """Which of a list's columns say who each patient is, and how to reach them."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from hfsdr_core.language import shortened
 from hfsdr_core.model.model import Model
-from hfsdr_core.schema.headers import names_birth, names_identifier, names_someone_else
-from hfsdr_core.schema.spelling import header_words
+from hfsdr_core.schema.terms import means, says
 from hfsdr_core.scoring.matching.match import Match, all_parts, training_columns
 
 MOST_NAMING = 6  # more do not fit across a printed page
-_NAME = re.compile(r"\b(\w*name|nom|prenom|nombre|apellidos?|naam)\b|^(patient|who)$")
-_PHONE = re.compile(r"\b(tel\w*|phone|mobile|cell)\b")
 
 
 def naming_columns(model: Model, names: Sequence[str], matches: Sequence[Match]) -> tuple[int, ...]:
     """Return a number, the names, the birth and a telephone, or else the first spare columns."""
     parts = all_parts(model, matches)
-    used = {match.column for part, match in parts.items() if not names_birth(part.name)}
+    used = {match.column for part, match in parts.items() if not says("birth", part.name)}
     clinical = set(training_columns(model))
-    own = {at: name for at, name in enumerate(names) if not names_someone_else(name)}
+    own = {at: name for at, name in enumerate(names) if not says("someone_else", name)}
     spare = {at: name for at, name in own.items() if at not in used}
     named = [at for at, name in spare.items() if _is_name(name)][:2]
-    phones = [at for at, name in spare.items() if _PHONE.search(header_words(name))][:1]
+    phones = [at for at, name in spare.items() if says("phone", name)][:1]
     numbers = [
         at
         for at, name in spare.items()
-        if at not in (*named, *phones) and (names_identifier(name) or name.lower().endswith(" no"))
+        if at not in (*named, *phones)
+        and (says("identifier", name) or name.lower().endswith(" no"))
     ]
-    births = [at for at, name in own.items() if names_birth(name)]
+    births = [at for at, name in own.items() if says("birth", name)]
     if found := {*numbers[:1], *named}:
         return tuple(sorted({*found, *births[:1], *phones}))
     return tuple(at for at, name in spare.items() if name not in clinical)[:3]
@@ -43,4 +40,4 @@ def patient_name(cells: Mapping[str, str]) -> str:
 
 
 def _is_name(header: str) -> bool:
-    return bool(_NAME.search(header_words(header)))
+    return says("name", header) or means("person", header)

@@ -80,7 +80,8 @@ def look_at(
             head.append(batch)
             cells += batch.rows * len(batch.columns)
         is_whole = next(batches, None) is None
-    finder, kept = finder_for(model, stream), recall(model, stream.names)
+    finder = finder_for(model, stream)
+    kept = recall(finder, stream.column)
     matches = kept.matches if kept else tuple(finder.matches())
     return PatientFile(
         model=model,

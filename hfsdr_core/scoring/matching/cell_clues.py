@@ -1,6 +1,5 @@
 """What the cells of a file's columns say about the inputs that they might hold."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -9,10 +8,10 @@ import numpy as np
 
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import Derivation, Formula
-from hfsdr_core.schema.headers import names_birth, names_date
 from hfsdr_core.schema.levels import level_meanings
 from hfsdr_core.schema.ranges import outside_range
-from hfsdr_core.schema.spelling import FEMALE, category_key, header_words
+from hfsdr_core.schema.spelling import FEMALE, category_key, tidy
+from hfsdr_core.schema.terms import meaning, says, without
 from hfsdr_core.schema.units import likely_unit
 from hfsdr_core.scoring.matching.likely_level import likely_level
 from hfsdr_core.scoring.matching.match import Match
@@ -23,13 +22,7 @@ from hfsdr_core.tables.outcome.time_columns import likely_start
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 
-# On a day's list the date of a first diagnosis, or of registration, is not that of the visit.
-_OF_THE_VISIT = re.compile(
-    r"((date|datum|fecha|dt|time|of|de|the|visit\w*|app(ointmen)?t|exam\w*|assess\w*|screen\w*"
-    r"|consult\w*|clinic|encounter|admission|baseline|index|besuch\w*|untersuch\w*)( |$))+"
-)
-_PLAIN_SMOKING = re.compile(r"(never|non|ex|former|current)( ?smoke[rd])?")
-_IBERIAN_SEX = re.compile(r"\b(sexo|genero)\b")
+_SMOKING = ("never_smoker", "former_smoker", "current_smoker")
 _EXAMPLES, _MOST_WORDS = 4, 30
 
 
@@ -49,12 +42,18 @@ class CellClues:
         column = self._column(at)
         return [column.text(code) for code in column.codes[:_EXAMPLES]]
 
+    def words(self, at: int) -> list[str]:
+        """Return a column's commonest cells, each in one of its spellings."""
+        column = self._column(at)
+        common = np.argsort(-column.counts, kind="stable")[:_MOST_WORDS]
+        return sorted({column.key(each): tidy(column.text(each)) for each in common[::-1]}.values())
+
     def are_raw(self, at: int, derivation: Derivation) -> bool:
         """Tell whether a column holds what a derivation starts from, and not what it makes."""
         column = self._column(at)
         match derivation.formula:
             case Formula.AGE:
-                return holds_dates(column, numbers=names_birth(column.name))
+                return holds_dates(column, numbers=says("birth", column.name))
             case Formula.SYSTOLIC | Formula.DIASTOLIC:
                 return clues.are_pressures(column, share=0)
             case Formula.ITEM if derivation.makes not in column.name:
@@ -69,17 +68,15 @@ class CellClues:
 
     def smoking_words(self, at: int, smoker: Measurement) -> tuple[tuple[str, str], ...]:
         """Return the answer to "current smoker" for each word that leaves no doubt of it."""
-        column = self._column(at)
-        texts = (column.text(place) for place in range(min(len(column.texts), _MOST_WORDS)))
-        plain = (text for text in texts if _PLAIN_SMOKING.fullmatch(header_words(text)))
+        plain = (text for text in self.words(at) if meaning(text, _SMOKING))
         return tuple((text, level.value) for text in plain if (level := likely_level(text, smoker)))
 
     def words_for_women(self, at: int, sex: Measurement) -> tuple[tuple[str, str], ...]:
         """Return the sexes of a column in which M is mujer or mulher, as the men are H or V."""
         column, meanings = self._column(at), level_meanings(sex)
-        keys = {category_key(each) for each in column.texts[:_MOST_WORDS].to_pylist()}
+        keys = set(map(category_key, self.words(at)))
         # In Dutch, V is the woman.
-        men = keys & ({"h", "v"} if _IBERIAN_SEX.search(header_words(column.name)) else {"h"})
+        men = keys & ({"h", "v"} if says("iberian_sex", column.name) else {"h"})
         if not men or keys & {*FEMALE} or not {"male", "female"} <= {*meanings}:
             return ()
         male, female = (sex.levels[meanings.index(each)].value for each in ("male", "female"))
@@ -109,11 +106,12 @@ class CellClues:
         places = {
             self._column(at): at
             for at, name in enumerate(self._names)
-            if self.past or _OF_THE_VISIT.fullmatch(header_words(name))
+            # On a day's list the date of a first diagnosis, or of registration, is no visit's.
+            if self.past or not without(name, "bare_date", "time", "filler", "visit", "index_visit")
         }
         found = likely_start(places)
         return places[found] if found else None
 
     @cached_property
     def _dates(self) -> list[Column]:
-        return [self._column(at) for at, name in enumerate(self._names) if names_date(name)]
+        return [self._column(at) for at, name in enumerate(self._names) if says("date", name)]

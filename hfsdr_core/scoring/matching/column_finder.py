@@ -18,9 +18,10 @@ from hfsdr_core.schema.derivation import (
     recoding_of,
 )
 from hfsdr_core.schema.diagnoses import item_meaning
-from hfsdr_core.schema.headers import names_birth, names_own_disease, without_search_words
+from hfsdr_core.schema.headers import without_search_words
 from hfsdr_core.schema.levels import is_yes_no, level_meanings, plain_name
-from hfsdr_core.schema.spelling import NameIndex, header_words
+from hfsdr_core.schema.spelling import NO, YES, NameIndex
+from hfsdr_core.schema.terms import means, says
 from hfsdr_core.schema.units import match_unit
 from hfsdr_core.schema.vocabulary import QUANTITIES, label_for, recognise
 from hfsdr_core.scoring.matching.match import Match, template_heading, training_columns
@@ -29,7 +30,7 @@ if TYPE_CHECKING:  # It brings in Arrow, which one typed patient does without.
     from hfsdr_core.scoring.matching.cell_clues import CellClues
 
 _BRACKET = re.compile(r"(.+?)\s*[(\[]([^(\[]*)[)\]]\s*")
-_BOTH_PRESSURES = re.compile(r"(bp|rr|blood ?pressure)( mm ?hg)?")
+_MOST_CANDIDATES = 8  # the cells of each are read, and a wide file may have hundreds
 _PRESSURES = (Formula.SYSTOLIC, Formula.DIASTOLIC)
 # It covers many diseases, so one column of it is not another; an equation asks for any of them.
 _ANY_DISEASE = "known_cvd"
@@ -38,9 +39,13 @@ _ANY_DISEASE = "known_cvd"
 def _lists_diabetes(name: str) -> bool:
     """Tell whether a header is that of the patient's own diabetes, derived from a list."""
     header, _, item = name.rpartition(": ")
-    own = header and not re.search(r"\b(fam\w*|fh|relatives?)\b", header_words(header))
+    own = header and not says("relative", header)
     named = re.fullmatch("E1[0-4]", item) or item_meaning(item.lower())[0] == "diabetes"
     return bool(own and named)
+
+
+def _only(places: Sequence[int]) -> int | None:
+    return places[0] if len(places) == 1 else None
 
 
 class ColumnFinder:
@@ -71,7 +76,7 @@ class ColumnFinder:
 
     def matches(self) -> list[Match]:
         """Return a match for each input. Where two columns would do, it has none."""
-        return [self._find(measurement) for measurement in self.model.measurements]
+        return [self.find(measurement) for measurement in self.model.measurements]
 
     def to_column(self, measurement: Measurement, at: int) -> Match:
         """Return the match to one column, with its header's unit, or worked out from its cells."""
@@ -100,10 +105,18 @@ class ColumnFinder:
         derivation = self._derivation(measurement)
         return self._worked_out(derivation) if derivation else None
 
-    def _find(self, measurement: Measurement) -> Match:
+    def find(self, measurement: Measurement) -> Match:
+        """Return the match of an input, a source, or any other measurement."""
         if measurement not in self._found:
             self._found[measurement] = self._search(measurement)
         return self._found[measurement]
+
+    def candidates(self, measurement: Measurement) -> list[int]:
+        """Return the columns that could hold an input, between which the user must choose."""
+        if (at := self._named[measurement]) is not None:
+            twins = self._written.get(self._header[at], []) if self._header else []
+            return [self.names.index(name) for name in twins] or [at]
+        return [at for at in self._alike(measurement) if self._is_free(at)]
 
     def _search(self, measurement: Measurement) -> Match:
         is_input = measurement in self._named
@@ -122,8 +135,7 @@ class ColumnFinder:
             return derived
         alike = [at for at in self._alike(measurement) if not self._is_twin(at)]
         if is_input:
-            # A column that the training table had as well is known to be something else.
-            alike = [at for at in alike if at not in self._taken and self._is_new(at)]
+            alike = list(filter(self._is_free, alike))
         if len(alike) == 1:
             match = self.to_column(measurement, alike[0])
             if is_input and match.derivation is None:
@@ -139,13 +151,13 @@ class ColumnFinder:
             # "cholesterol (mmol/L)" is the cholesterol, in that unit.
             bracketed = self._bracketed.get(NameIndex.loosest(name), ())
             places = [at for at, remark in bracketed if match_unit(measurement, remark)]
-            at = places[0] if len(places) == 1 else None
+            at = _only(places)
         return at
 
     def _alike(self, measurement: Measurement) -> list[int]:
         """Return the columns that have its label, or else whose header names its quantity."""
         if measurement.kind is Kind.DATE:
-            return [at for at, name in enumerate(self.names) if names_birth(name)]
+            return [at for at, name in enumerate(self.names) if says("birth", name)]
         labels = dict.fromkeys((measurement.shown, plain_name(measurement)))
         places = [at for label in labels if (at := self._by_name(measurement, label)) is not None]
         key = measurement.quantity
@@ -153,7 +165,7 @@ class ColumnFinder:
             keys = SEXES if key in SEXES else (key,)
             named = dict.fromkeys(at for each in keys for at in self._quantities[each])
             places = [at for at in named if self._may_be(measurement, at)]
-        return [at for at in places[:2] if self._codes_agree(measurement, at)]
+        return [at for at in places[:_MOST_CANDIDATES] if self._codes_agree(measurement, at)]
 
     def _may_be(self, measurement: Measurement, at: int) -> bool:
         """Tell whether nothing in a header of the same quantity sets it apart."""
@@ -190,21 +202,17 @@ class ColumnFinder:
         other = "male" if named[0] == "female" else "female"
         yes, no = (measurement.levels[meanings.index(sex)].value for sex in (named[0], other))
         return (
-            ("1", yes),
-            ("y", yes),
-            ("yes", yes),
-            ("true", yes),
-            ("0", no),
-            ("n", no),
-            ("no", no),
-            ("false", no),
+            *((word, yes) for word in ("1", *YES)),
+            *((word, no) for word in ("0", *NO) if word != "f"),  # F is a woman
         )
 
     def _has_rival(self, measurement: Measurement) -> bool:
         return measurement in self._named and self._sought[measurement.quantity] > 1
 
-    def _is_new(self, at: int) -> bool:
-        return bool(self.model.equation) or self.names[at] not in self._trained
+    def _is_free(self, at: int) -> bool:
+        """Tell whether a column is neither another input's, nor another of the training table."""
+        is_new = bool(self.model.equation) or self.names[at] not in self._trained
+        return is_new and at not in self._taken
 
     def _is_twin(self, at: int) -> bool:
         """Tell whether a header repeats. Position tells such apart only if it did in training."""
@@ -216,11 +224,11 @@ class ColumnFinder:
 
     def _worked_out(self, derivation: Derivation, first: int | None = None) -> Match:
         if derivation.formula in TAKES:
-            return Match.derived(derivation, [self._find(each) for each in derivation.sources])
+            return Match.derived(derivation, [self.find(each) for each in derivation.sources])
         source = derivation.sources[0]
         if first is None and derivation.formula in _PRESSURES:
             first = self._pressures(source)
-        sources = [self._find(source) if first is None else self.to_column(source, first)]
+        sources = [self.find(source) if first is None else self.to_column(source, first)]
         if derivation.formula is Formula.AGE:
             # It may have been trained with one date for all, and a list still has its own.
             derivation = derivation.with_visit()
@@ -231,22 +239,12 @@ class ColumnFinder:
 
     def _pressures(self, source: Measurement) -> int | None:
         at = self._index.find(source.name)
-        if self.cells:
-            places = self.cells.pressures
-            named = [at for at in places if at in self._quantities["systolic"]]
-            return (
-                at
-                if at in places
-                else next(iter(named or places))
-                if len(named or places) == 1
-                else None
-            )
-        plain = (
-            at
-            for at, name in enumerate(self.names)
-            if _BOTH_PRESSURES.fullmatch(header_words(name))
-        )
-        return next(plain, None) if at is None else at
+        if self.cells is None:
+            places = [at for at, name in enumerate(self.names) if means("both_pressures", name)]
+            return at if at is not None else _only(places)
+        places = self.cells.pressures
+        named = [at for at in places if at in self._quantities["systolic"]]
+        return at if at in places else _only(named or places)
 
     def _visit(self, source: Measurement) -> Match:
         at = self._index.find(source.name)
@@ -263,7 +261,7 @@ class ColumnFinder:
             places = [*places, *self._quantities["type_1_diabetes"]]
             places = places or [at for at, name in enumerate(self.names) if _lists_diabetes(name)]
         else:
-            named = [at for at, name in enumerate(self._plain) if names_own_disease(name)]
+            named = [at for at, name in enumerate(self._plain) if means("own_disease", name)]
             places = [*places, *self._quantities["stroke"], *named * self._is_today]
         return [at for at in dict.fromkeys(places) if self._codes_agree(measurement, at)]
 

@@ -1,63 +1,79 @@
-"""The category that an unknown word probably means. It is proposed, and never applied unasked."""
+"""The category that an unknown phrase means, if all of it is understood. It is only proposed."""
 
 import re
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 from hfsdr_core.schema.columns import Level, Measurement
 from hfsdr_core.schema.levels import is_yes_no, level_meanings
-from hfsdr_core.schema.spelling import header_words
+from hfsdr_core.schema.terms import header_words, meaning, means, says
+from hfsdr_core.schema.vocabulary import recognise
 
-# The first that fits gives a word's sense, so a "current non-smoker" is not a current smoker.
 _SENSES = {
-    "unknown": r"\b(unknown|unsure|declined|refused|not (known|stated|asked|sure|specified))",
-    "former": r"\b(ex|exsmoker|former\w*|past|previous\w*|quit\w*|stopped|gave up|used to)\b",
-    "never": r"\b(never\w*|nie\w*|nunca|jamais)\b",
-    "no": r"\b(no|non\w*|not|nicht\w*|n|neg|negative|absent|nil|without|untreated|false)\b",
-    "female": r"^(f|v|w|fem\w*|wom[ae]n|weiblich|mujer|vrouw|ж\w*)$",
-    "male": r"^(m|male|masc\w*|m[ae]n|mannlich|hombre|homme|м\w*)$",
-    "yes": r"^(?!passive).*\b(yes|y|x|current\w*|smoke[sr]|smoking|daily|every day|some days"
-    r"|occasional\w*|active|pos|positive|present|true)\b",
+    "unknown": "unknown",
+    "former_smoker": "former",
+    "never_smoker": "never",
+    "like_female": "female",
+    "like_male": "male",
+    "denied": "no",
+    "current_smoker": "yes",
+    "affirmed": "yes",
+    "black": "black",
+    "white": "white",
+    "other_race": "other",
 }
-_RACES = {
-    "black": r"^(?!.*mixed).*\b(black|african american)\b",
-    "white": r"^(?!.*mixed).*\b(white|caucasian)\b",
-    "other": r"\b(asian|chinese|indian|pakistani|native|pacific|mixed|multi\w*|other)\b",
-}
-_UNLIKE = r"\d+|\b(?:a(?=typ|sym|bnorm)|un|hypo|hyper|low|high|left|right)"
+# A slip of the pen leaves so many first letters, which tell hypo- from hyper- and ever from never.
+_SAME_START, _NEARLY = 4, 0.75
 
 
-def likely_level(word: str, measurement: Measurement) -> Level | None:
-    """Return the one level that has the word's sense, or else nearly its spelling."""
-    meanings = [header_words(each) for each in level_meanings(measurement)]
-    senses, words = list(map(_sense, meanings)), header_words(word)
-    sense = _sense(words)
-    if measurement.quantity == "diabetes" and is_yes_no(measurement) and sense is None:
-        sense = "yes" if re.match(r"(type |t)(1|2|ii?)( ?dm?)?\b", words) else None
-    elif measurement.quantity == "race" and sense is None:
-        race = next((name for name, pattern in _RACES.items() if re.search(pattern, words)), "")
-        if found := [each for each in measurement.levels if race and each.value.lower() == race]:
-            return found[0]
-    elif is_yes_no(measurement) and sense in ("former", "never"):
-        ever = re.search(r"\b(ever|history|prev\w*|past)\b", header_words(measurement.name))
-        sense = "yes" if ever and sense == "former" else "no"
-    elif sense == "never" and sense not in senses:
-        sense = "no"
-    elif sense == "no" and sense not in senses:
-        sense = "never"
-    if sense and senses.count(sense) == 1:
-        return measurement.levels[senses.index(sense)]
-    # Atypical is nearly typical, and type 1 nearly type 2.
-    alike = [
-        each
-        for each, own in zip(meanings, senses, strict=True)
-        if own in (sense, None) or sense is None
-        if re.findall(_UNLIKE, each) == re.findall(_UNLIKE, words)
-        and (own == "no") == (sense == "no")
-    ]
-    close = get_close_matches(words, alike, 2, 0.75)
-    close = close or [each for each in alike if len(words) > 2 and each.startswith(words)]
-    return measurement.levels[meanings.index(close[0])] if len(close) == 1 else None
+def likely_level(phrase: str, measurement: Measurement) -> Level | None:
+    """Return the one level that has the phrase's sense, or else its words but for a slip."""
+    meanings = level_meanings(measurement)
+    senses = [_sense(each, measurement) for each in meanings]
+    sense = _sense(phrase, measurement)
+    if is_yes_no(measurement) and sense == "former":
+        sense = "yes" if says("ever", measurement.name) else "no"
+    elif sense in ("no", "never") and sense not in senses:
+        sense = "no" if sense == "never" else "never"
+    places = [at for at, own in enumerate(senses) if sense and own == sense]
+    if len(places) != 1:
+        places = [at for at, own in enumerate(meanings) if _is_slip(phrase, own)]
+    return measurement.levels[places[0]] if len(places) == 1 else None
 
 
-def _sense(words: str) -> str | None:
-    return next((sense for sense, pattern in _SENSES.items() if re.search(pattern, words)), None)
+def _sense(phrase: str, measurement: Measurement) -> str | None:
+    phrase = re.sub("[<≤]=?", " under ", re.sub("[>≥]=?", " over ", phrase))
+    # F is false under a question, and female anywhere else.
+    if term := meaning(phrase, ("denied", *_SENSES) if is_yes_no(measurement) else _SENSES):
+        return _SENSES[term]
+    if _names(measurement, phrase):
+        return "yes"
+    first, _, rest = header_words(phrase).partition(" ")
+    return "no" if means("denial", first) and _names(measurement, rest) else None
+
+
+def _names(measurement: Measurement, phrase: str) -> bool:
+    """Tell whether a phrase only names what is asked about, as `Type 2` does under Diabetes."""
+    own = {measurement.quantity}
+    spellings = [phrase]
+    if measurement.quantity == "diabetes" and is_yes_no(measurement):
+        own.add("type_1_diabetes")
+        spellings += [f"diabetes {phrase}", f"{phrase} dm"] * bool(header_words(phrase))
+    named = {quantity.key for each in spellings for quantity, _ in recognise(each)}
+    return bool(own & named) or header_words(phrase) == header_words(measurement.name)
+
+
+def _is_slip(phrase: str, level: str) -> bool:
+    """Tell whether each word of a phrase is the level's own, misspelt or cut short."""
+    typed, meant = (
+        [*header_words(each).split(), *re.findall("[<>≤≥+]", each)] for each in (phrase, level)
+    )
+    if "".join(typed) == "".join(meant):
+        return bool(typed)
+    return len(typed) == len(meant) and all(map(_is_same_word, typed, meant))
+
+
+def _is_same_word(typed: str, meant: str) -> bool:
+    if not (typed + meant).isalpha() or len(typed) < _SAME_START:
+        return typed == meant
+    alike = meant.startswith(typed) or SequenceMatcher(None, typed, meant).ratio() >= _NEARLY
+    return alike and typed[:_SAME_START] == meant[:_SAME_START]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from hfsdr_core.errors import InputError
+from hfsdr_core.language import marked
 from hfsdr_core.model.equations.inputs import INPUTS, REGION
 from hfsdr_core.model.model import Model
+from hfsdr_core.questions import Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.derivation import Derivation
@@ -14,6 +15,20 @@ from hfsdr_core.schema.units import units_of
 from hfsdr_core.schema.vocabulary import recognise
 
 _MOST_LEVELS_IN_A_HEADING = 8
+
+
+def matching_topic(
+    code: str, cause: str | tuple[str, str], remedy: str = "", option: str = ""
+) -> Topic:
+    """Return a stop whose answers change the matches, even that which says they are right."""
+    return Topic(code, Severity.STOP, cause, remedy, option, Step.MATCHING, accept=None)
+
+
+SAME_COLUMN = matching_topic(
+    "list-same-column",
+    marked("{first} and {second} are taken from the same column."),
+    marked("Give each a column of its own."),
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +43,7 @@ class Match:
     order: DateOrder | None = None  # of dates; None for that which they show
     derivation: Derivation | None = None
     sources: tuple["Match", ...] = ()  # one for each source of the derivation
+    recalled: bool = False  # the unit was stated for an earlier list, and may have changed since
 
     @classmethod
     def derived(cls, derivation: Derivation, sources: Sequence["Match"]) -> "Match":
@@ -118,7 +134,4 @@ def check_distinct(model: Model, matches: Sequence[Match]) -> None:
         if match.column is not None and match.derivation is None:
             first = takers.setdefault(match.column, measurement)
             if first is not measurement:
-                raise InputError(
-                    f"{first.shown} and {measurement.shown} are taken from the same column.",
-                    "Give each a column of its own.",
-                )
+                raise Unanswered(SAME_COLUMN.ask(first=first.shown, second=measurement.shown))

@@ -1,140 +1,85 @@
-"""Notices a whole column that is in another unit, or another coding, than the model's."""
+"""Asks about a whole column that may be in another unit than the one that it is read in."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hfsdr_core.arrays import Floats, Integers
-from hfsdr_core.errors import InputError
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.arrays import Floats
+from hfsdr_core.language import marked, tr
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
-from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.questions import Question
 from hfsdr_core.schema.ranges import outside_range
-from hfsdr_core.schema.reading import State
-from hfsdr_core.schema.spelling import find_name, parse_number
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.schema.units import (
     fitting_units,
     from_model_unit,
     likely_unit,
-    unit_named,
+    to_model_unit,
     units_of,
 )
-from hfsdr_core.schema.vocabulary import QUANTITIES
+from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit
 from hfsdr_core.scoring.faults import better_unit, far_outside, rounded_text
-from hfsdr_core.scoring.matching.match import Match, all_parts
-
-if TYPE_CHECKING:  # It brings in Arrow, which one typed patient does without.
-    from hfsdr_core.tables.reading.column import Column
-
-SAME = "same"  # stated in place of a unit: the values are on the scale of the training table
+from hfsdr_core.scoring.matching.answers import SAME, unit_answer
+from hfsdr_core.scoring.matching.match import Match, all_parts, matching_topic
 
 _SAMPLE_CELLS = 20_000
-_COMMON = 0.15  # a code's share of the patients
 _ENOUGH_ROWS = 10  # to judge a column by its numbers alone, without clinical knowledge
 
-
-@dataclass(frozen=True)
-class Misfit:
-    """A column whose values do not suit the model's unit or codes."""
-
-    needed: Input
-    middle: float = np.nan  # of the values as they stand
-    read_as: str | None = None
-    unit: str | None = None  # the one that they fit, if any is known
-    header: str = ""  # of the file's column, where that is known
-
-    def __str__(self) -> str:
-        measurement = self.needed.measurement
-        name = quoted(self.header or measurement.name)
-        if measurement.levels:
-            return (
-                f"{name} seems to be coded differently: many of its codes are "
-                f"none of the model's ({listed(level.value for level in measurement.levels)}), so "
-                "those that are may mean something else."
-            )
-        if measurement.kind is Kind.TEXT:
-            return (
-                f"{name} is empty in every row, which would mean that nobody has any of its items."
-            )
-        if not self.needed.quantiles:
-            return (
-                f"{name} does not say whether it is in {self.read_as} or in "
-                f"{self.unit}, and its values of about {rounded_text(self.middle)} may be either."
-            )
-        usual = self.needed.usual
-        expected = f"{rounded_text(usual)} {measurement.unit or ''}".rstrip()
-        known = f"was about {expected} in the model's patients"
-        if self.needed.nominal:
-            known = f"is usually about {expected}"
-        return (
-            f"{name} seems to be in {self.unit or 'another unit'}: it is about "
-            f"{rounded_text(self.middle)} here, and {known}."
-        )
-
-
-class WrongUnit(InputError):
-    def __init__(self, misfits: Sequence[Misfit]) -> None:
-        super().__init__(" ".join(map(str, misfits)), " ".join(map(_remedy, misfits)))
-        self.misfits = tuple(misfits)
-
-
-class _Codes:
-    """Watches a category's codes for a shift, such as 0/1 in a file for a model of 1/2."""
-
-    def __init__(self, needed: Input) -> None:
-        self._needed = needed
-        ends = 0, len(needed.shares) - 1
-        self._unseen = {end for end in ends if needed.shares[end] >= _COMMON}
-        self._known = self._unknown = 0
-
-    def add(self, values: Floats, states: Integers) -> None:
-        if self._unseen:
-            self._unseen = {end for end in self._unseen if not (values == end).any()}
-            self._known += int((states == State.FINE.value).sum())
-            self._unknown += int((states == State.UNKNOWN.value).sum())
-
-    def misfit(self) -> Misfit | None:
-        """Return a misfit if a common code at one end is absent, and unknown ones replace it."""
-        filled = self._known + self._unknown
-        shifted = self._unseen and self._known and self._unknown >= _COMMON * filled
-        return Misfit(self._needed) if shifted and filled >= 2 * _ENOUGH_ROWS else None
+OTHER_UNIT = matching_topic(
+    "list-other-unit",
+    marked(
+        "{column:quoted} seems to be in {unit}: it is about {middle} here, and usually about "
+        "{usual} {read_as}."
+    ),
+)
+OTHER_SCALE = matching_topic(
+    "list-other-scale",
+    marked(
+        "{column:quoted} seems to be in another unit: it is about {middle} here, and the model "
+        "expects about {usual}."
+    ),
+    marked("If so, convert it in the file first."),
+)
+UNSTATED_UNIT = matching_topic(
+    "list-unstated-unit",
+    marked(
+        "{column:quoted} does not say whether it is in {read_as} or in {unit}, and its values of "
+        "about {middle} may be either."
+    ),
+)
+CHANGED_UNIT = matching_topic(
+    "list-changed-unit",
+    marked(
+        "{column:quoted} was in {read_as} last time, but today's values of about {middle} may be "
+        "in {unit}."
+    ),
+)
 
 
 class UnitGuard:
     """Keeps an evenly spaced sample of a stream of rows, so that a sorted file misleads nobody.
 
-    It passes over a column whose unit the user has confirmed, and an input that is worked out.
+    It passes over a column whose unit the user has stated, and an input that is worked out.
     """
 
     def __init__(self, model: Model, matches: Sequence[Match], names: Sequence[str]) -> None:
-        self._inputs, self._matches, self._names = model.card.inputs, matches, names
-        trusted = [bool(match.confirmed or match.derivation) for match in matches]
-        self._watched = [
+        self._model, self._matches, self._names = model, matches, names
+        watched = [
             place
-            for place, needed in enumerate(self._inputs)
-            if needed.trained and not trusted[place]
+            for place, (needed, match) in enumerate(zip(model.card.inputs, matches, strict=True))
+            if needed.trained and not (match.confirmed or match.recalled or match.derivation)
         ]
-        self._most = max(_SAMPLE_CELLS // len(self._inputs), 500)
+        self._most = max(_SAMPLE_CELLS // len(matches), 500)
         # A column has its own sample, as it may be blank in nearly every row.
-        self._samples: dict[int, Floats] = {place: np.empty(0) for place in self._watched}
-        self._strides = dict.fromkeys(self._watched, 1)
-        self._seen = dict.fromkeys(self._watched, 0)
-        self._codes = {
-            place: _Codes(needed)
-            for place, needed in enumerate(self._inputs)
-            if _is_coded(needed.measurement) and not trusted[place]
-        }
+        self._samples: dict[int, Floats] = {place: np.empty(0) for place in watched}
+        self._strides = dict.fromkeys(watched, 1)
+        self._seen = dict.fromkeys(watched, 0)
 
-    def add(self, values: Floats, states: Integers | None = None) -> None:
-        """Take in some rows. Given their states, or faults, it watches categories' codes too."""
-        if states is not None:
-            for place, codes in self._codes.items():
-                codes.add(values[:, place], states[:, place])
-        for place in self._watched:
-            column, stride = values[:, place], self._strides[place]
+    def add(self, values: Floats) -> None:
+        """Take in some (rows, inputs) values."""
+        for place, stride in self._strides.items():
+            column = values[:, place]
             column = column[~np.isnan(column)]
             sample = np.append(self._samples[place], column[-self._seen[place] % stride :: stride])
             while len(sample) > self._most:
@@ -142,103 +87,96 @@ class UnitGuard:
             self._samples[place], self._strides[place] = sample, stride
             self._seen[place] += len(column)
 
-    def misfits(self) -> list[Misfit]:
-        found = [
-            (place, _misfit(self._inputs[place], sample, self._matches[place].unit))
-            for place, sample in self._samples.items()
-        ]
-        found += [(place, codes.misfit()) for place, codes in self._codes.items()]
-        return [
-            replace(misfit, header=self._names[self._matches[place].column or 0])
-            for place, misfit in found
-            if misfit
-        ]
+    def questions(self) -> dict[int, Question]:
+        """Return a question about each input that does not suit its unit, by the input's place."""
+        asked = {place: self._question(place, sample) for place, sample in self._samples.items()}
+        return {place: question for place, question in asked.items() if question}
 
-    def check(self) -> None:
-        if misfits := self.misfits():
-            raise WrongUnit(misfits)
+    def _question(self, place: int, values: Floats) -> Question | None:
+        model, match = self._model, self._matches[place]
+        needed = model.card.inputs[place]
+        if not len(values) or needed.quantiles[0] <= _middle(values) <= needed.quantiles[-1]:
+            return None
+        part, read_as = needed.measurement, match.unit or needed.measurement.unit
+        middle = from_model_unit(part, _middle(values), match.unit)
+        unit = likely_unit(part, values) if read_as == part.unit else None
+        if unit is None and len(values) >= _ENOUGH_ROWS:
+            unit = better_unit(needed, middle, match.unit)
+        # Impossible values need no guard: none of them is scored.
+        strange = far_outside(needed, values) & ~outside_range(part, values)
+        if not unit and (len(values) < _ENOUGH_ROWS or strange.mean() <= 0.5):
+            return None
+        answers = [unit_answer(model, part, tr("It is right as it stands"), read_as or SAME)]
+        if unit and read_as:
+            answers = [
+                unit_answer(model, part, tr("Convert from {unit}", unit=unit), unit),
+                unit_answer(model, part, tr("No, it is in {unit}", unit=read_as), read_as),
+            ]
+        return (OTHER_UNIT if unit else OTHER_SCALE).ask(
+            self._names[match.column or 0],
+            answers,
+            unit=unit,
+            read_as=read_as,
+            middle=rounded_text(middle),
+            usual=rounded_text(from_model_unit(part, needed.usual, match.unit)),
+        )
 
 
-def unstated_units(
+def units_in_doubt(
     model: Model, matches: Sequence[Match], names: Sequence[str], numbers: Callable[[int], Floats]
-) -> list[Misfit]:
-    """Return the columns under another header, and the sources, whose unit could be another.
+) -> list[Question]:
+    """Ask about the columns whose unit nobody has stated today, and could be another.
 
-    The model's own patients cannot tell these: a source has none, and some units overlap.
+    `UnitGuard` cannot tell these: a source has no usual values, and some units overlap.
     """
     found, inputs = [], {needed.measurement: needed for needed in model.card.inputs}
     for part, match in all_parts(model, matches).items():
-        if match.column is None or match.derivation or match.unit or match.confirmed:
+        if match.column is None or match.derivation or match.confirmed or not units_of(part)[1:]:
             continue
-        needed, header = inputs.get(part), names[match.column]
+        needed, header = inputs.get(part, Input(part)), names[match.column]
         # Training settled the unit under its own header; an equation has only its exact names.
-        settled = needed and find_name(part.name, [header]) == 0
-        if len(units_of(part)) < 2 or (settled and (header == part.name or not model.equation)):
+        named = header == part.name if model.equation else find_name(part.name, [header]) == 0
+        if not match.recalled and (match.unit or (named and part in inputs)):
             continue
         values = numbers(match.column)
-        fitting = [unit.name for unit in fitting_units(QUANTITIES[part.quantity or ""], values)]
-        others = [unit for unit in fitting if unit != part.unit]
-        if not others:
+        if not len(values := values[values > 0]):
             continue
-        middle, usual = float(np.nanmedian(values)), needed.quantiles if needed else ()
-        # `UnitGuard` speaks up only for an input whose values are unusual.
-        if part.unit in fitting or not usual or usual[0] <= middle <= usual[-1]:
-            found.append(Misfit(Input(part), middle, part.unit, others[0], header))
+        read_as = match.unit or part.unit or ""
+        other = _rival(needed, values, read_as) if match.recalled else _overlapping(needed, values)
+        if other:
+            answers = (
+                unit_answer(model, part, tr("It is in {unit}", unit=unit), unit)
+                for unit in (read_as, other)
+            )
+            topic = CHANGED_UNIT if match.recalled else UNSTATED_UNIT
+            middle = rounded_text(_middle(values))
+            found.append(topic.ask(header, answers, unit=other, read_as=read_as, middle=middle))
     return found
 
 
-def empty_lists(
-    model: Model, matches: Sequence[Match], column_at: Callable[[int], "Column"]
-) -> list[Misfit]:
-    """Return the lists of diagnoses or drugs that a whole file lacks, as after a failed export."""
-    lists = {
-        match.derivation.sources[0]: column_at(match.column)
-        for match in matches
-        if match.column is not None and match.derivation and match.derivation.item
-        if not match.sources[0].confirmed
-    }
-    return [
-        Misfit(Input(source), header=column.name)
-        for source, column in lists.items()
-        if not column.filled and len(column.codes) >= 2 * _ENOUGH_ROWS
-    ]
-
-
-def confirm_unit(measurement: Measurement, match: Match, text: str) -> Match:
-    """Return the match with the unit that the user typed, which may be SAME."""
-    unit = None if text.strip().casefold() == SAME else unit_named(measurement, text)
-    return replace(match, unit=unit, confirmed=True)
-
-
-def _is_coded(measurement: Measurement) -> bool:
-    codes = [parse_number(level.value) for level in measurement.levels]
-    return bool(codes) and not np.isnan(codes).any()
-
-
-def _misfit(needed: Input, values: Floats, read_as: str | None) -> Misfit | None:
-    if not len(values):
-        return None
-    middle = float(np.sort(values)[len(values) // 2])
-    if needed.quantiles[0] <= middle <= needed.quantiles[-1]:
-        return None
-    measurement = needed.measurement
-    typed = from_model_unit(measurement, middle, read_as)
-    unit = likely_unit(measurement, values) if read_as in (None, measurement.unit) else None
-    if unit is None and len(values) >= _ENOUGH_ROWS:
-        unit = better_unit(needed, typed, read_as)
-    # Impossible values need no guard: none of them is scored.
-    strange = far_outside(needed, values) & ~outside_range(measurement, values)
-    if unit or (len(values) >= _ENOUGH_ROWS and strange.mean() > 0.5):
-        return Misfit(needed, typed, read_as or measurement.unit, unit)
+def _overlapping(needed: Input, values: Floats) -> str | None:
+    """Return another unit that the values fit, unless `UnitGuard` will find them unusual."""
+    part, usual = needed.measurement, needed.quantiles
+    fitting = [unit.name for unit in fitting_units(QUANTITIES[part.quantity or ""], values)]
+    if part.unit in fitting or not usual or usual[0] <= _middle(values) <= usual[-1]:
+        return next((unit for unit in fitting if unit != part.unit), None)
     return None
 
 
-def _remedy(misfit: Misfit) -> str:
-    measurement = misfit.needed.measurement
+def _rival(needed: Input, values: Floats, recalled: str) -> str | None:
+    """Return a unit in which the values are usual, or less unusual than in the recalled one."""
+    part, ends = needed.measurement, needed.quantiles
+    own = find_unit(QUANTITIES[part.quantity or ""], part.unit or "")
+    usual = needed.usual if ends else float(np.mean(own.usual)) if own else 0
+    if usual <= 0:
+        return None
+    readings = {unit: to_model_unit(part, _middle(values), unit) for unit in units_of(part)}
+    distance = {unit: abs(np.log(max(each, 1e-9) / usual)) for unit, each in readings.items()}
+    other = min((unit for unit in readings if unit != recalled), key=distance.__getitem__)
+    is_usual = bool(ends) and ends[0] <= readings[other] <= ends[-1]
+    return other if is_usual or distance[other] < distance[recalled] else None
 
-    def option(unit: str) -> str:
-        pair = f"{measurement.name}={unit}"
-        return f"--unit {pair}" if measurement.name.isidentifier() else f'--unit "{pair}"'
 
-    convert = f"Add {option(misfit.unit)} to convert it" if misfit.unit else "Mend it first"
-    return f"{convert}, or give {option(misfit.read_as or SAME)} if it is right as it stands."
+def _middle(values: Floats) -> float:
+    """Return a median that occurs, so that a column in two units gives none between them."""
+    return float(np.sort(values)[len(values) // 2])

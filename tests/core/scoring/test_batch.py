@@ -6,10 +6,10 @@ import pytest
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import delimited
 from hfsdr_core.progress import Cancelled, Progress
+from hfsdr_core.questions import Unanswered
 from hfsdr_core.scoring.lists.batch import save_template
 from hfsdr_core.scoring.lists.overview import survey
 from hfsdr_core.scoring.lists.patient_file import look_at
-from hfsdr_core.scoring.matching.unit_guard import WrongUnit
 from hfsdr_core.tables.reading import stream
 from tests.clinic import PATIENT, clinic_model, patients, read_rows, write_rows
 
@@ -50,7 +50,7 @@ def test_a_wrong_unit_is_caught_in_a_column_that_starts_blank(tmp_path, small_ba
     rows = patients(900)
     for at, row in enumerate(rows):
         row["weight"] = "" if at < 700 else f"{float(row['weight']) * 2.2:.0f}"
-    with pytest.raises(WrongUnit, match="weight=lb"):
+    with pytest.raises(Unanswered, match="weight=lb"):
         save(write_rows(tmp_path / "in.csv", rows), tmp_path / "out.csv")
     assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
 

@@ -1,0 +1,35 @@
+"""What training and validation both say of a table as a whole."""
+
+from hfsdr_core.language import marked_plural
+from hfsdr_core.questions import Question, Severity, Step, Topic
+from hfsdr_core.tables.cohort import Flow
+from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.steps_taken import Narrowing
+
+_MANY = 0.05  # of the rows; if more lack an outcome, those that are left may not be typical
+
+FILE_NOTE = Topic("file-note", Severity.NOTE, "{note}", step=Step.FILES)
+ROWS_CHOSEN = Topic("rows-chosen", Severity.NOTE, "{note}", step=Step.PATIENTS)
+WITHOUT_OUTCOME = Topic(
+    "without-outcome",
+    Severity.NOTE,
+    marked_plural(
+        "Left out {count} row without an outcome.", "Left out {count} rows without an outcome."
+    ),
+    step=Step.OUTCOME,
+)
+
+
+def notes_on_file(table: Table) -> list[Question]:
+    """Return what the reader said of the file's layout."""
+    return [FILE_NOTE.ask(note=note) for note in table.notes]
+
+
+def rows_chosen(step: Narrowing) -> Question:
+    return ROWS_CHOSEN.ask(note=step.sentence)
+
+
+def without_outcome(target: str | None, flow: Flow) -> list[Question]:
+    count = flow.without_outcome
+    severity = Severity.CAUTION if count > _MANY * flow.rows_chosen else Severity.NOTE
+    return [WITHOUT_OUTCOME.ask(target, (), severity, count=count)] if count else []
