@@ -4,12 +4,13 @@ A curve is a table of heights at a few knots, read off by straight lines and lev
 last knot. Nothing here depends on a column's unit or origin.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hfsdr_core.arrays import Floats, Integers, column_quantiles, takes_many_values
+from hfsdr_core.arrays import Flags, Floats, Integers, column_quantiles, takes_many_values
 
 KNOTS = 13
 BENDS = 6  # enough for an S to level off; a small table shrinks the rougher ones away
@@ -25,7 +26,7 @@ _NEAREST_ORIGIN = 0.03  # of the range
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """One term for each column's line, and then `BENDS` for each column that may bend."""
+    """Each column's line, `BENDS` for each column that may bend, and each scale's trend."""
 
     numbers: Integers  # the columns with more than two values
     knots: Floats  # (numbers, KNOTS)
@@ -34,12 +35,25 @@ class Basis:
     bending: Integers  # places among `numbers`
     centres: Floats  # (columns,) a two-valued column's term is (value - centre) * slope
     slopes: Floats
+    trends: Floats  # (scales, columns): the lines that make a steady rise over ordered levels
+
+    @property
+    def first_trend(self) -> int:
+        """Count the lines and the bends."""
+        return len(self.centres) + BENDS * len(self.bending)
 
     @property
     def term_columns(self) -> Integers:
         """Return the column that each term belongs to."""
         bends = np.repeat(self.numbers[self.bending], BENDS)
-        return np.concatenate([np.arange(len(self.centres)), bends])
+        return np.concatenate([np.arange(len(self.centres)), bends, self.trends.argmax(axis=1)])
+
+    @property
+    def departs(self) -> Flags:
+        """Flag the terms that only depart from a line: the bends, and the levels of a scale."""
+        flags = np.arange(len(self.term_columns)) < self.first_trend
+        flags[: len(self.centres)] = self.trends.any(axis=0)
+        return flags
 
     def terms(self, readings: Floats) -> NDArray:
         """Return the (1 + terms, rows) design of other (rows, columns) readings."""
@@ -47,11 +61,12 @@ class Basis:
         return _design(self, columns, *_places(columns[self.numbers], self.knots))
 
 
-def expand(readings: Floats, weights: Floats, residuals: Floats) -> tuple[Basis, NDArray]:
+def expand(readings: Floats, weights: Floats, residuals: Floats, scales: Sequence[Mapping[int, float]] = ()) -> tuple[Basis, NDArray]:
     """Return the basis of (rows, columns) readings, and its (1 + terms, rows) design.
 
     Every term has a mean of 0 among the readings and is 0 for a blank (NaN). So a blank counts
     as the average, and no curve can tell who was measured. `residuals` say what is to be explained.
+    Each of the `scales` gives the grade that each column of one ordered category marks.
     """
     columns = np.ascontiguousarray(readings.T)
     known = ~np.isnan(columns)
@@ -78,21 +93,35 @@ def expand(readings: Floats, weights: Floats, residuals: Floats) -> tuple[Basis,
         promise = np.square(np.einsum("nsk,nk->ns", shapes, pulls)).sum(axis=1)
         bending = np.sort(np.argsort(-promise, kind="stable")[:_MOST_CURVED])
 
-    basis = Basis(numbers, knots, shapes, moments.sum(axis=2), bending, centres, slopes)
+    trends = _trends(scales, centres, slopes)
+    basis = Basis(numbers, knots, shapes, moments.sum(axis=2), bending, centres, slopes, trends)
     return basis, _design(basis, columns, cells, fractions)
+
+
+def _trends(scales: Sequence[Mapping[int, float]], shares: Floats, slopes: Floats) -> Floats:
+    """Return the mixture of lines that gives the z-score of each scale's grade."""
+    trends = np.zeros((len(scales), len(shares)))
+    for trend, scale in zip(trends, scales, strict=True):
+        if len(seen := [column for column in scale if slopes[column]]) > 1:
+            grades = np.array([scale[column] for column in seen])
+            grades -= shares[seen] @ grades
+            trend[seen] = grades / np.sqrt(shares[seen] @ grades**2) / slopes[seen]
+    return trends[trends.any(axis=1)]
 
 
 def _design(basis: Basis, columns: Floats, cells: Integers, fractions: NDArray) -> NDArray:
     numbers, bending, count = basis.numbers, basis.bending, len(columns)
     known = ~np.isnan(columns)
-    design = np.ones((1 + count + BENDS * len(bending), columns.shape[1]), dtype=np.float32)
+    design = np.ones((1 + len(basis.term_columns), columns.shape[1]), dtype=np.float32)
     terms, pairs = design[1:], np.delete(np.arange(count), numbers)
     lines = (columns[pairs] - basis.centres[pairs, None]) * basis.slopes[pairs, None]
     terms[pairs] = np.where(known[pairs], lines, 0)
     terms[numbers] = _read_off(basis.shapes[:, 0], cells, fractions) * known[numbers]
     bent, measured = (cells[bending], fractions[bending]), known[numbers[bending]]
     for bend in range(BENDS):
-        terms[count + bend :: BENDS] = _read_off(basis.shapes[:, 1 + bend], *bent) * measured
+        values = _read_off(basis.shapes[:, 1 + bend], *bent) * measured
+        terms[count + bend : basis.first_trend : BENDS] = values
+    terms[basis.first_trend :] = basis.trends.astype(np.float32) @ terms[:count]
     return design
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hfsdr_core.additive.basis import BENDS, Basis, expand
 from hfsdr_core.additive.event_times import proportional_odds, usable_times
+from hfsdr_core.additive.prior import Multiple, Prior, published_coefficients, weigh_evidence
 from hfsdr_core.additive.shape import directions, simplest_shape
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.evaluation.outcomes import Outcomes
@@ -19,9 +20,10 @@ _MOST_STEPS = 15
 _EVIDENCE_FOR_HALF = 6.0  # the chi-square at which a term moves halfway to the horizon's value
 _SETTLED = 0.1  # a step's chi-square, for every hundred terms
 # Each pair below is for the lines, and for the bends.
-_USUAL_VARIANCE = np.array([0.3, 0.1]) ** 2  # of a coefficient, in a table of up to
-_USUAL_WIDTH = 15  # so many columns
+_USUAL_VARIANCE = np.array([0.3, 0.07]) ** 2  # of a coefficient, in a table of up to
+_USUAL_WIDTH = 15  # so many measurements
 _TRUST_IN_USUAL = 2.0  # in degrees of freedom
+_EXPLAINED = 0.8  # the share of that variance which published effects take, where they hold
 _TRUST_IN_SHARED = np.array([6.0, 2.0])
 _LIGHT_PENALTY = 4.0
 _PENALTY_IN_PROJECTION = np.array([0.2, 1.0])  # a line may stand in for another; a bend hardly
@@ -61,6 +63,8 @@ class AdditiveFit:
     penalties: Floats  # (terms,)
     stiffness: Floats  # (terms,) the penalties that hold in a projection
     freedom: Floats  # (terms,) the share of each coefficient that shrinkage has left
+    published: Floats  # (terms,) the coefficients of the published effects
+    multiple: Multiple  # of those, towards which the coefficients were shrunk
 
     @cached_property
     def term_columns(self) -> Integers:
@@ -80,7 +84,9 @@ class AdditiveFit:
 
     def covariance(self, information: Floats) -> Floats:
         """Return the covariance of the coefficients, if the rows held this information."""
-        return np.linalg.inv(information + np.diag(self.penalties))
+        covariance = np.linalg.inv(information + np.diag(self.penalties))
+        followed = covariance @ (self.penalties * self.published)
+        return covariance + self.multiple.variance * np.outer(followed, followed)
 
     def projected(self, columns: Integers) -> Floats:
         """Return the coefficients on these columns alone whose log-odds are nearest to its own."""
@@ -97,9 +103,10 @@ class AdditiveFit:
         """Return the projection on these columns, with each curve in its simplest shape."""
         basis, coefficients = self.basis, self.projected(columns)
         count = len(basis.centres)
-        lines, mixture = coefficients[1 : count + 1], np.zeros(basis.shapes.shape[:2])
+        _, lines, bends, trends = np.split(coefficients, [1, 1 + count, 1 + basis.first_trend])
+        lines, mixture = lines + trends @ basis.trends, np.zeros(basis.shapes.shape[:2])
         mixture[:, 0] = lines[basis.numbers]
-        mixture[basis.bending, 1:] = coefficients[count + 1 :].reshape(-1, BENDS)
+        mixture[basis.bending, 1:] = bends.reshape(-1, BENDS)
         places = np.full(count, -1)
         places[basis.numbers] = np.arange(len(basis.numbers))
         curved = np.flatnonzero(places[columns] >= 0)
@@ -124,6 +131,7 @@ def fit_additive(
     groups: Integers,
     progress: Progress,
     spared: Flags | None = None,
+    prior: Prior | None = None,
 ) -> AdditiveFit:
     """Fit (rows, columns) readings, which may be blank. `groups` gives each column's measurement.
 
@@ -135,15 +143,18 @@ def fit_additive(
     events, weights = outcomes.events, information_weights(outcomes)
     censoring = usable_times(outcomes)
     counts = weights if censoring is None else np.ones(len(events))
-    basis, terms = expand(readings, counts, (events - outcomes.prevalence) * (weights > 0))
-    kinds = (np.arange(len(terms) - 1) >= len(groups)).astype(int)
+    prior, residuals = prior or Prior(), (events - outcomes.prevalence) * (weights > 0)
+    basis, terms = expand(readings, counts, residuals, prior.scales(groups))
+    kinds = basis.departs.astype(int)
     light = 1 + np.flatnonzero([] if spared is None else spared)
+    published = published_coefficients(prior, basis, terms, readings, counts)
     estimate = partial(
         _estimate,
         terms,
         blocks=2 * groups[basis.term_columns] + kinds,
-        usual=_USUAL_VARIANCE * min(1, _USUAL_WIDTH / len(groups)),
+        usual=_USUAL_VARIANCE * min(1, _USUAL_WIDTH / len(np.unique(groups))),
         light=light,
+        published=published,
         progress=progress,
     )
     start = np.zeros(len(terms))
@@ -156,10 +167,10 @@ def fit_additive(
         over_time = estimate(
             ever / 2, trials, fit.coefficients, sigmoid(log_odds + offsets), offsets
         )
-        fit = _reconciled(fit, over_time, light)
+        fit = _reconciled(fit, over_time, light, published)
     stiffness = fit.penalties * np.append(1, _PENALTY_IN_PROJECTION[kinds])
     return AdditiveFit(
-        basis, fit.coefficients, fit.information, fit.penalties, stiffness, fit.freedom
+        basis, fit.coefficients, fit.information, fit.penalties, stiffness, fit.freedom, published, fit.multiple
     )
 
 
@@ -168,6 +179,7 @@ class _Estimate(NamedTuple):
     information: Floats
     penalties: Floats
     freedom: Floats
+    multiple: Multiple
 
 
 def _estimate(
@@ -181,6 +193,7 @@ def _estimate(
     blocks: Integers,
     usual: Floats,
     light: Integers,
+    published: Floats,
     progress: Progress,
 ) -> _Estimate:
     """Find the coefficients and their penalties, starting from these and the risks that they give.
@@ -194,8 +207,13 @@ def _estimate(
         information = _gram(terms, weights * risks * (1 - risks), progress)
         gradient = terms @ (weights * (events - risks)).astype(np.float32)
         penalties[light] = penalties[light].clip(max=_LIGHT_PENALTY)
-        proposed, variances = _solve(information, penalties, information @ coefficients + gradient)
-        step, freedom = proposed - coefficients, 1 - penalties * variances
+        targets = np.array([information @ coefficients + gradient, penalties * published])
+        (proposed, followed), variances = _solve(information, penalties, targets)
+        # What the published effects add to the marginal likelihood is quadratic in their multiple.
+        multiple = weigh_evidence(targets[1] @ proposed, targets[1] @ (published - followed))
+        proposed, centre = proposed + multiple.mean * followed, multiple.mean * published
+        variances += multiple.variance * np.square(published - followed)
+        step, freedom = proposed - coefficients, (1 - penalties * variances).clip(0)
         if (gain := step @ information @ step) < _SETTLED * max(1, len(terms) / 100):
             coefficients = proposed
             break
@@ -204,20 +222,22 @@ def _estimate(
         for share in 0.5 ** np.arange(20):
             risks = sigmoid(before + share * change + offsets)
             moved = coefficients + share * step
-            if (weights * (events - risks)) @ change - (penalties * moved) @ step > -0.5 * gain:
+            pull = penalties * (moved - centre)
+            if (weights * (events - risks)) @ change - pull @ step > -0.5 * gain:
                 break
         coefficients = moved
-        free, squares = freedom[1:], coefficients[1:] ** 2
+        free, squares = freedom[1:], np.square(coefficients - centre)[1:]
+        left = usual * (1 - _EXPLAINED * multiple.chance)
         shared = (
-            np.bincount(kinds, squares * penalties[1:] * shared[kinds], 2) + _TRUST_IN_USUAL * usual
+            np.bincount(kinds, squares * penalties[1:] * shared[kinds], 2) + _TRUST_IN_USUAL * left
         ) / (np.bincount(kinds, free, 2) + _TRUST_IN_USUAL)
         penalties[1:] = (np.bincount(blocks, free)[blocks] + trust) / (
             np.bincount(blocks, squares)[blocks] + trust * shared[kinds]
         )
-    return _Estimate(coefficients, information, penalties, freedom)
+    return _Estimate(coefficients, information, penalties, freedom, multiple)
 
 
-def _reconciled(at_horizon: _Estimate, over_time: _Estimate, light: Integers) -> _Estimate:
+def _reconciled(at_horizon: _Estimate, over_time: _Estimate, light: Integers, published: Floats) -> _Estimate:
     """Return the steadier fit over time, as far as the outcome at the horizon bears it out.
 
     The horizon sets its level and scale. Each term then moves to the horizon's own value as their
@@ -225,9 +245,11 @@ def _reconciled(at_horizon: _Estimate, over_time: _Estimate, light: Integers) ->
     """
     information, penalties = at_horizon.information, over_time.penalties
     share = min(information[0, 0] / over_time.information[0, 0], 1.0)
-    target = information @ at_horizon.coefficients + at_horizon.penalties * at_horizon.coefficients
+    departures = at_horizon.coefficients - at_horizon.multiple.mean * published
+    target = information @ at_horizon.coefficients + at_horizon.penalties * departures
     # The horizon has only a share of the information, so the same penalties shrink it further.
     metric = information + np.diag(share * penalties)
+    target += share * penalties * over_time.multiple.mean * published
     axes = np.array([np.arange(len(target)) == 0, np.append(0, over_time.coefficients[1:])])
     steady = np.linalg.solve(axes @ metric @ axes.T + 1e-9 * np.eye(2), axes @ target) @ axes
     gaps, variances = _solve(information, penalties, target - metric @ steady)
@@ -258,10 +280,10 @@ def _gram(terms: NDArray, weights: Floats, progress: Progress) -> Floats:
 
 
 def _solve(information: Floats, penalties: Floats, target: Floats) -> tuple[Floats, Floats]:
-    """Return the penalised coefficients and their variances."""
+    """Return the penalised coefficients, for one target or for each, and their variances."""
     from scipy.linalg.lapack import dtrtri  # slow to import, and scoring does without it
 
     # Single precision can leave collinear terms a hair short of positive definite.
     ridge = penalties + 1e-6 * information.diagonal() * (np.arange(len(penalties)) > 0)
     root = dtrtri(np.linalg.cholesky(information + np.diag(ridge)).T, overwrite_c=True)[0]
-    return root @ (target @ root), np.einsum("ij,ij->i", root, root)
+    return (target @ root) @ root.T, np.einsum("ij,ij->i", root, root)

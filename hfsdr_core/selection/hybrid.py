@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hfsdr_core.additive.fit import fit_additive
+from hfsdr_core.additive.prior import Prior
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.logistic import sigmoid
 from hfsdr_core.progress import Progress
@@ -90,7 +91,8 @@ class HybridSelector(RelevanceFilter):
     It eliminates by projecting an additive model of them all, and stops before `most_lost` of
     the variance of that model's log-odds is gone. It favours low `prices`, never drops the
     `forced`, and brings back any measurement without which a group is misjudged. A fit sets
-    `protected_` to those brought back, and `full_model_` to that model of `full_columns_`.
+    `protected_` to those brought back, and `full_model_` to that model of `full_columns_`, which
+    starts from the columns' `prior`.
 
     With `by_objective` it follows the paper: it eliminates by logistic regression's weights, and
     keeps the size whose J = w1 * relevance + w2 * accuracy - w3 * redundancy is highest, for
@@ -111,6 +113,7 @@ class HybridSelector(RelevanceFilter):
         most_lost: float = 0.02,
         prices: Prices | None = None,
         forced: Sequence[int] = (),
+        prior: Prior | None = None,
     ) -> None:
         super().__init__(
             size, groups, random_state, delta=delta, alpha=alpha, drop_share=drop_share
@@ -120,6 +123,7 @@ class HybridSelector(RelevanceFilter):
         self.most_lost = most_lost
         self.prices = prices
         self.forced = forced
+        self.prior = prior
 
     def _most_rows(self, columns: int) -> int:
         return super()._most_rows(columns) if self.by_objective else _MOST_ROWS
@@ -148,8 +152,9 @@ class HybridSelector(RelevanceFilter):
         while True:
             modelled = np.isin(groups, offered) | (groups.max() < MOST_PASSED)
             self.full_columns_, own = np.flatnonzero(modelled), groups[modelled]
+            prior = self.prior and self.prior.among(self.full_columns_)
             self.full_model_ = fit_additive(
-                all_readings[:, modelled], all_outcomes, own, progress, spared[modelled]
+                all_readings[:, modelled], all_outcomes, own, progress, spared[modelled], prior
             )
             elimination = Elimination(self.full_model_, own, prices)
             kept, dropped = elimination.choose(offered, needed + self.protected_, self.most_lost)
