@@ -61,7 +61,9 @@ class Basis:
         return _design(self, columns, *_places(columns[self.numbers], self.knots))
 
 
-def expand(readings: Floats, weights: Floats, residuals: Floats, scales: Sequence[Mapping[int, float]] = ()) -> tuple[Basis, NDArray]:
+def expand(
+    readings: Floats, weights: Floats, residuals: Floats, scales: Sequence[Mapping[int, float]] = ()
+) -> tuple[Basis, NDArray]:
     """Return the basis of (rows, columns) readings, and its (1 + terms, rows) design.
 
     Every term has a mean of 0 among the readings and is 0 for a blank (NaN). So a blank counts

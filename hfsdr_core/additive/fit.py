@@ -170,7 +170,14 @@ def fit_additive(
         fit = _reconciled(fit, over_time, light, published)
     stiffness = fit.penalties * np.append(1, _PENALTY_IN_PROJECTION[kinds])
     return AdditiveFit(
-        basis, fit.coefficients, fit.information, fit.penalties, stiffness, fit.freedom, published, fit.multiple
+        basis,
+        fit.coefficients,
+        fit.information,
+        fit.penalties,
+        stiffness,
+        fit.freedom,
+        published,
+        fit.multiple,
     )
 
 
@@ -237,7 +244,9 @@ def _estimate(
     return _Estimate(coefficients, information, penalties, freedom, multiple)
 
 
-def _reconciled(at_horizon: _Estimate, over_time: _Estimate, light: Integers, published: Floats) -> _Estimate:
+def _reconciled(
+    at_horizon: _Estimate, over_time: _Estimate, light: Integers, published: Floats
+) -> _Estimate:
     """Return the steadier fit over time, as far as the outcome at the horizon bears it out.
 
     The horizon sets its level and scale. Each term then moves to the horizon's own value as their

@@ -1,18 +1,20 @@
 """One fold: every step before the classifier, fitted once on its training rows alone."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from hfsdr_core.additive.fit import AdditiveFit, Curves, fit_additive
+from hfsdr_core.additive.prior import Prior
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.blanks import with_drawn_readings
 from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks
 from hfsdr_core.learning.encoding import NUMBER, Encoding
 from hfsdr_core.learning.outliers import outlying_rows
+from hfsdr_core.learning.prior import prior_of
 from hfsdr_core.learning.steps import Projection, Scaling, Step
 from hfsdr_core.learning.task import Parameters, Task
 from hfsdr_core.model.record import Candidate
@@ -36,6 +38,7 @@ class Features:
 
     training: Floats  # (rows, columns), stored by column; NaN for a blank
     groups: Integers  # the measurement or component of each column
+    prior: Prior = field(default_factory=Prior)
 
 
 def configured_selector(
@@ -79,7 +82,8 @@ class PreparedFold:
         self.unfilled = encoding.only(order)
         progress.check()
         fitted, self._tested = self.unfilled.apply(fitted), self.unfilled.apply(tested)
-        self.encoded = Features(fitted, self.unfilled.source)
+        prior = prior_of(cohort.measurements, self.unfilled, borrow=settings.borrow)
+        self.encoded = Features(fitted, self.unfilled.source, prior)
 
     @property
     def encoding(self) -> Encoding:
@@ -191,7 +195,8 @@ class PreparedFold:
 
         def fit() -> AdditiveFit:
             readings, groups = features.training[:, columns], features.groups[columns]
-            return fit_additive(readings, self.outcomes, groups, progress)
+            prior = features.prior.among(columns)
+            return fit_additive(readings, self.outcomes, groups, progress, prior=prior)
 
         return self._once(("fit", self.identity(candidate)), fit), columns
 
@@ -220,8 +225,8 @@ class PreparedFold:
         selector = self.selectors.get(("measurements", "hybrid") if key[0] == "all" else key)
         if selector is None or any(note.code == "sampled" for note in selector.notes_):
             return None
-        modelled = np.isin(self.columns(candidate), getattr(selector, "full_columns_", []))
-        return selector if modelled.all() else None
+        modelled = getattr(selector, "full_columns_", np.empty(0))
+        return selector if set(modelled.tolist()) >= set(self.columns(candidate).tolist()) else None
 
     def select(self, route: str, name: str, prices: Prices, progress: Progress) -> None:
         """Fit a selector to a route's features, and keep it for the candidates that use it."""
@@ -230,7 +235,9 @@ class PreparedFold:
     def _select(self, route: str, name: str, prices: Prices, progress: Progress) -> None:
         features = self.features(route)
         own = {"prices": prices, "forced": self._forced} if route == "measurements" else {}
-        selector = configured_selector(name, self._settings, features.groups, **own)
+        selector = configured_selector(
+            name, self._settings, features.groups, prior=features.prior, **own
+        )
         self.selectors[route, name] = selector.fit(features.training, self.outcomes, progress)
 
     def sizes(self, route: str, name: str) -> range:
@@ -254,9 +261,9 @@ class PreparedFold:
     def columns(self, candidate: Candidate) -> Integers:
         """Return the columns of its route's features that a candidate uses."""
         groups = self.features(candidate.route).groups
-        wanted = np.zeros(groups.max() + 1, dtype=bool)
-        wanted[self.kept(candidate)] = True
-        return np.flatnonzero(wanted[groups])
+        return self._once(
+            candidate.inputs, lambda: np.flatnonzero(np.isin(groups, self.kept(candidate)))
+        )
 
     def remarks(self, candidate: Candidate) -> Remarks:
         """Return its selector's notes, and any Pareto front with the codes of its axes."""

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import quoted
+from hfsdr_core.language import marked, quoted
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.schema.costs import HIGHEST_COST
 from hfsdr_core.selection.registry import SELECTORS
@@ -75,6 +75,22 @@ class Settings:
         _TRY,
         "Insist on believable curves",
         "Trees follow the additive model's directions, and no erratic model is recommended.",
+    )
+    borrow: bool = _setting(
+        True,
+        _TRY,
+        marked("Start from the published equations"),
+        marked(
+            "Known risk factors start at their published effects. Your patients can overrule them."
+        ),
+    )
+    interactions: bool = _setting(
+        True,
+        _TRY,
+        marked("Allow interactions"),
+        marked(
+            "Only where the table clearly shows them. A model that has any has no points chart."
+        ),
     )
     particles: int = _setting(8, _TRY, "Swarm size", "For the swarm tuner.", bounds=(2, 100))
     iterations: int = _setting(8, _TRY, "Swarm steps", "For the swarm tuner.", bounds=(1, 200))
@@ -312,6 +328,8 @@ PRESETS = {
             routes=("components",),
             classifiers=FIVE_CLASSIFIERS,
             shaped=False,
+            borrow=False,
+            interactions=False,
             folds=5,
             remove_all_repeats=True,
             remove_outliers=True,
