@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.schema.date_order import DateOrder as DateOrder
 from hfsdr_core.schema.spelling import BLANKS, header_words, tidy
+from hfsdr_core.schema.terms import words
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,20 +47,6 @@ class Dates:
         return np.where(np.isnan(self.days) | (times >= 1), np.nan, times)
 
 
-_MONTH_NAMES = (
-    "january januar janner janvier enero janeiro gennaio januari stycznia ocak января январь",
-    "february februar fevrier febrero fevereiro febbraio februari lutego subat февраля февраль",
-    "march marz maerz mrz mars marzo marco maart mrt marca mart марта",
-    "april avril abril aprile kwietnia nisan апреля апрель",
-    "may mai mayo maio maggio mei maja mayıs мая маи",
-    "june juni juin junio junho giugno czerwca haziran июня июнь",
-    "july juli juillet julio julho luglio lipca temmuz июля июль",
-    "august aout agosto augustus augusti sierpnia agustos августа",
-    "september septembre septiembre setembro settembre wrzesnia eylul сентября сентябрь",
-    "october oktober octobre octubre outubro ottobre pazdziernika ekim октября октябрь",
-    "november novembre noviembre novembro listopada kasım ноября ноябрь",
-    "december dezember decembre diciembre dezembro dicembre grudnia aralık декабря декабрь",
-)
 _CLOCK = (
     r"(?:,? +(?:(?:at|um|à|às|a las|-) )?|[t:_])(?P<hour>\d\d?)[:h](?P<minute>\d\d)"
     r"(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap])\.? ?m\.?|uhr|h)?"
@@ -90,10 +77,8 @@ _THREE_NUMBERS = _WEEKDAY + r"(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{4}|
 # What programs write for "no date": noughts, an empty mask, a word, or a year that never comes.
 _NEVER = r"(0001|1582|1753|2[4-9]\d\d|[3-9]\d{3})"
 _NO_DATE = (
-    rf"^([-0/.:_ ]*|nat|none|undefined|(nan\W?)+|{_NEVER}\D.*\D.*|.*\D.*\D{_NEVER}|99991231"
-    r"|1899\D12\D3[01]|(3[01]\D12|12\D3[01])\D1899|1900\D?01\D?0[01]|0?[01]\D0?[01]\D1900"
-    r"|(invalid|no|sin|sem|kein|ungültiges|pas de) (date|fecha|data|datum)"
-    r"|(date|fecha|data) (no )?(in)?v[aá]lid[ae])$"
+    rf"^([-0/.:_ ]*|(nan\W?)+|{_NEVER}\D.*\D.*|.*\D.*\D{_NEVER}|99991231"
+    r"|1899\D12\D3[01]|(3[01]\D12|12\D3[01])\D1899|1900\D?01\D?0[01]|0?[01]\D0?[01]\D1900)$"
 )
 # Records are shifted by up to two centuries to hide who is in them, and ages over 89 by three.
 _FIRST_YEAR, _LAST_YEAR = 1790, 2399
@@ -136,7 +121,8 @@ def read_dates(
     cells, places = encoded.dictionary, encoded.indices.to_numpy()
     days, order, doubted = _read_three_numbers(cells, order, latest)
     blank = pc.or_(
-        pc.is_in(cells, pa.array(sorted(BLANKS))), pc.match_substring_regex(cells, _NO_DATE)
+        pc.is_in(cells, pa.array(sorted({*BLANKS, *words("no_date")}))),
+        pc.match_substring_regex(cells, _NO_DATE),
     ).to_numpy(zero_copy_only=False)
     for spelling in _SPELLINGS:
         rest = np.flatnonzero(np.isnan(days) & ~blank)
@@ -247,7 +233,7 @@ def _number(word: str) -> float:
 
 @cache
 def _month_named(start: str) -> float:
-    months = [month for month, names in enumerate(_MONTH_NAMES, 1) if f" {start}" in f" {names}"]
+    months = [n for n in range(1, 13) if any(w.startswith(start) for w in words(f"month_{n}"))]
     return months[0] if len(months) == 1 else np.nan
 
 

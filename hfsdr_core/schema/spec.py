@@ -60,6 +60,7 @@ class Origin(StrEnum):
     CELLS = "cells"
     TABLE = "table"  # its other columns
     FORMULA = "formula"  # that of a derived column
+    USUAL = "usual"  # what is done unless the analyst says otherwise
 
 
 @dataclass(frozen=True)

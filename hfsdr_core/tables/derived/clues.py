@@ -1,23 +1,16 @@
 """Whether a column plainly holds dates of birth, two pressures, or lists of items."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 
 from hfsdr_core.formats.text_arrays import holds_any, matches
-from hfsdr_core.schema.headers import names_birth, names_identifier
-from hfsdr_core.schema.spelling import header_words
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.derived.item_lists import are_codes, items_of, split_items
 from hfsdr_core.tables.derived.reader import pressure_pairs
 from hfsdr_core.tables.meaning.dates import holds_dates
 from hfsdr_core.tables.meaning.measurement import may_be_stored
 from hfsdr_core.tables.reading.column import Column
 
-_LIST = re.compile(
-    r"\b(diagnos\w+|dx|icd\w*|co ?morbid\w+|conditions|problems?|history|pmhx?|symptoms"
-    r"|drugs?|medi[ck]\w+|meds|prescri\w+|rx|therapy|treatments?|risk factors)\b"
-)
 _SAMPLE = 300
 _FEW_CATEGORIES = 12
 # An item is common if this many rows have it, and this share of them.
@@ -27,7 +20,7 @@ _SEVERAL_ITEMS = r"[;,|\n\r]| [+/&] |[a-zA-Z]\d\d\S*[ /]+[a-zA-Z]\d\d"
 
 def is_birth_date(column: Column) -> bool:
     """Tell whether both the header and the cells are those of a date of birth."""
-    return names_birth(column.name) and holds_dates(column, numbers=True)
+    return says("birth", column.name) and holds_dates(column, numbers=True)
 
 
 def are_pressures(column: Column, share: float = 0.5) -> bool:
@@ -41,12 +34,12 @@ def are_pressures(column: Column, share: float = 0.5) -> bool:
 
 def names_list(name: str) -> bool:
     """Tell whether a header is that of diagnoses, drugs or the like."""
-    return bool(_LIST.search(header_words(name)))
+    return says("item_list", name)
 
 
 def is_item_list(column: Column) -> bool:
     """Tell whether the cells list diagnoses, drugs or the like, and are no names or addresses."""
-    if column.all_plain or names_identifier(column.name):
+    if column.all_plain or says("identifier", column.name):
         return False
     texts = _sample(column)
     # Under any other header it takes cells of several items, and splitting is slow.

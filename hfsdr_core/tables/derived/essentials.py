@@ -2,17 +2,39 @@
 
 from collections.abc import Sequence
 
-from hfsdr_core.language import quoted
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.language import marked, tr
+from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.levels import level_meanings
 from hfsdr_core.schema.spelling import header_words
+from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.derived.clues import is_birth_date
 from hfsdr_core.tables.derived.recipes import names_quantity
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.exclusions import Exclusion
+from hfsdr_core.tables.plan import Use
 
 _CHOSEN = (Exclusion.KEPT_OUT, Exclusion.TOO_LATE)
-_MATTERS = "A risk depends on it more than on almost anything else."
+NO_DATE_FOR_AGES = Topic(
+    "no-date-for-ages",
+    Severity.CAUTION,
+    marked("The study has no age: {column:quoted} holds births, but no date of a visit is chosen."),
+    marked("To work out ages, choose the date of the visit."),
+    "--start",
+    Step.OUTCOME,
+)
+_LACKING = {
+    "age": Topic(
+        "no-age",
+        Severity.CAUTION,
+        marked("The study has no age, as {column:quoted} is left out: {reason}."),
+        marked("A risk depends on it more than on almost anything else."),
+    ),
+    "sex": Topic(
+        "no-sex",
+        Severity.CAUTION,
+        marked("The study has no sex, as {column:quoted} is left out: {reason}."),
+    ),
+}
 
 
 def lacking_essentials(reports: Sequence[ColumnReport]) -> list[Question]:
@@ -30,14 +52,13 @@ def lacking_essentials(reports: Sequence[ColumnReport]) -> list[Question]:
 
 
 def _lacks(essential: str, report: ColumnReport) -> Question:
-    name = quoted(report.name)
+    name = report.name
     if is_birth_date(report.column) and report.why_out not in _CHOSEN:
-        cause = f"The study has no age, as no date says when each patient of {name} was seen."
-        remedy = f"{_MATTERS} Choose the date of prediction."
-        return uncoded(report.name, cause, Severity.CAUTION, remedy, "--start")
+        return NO_DATE_FOR_AGES.ask(name)
     assert report.why_out
-    cause = f"The study has no {essential}, as {name} is left out: {report.why_out.words}."
-    return uncoded(report.name, cause, Severity.CAUTION, _MATTERS * (essential == "age"))
+    offer = column_answer(tr("Offer it to the study"), ["--allow", name], name, use=Use.OFFER)
+    usable = report.measurement and report.why_out is not Exclusion.EMPTY
+    return _LACKING[essential].ask(name, [offer] if usable else [], reason=report.why_out.words)
 
 
 def _holds_age(report: ColumnReport) -> bool:

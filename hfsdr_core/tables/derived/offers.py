@@ -2,7 +2,7 @@
 
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.derivation import TAKES, Formula
-from hfsdr_core.schema.headers import names_birth
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.derived.clues import names_list
 from hfsdr_core.tables.derived.recipes import names_quantity
@@ -43,7 +43,7 @@ def offered_sources(formula: Formula, audit: Audit) -> list[tuple[list[str], str
         dates = of_kind(Kind.DATE)
         start = likely_start(each.column for each in reports)
         on = audit.plan.start or (start.name if start else None)
-        return [(dates, next(filter(names_birth, dates), None)), (dates, on)]
+        return [(dates, next((each for each in dates if says("birth", each)), None)), (dates, on)]
     worded = [each.column for each in reports if not (each.derived_from or each.column.all_plain)]
     fits = holds_two_pressures if formula is Formula.SYSTOLIC else lambda c: names_list(c.name)
     return [([column.name for column in worded], next((c.name for c in worded if fits(c)), None))]

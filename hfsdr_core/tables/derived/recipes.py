@@ -9,7 +9,7 @@ import numpy as np
 
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import SEXES, TAKES, Formula, can_stand_for
-from hfsdr_core.schema.spelling import header_words
+from hfsdr_core.schema.terms import without
 from hfsdr_core.schema.vocabulary import QUANTITIES, recognise
 from hfsdr_core.tables.derived import clues
 from hfsdr_core.tables.derived.item_lists import item_words
@@ -21,7 +21,6 @@ from hfsdr_core.tables.reading.column import Column
 MOST_ITEMS = 40  # of one list, unless the analyst names more
 LEFT_OUT = (Use.OUT, Use.TOO_LATE, Use.OTHER_TABLE)
 _NAMES = {Formula.BMI: "BMI"}
-_PRESSURE_WORDS = re.compile(r"\b(blood|pressure|bp|rr|mm|hg|mmhg|sys\w*|dia\w*)\b")
 # A column of the table's own is enough if it is filled in nearly as often as the sources are.
 _ENOUGH = 0.8
 
@@ -90,7 +89,7 @@ class Sources:
         name = _NAMES.get(recipe.formula) or QUANTITIES[recipe.formula].label
         names = [name, f"{name} (calculated)"]
         if recipe.formula in (Formula.SYSTOLIC, Formula.DIASTOLIC):
-            remark = " ".join(_PRESSURE_WORDS.sub("", header_words(source)).split())
+            remark = without(source, "pressure_words")
             names = [f"{name} ({remark})"] if remark and recognise(f"{name} ({remark})") else [name]
         names += [f"{name} #{number}" for number in range(2, len(self.columns) + 2)]
         taken = {each.casefold() for each in self.columns}

@@ -1,31 +1,64 @@
 """The audit of one column: what it is, whether it is used, and what is done to its cells."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.language import marked, tr, trn
+from hfsdr_core.questions import Answer, Question, Severity, Topic
 from hfsdr_core.schema.columns import Kind, Measurement
-from hfsdr_core.schema.ranges import outside_range
+from hfsdr_core.schema.derivation import Formula
+from hfsdr_core.schema.spec import Origin, State
 from hfsdr_core.schema.spec import Role as Role
-from hfsdr_core.schema.spec import State
-from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findings, wild_findings
+from hfsdr_core.tables.answers import column_answer
+from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findings
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.meaning.kinds import holds_two_pressures
-from hfsdr_core.tables.meaning.specs import settle
-from hfsdr_core.tables.meaning.wild_values import slips, wild_values
+from hfsdr_core.tables.meaning.odd_readings import odd_readings
+from hfsdr_core.tables.meaning.specs import settle, spec_of
 from hfsdr_core.tables.outcome.leaks import ClassCounts, count_classes
 from hfsdr_core.tables.patients.repeats import Patients
-from hfsdr_core.tables.plan import ColumnChoice, Use
+from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
 from hfsdr_core.tables.reading.cells import read_cells
 from hfsdr_core.tables.reading.column import Column
 
+LEFT_OUT = Topic("column-left-out", Severity.NOTE, marked("{column:quoted} is left out: {reason}."))
+NO_INPUT = Topic(
+    "cannot-be-an-input",
+    Severity.STOP,
+    marked("{column:quoted} cannot be an input: {reason}."),
+    marked("Leave it out, or change its kind."),
+    "--kind",
+)
+TWO_PRESSURES = Topic(
+    "two-numbers-in-a-cell",
+    Severity.CAUTION,
+    LEFT_OUT.cause,
+    marked("If they are blood pressures, derive both from it."),
+)
+ONLY_TICKS = Topic(
+    "one-value-and-blanks",
+    Severity.NOTE,
+    LEFT_OUT.cause,
+    marked("If its blanks mean “no”, say so."),
+)
+MOSTLY_MISSING = Topic(
+    "mostly-missing",
+    Severity.NOTE,
+    marked("{column:quoted} is left out: it is missing in most rows, {missing} of {rows}."),
+)
+
 _NEARLY_EMPTY = 0.8
 _BARS = 14
+_GAPS = {
+    (True, False): marked("{missing} missing filled in"),
+    (False, True): marked("{impossible} impossible filled in"),
+    (True, True): marked("{missing} missing and {impossible} impossible filled in"),
+}
 _NO_INPUT = {
     Kind.IDENTIFIER: Exclusion.IDENTIFIER,
     Kind.DATE: Exclusion.DATE,
@@ -59,6 +92,7 @@ class ColumnReport:
     impossible: Flags | None = None  # likewise
     seen: ClassCounts | None = None
     suggested: Mapping[str, str] = field(default_factory=dict)  # words for codes, unconfirmed
+    origins: Mapping[str, Origin] = field(default_factory=dict)  # as in `ColumnSpec`
 
     @property
     def name(self) -> str:
@@ -75,24 +109,33 @@ class ColumnReport:
     def used(self) -> bool:
         return self.role in (Role.INPUT, Role.FORCED)
 
+    def spec(self, plan: Plan, beside: Iterable[Column]) -> ColumnSpec:
+        """Return all that was settled about the column, and where each part came from."""
+        if self.measurement:
+            spec = ColumnSpec(self.measurement, self.column.decimal, origins=self.origins)
+        else:
+            spec = spec_of(self.column, plan, beside, self.kind)
+        chosen = self.role is Role.OUTCOME or plan.choice(self.name).use
+        origins = {"role": Origin.ANALYST if chosen else Origin.USUAL, **spec.origins}
+        return replace(spec, role=self.role, origins=origins)
+
     @property
     def treatment(self) -> str:
         """Say what will be done to it, in a few words."""
         if self.role is Role.OUTCOME:
-            return "The outcome"
+            return tr("The outcome")
         if self.why_out:
-            return f"Left out: {self.why_out.words}"
+            return tr("Left out: {reason}", reason=self.why_out.words)
         assert self.measurement
-        levels = len(self.measurement.levels)
-        steps = ["Forced in" if self.role is Role.FORCED else "Used"]
-        if levels:
-            steps[0] += f", {levels} categories"
+        steps = [tr("Forced in") if self.role is Role.FORCED else tr("Used")]
+        if levels := len(self.measurement.levels):
+            steps[0] += ", " + trn("{count} category", "{count} categories", levels)
         if self.derived_from:
-            steps.append(f"made from {listed(self.derived_from)}")
+            steps.append(tr("made from {columns}", columns=self.derived_from))
         wrong = 0 if self.impossible is None else self.column.counts[self.impossible].sum()
-        gaps = {"missing": self.missing, "impossible": wrong}
-        if filled := listed(f"{count:,} {gap}" for gap, count in gaps.items() if count):
-            steps.append(f"{filled} filled in")
+        if self.missing or wrong:
+            gaps = _GAPS[bool(self.missing), bool(wrong)]
+            steps.append(tr(gaps, missing=self.missing, impossible=wrong))
         return "; ".join(steps)
 
     @property
@@ -138,20 +181,15 @@ def audit_column(
         return ColumnReport(column, kind, Role.LEFT_OUT, blanks, why)
     if kind in _NO_INPUT:
         report = ColumnReport(column, kind, Role.LEFT_OUT, blanks)
-        why, remedy, severity = _NO_INPUT[kind], "", Severity.NOTE
         if kind is Kind.TEXT and holds_two_pressures(column):
-            why, remedy = Exclusion.TWO_NUMBERS, "If they are blood pressures, derive both from it."
-            severity = Severity.CAUTION
-        return _left_out(report, choice, why, Severity.STOP if wanted else severity, remedy)
+            return _left_out(report, choice, Exclusion.TWO_NUMBERS, TWO_PRESSURES, _both(column))
+        return _left_out(report, choice, _NO_INPUT[kind])
 
     codes = column.codes[patients.rows]
     counts = _patients_by_text(column, codes, patients) if kind is Kind.CATEGORY else None
     spec = settle(column, kind, choice, counts, uci)
     measurement, cells = spec.measurement, read_cells(column, spec)
-    impossible = outside_range(measurement, cells.values)
-    slipped, far = _wild_cells(column, measurement, cells.values)
-    impossible |= slipped
-    values = np.where(impossible, np.nan, cells.values)
+    values = cells.usable
     report = ColumnReport(
         column,
         kind,
@@ -159,7 +197,8 @@ def audit_column(
         int(column.counts[cells.states != State.FINE].sum()),
         measurement=measurement,
         values=values,
-        impossible=impossible,
+        impossible=cells.impossible,
+        origins=spec.origins,
         seen=None if events is None else _count_patients(values, codes, events, patients),
     )
     if choice.use in _CHOSEN_OUT:
@@ -167,29 +206,25 @@ def audit_column(
 
     known = values[codes]
     known = known[~np.isnan(known)]
-    if not len(known) or known.min() == known.max():
-        why, remedy = Exclusion.CONSTANT if len(known) else Exclusion.EMPTY, ""
-        if len(known) and blanks > 0.1 * len(column.codes):
-            remedy = "If its blanks mean “no”, say so."
-        return _left_out(
-            report,
-            choice,
-            why,
-            Severity.STOP if wanted else Severity.NOTE,
-            remedy,
-            "--blank-is-no" if remedy else "",
-        )
+    name = column.name
+    if not len(known):
+        return _left_out(report, choice, Exclusion.EMPTY)
+    if known.min() == known.max():
+        if blanks <= 0.1 * len(column.codes):
+            return _left_out(report, choice, Exclusion.CONSTANT)
+        no = column_answer(tr("A blank means no"), ["--blank-is-no", name], name, blank_is_no=True)
+        return _left_out(report, choice, Exclusion.CONSTANT, ONLY_TICKS, no)
     if not wanted and len(known) < (1 - _NEARLY_EMPTY) * len(codes):
-        detail = f", {len(codes) - len(known):,} of {len(codes):,}"
-        return _left_out(
-            report, choice, Exclusion.MOSTLY_MISSING, option="--include", detail=detail
-        )
+        offer = column_answer(tr("Offer it to the study"), ["--allow", name], name, use=Use.OFFER)
+        counts = {"missing": len(codes) - len(known), "rows": len(codes)}
+        return _left_out(report, choice, Exclusion.MOSTLY_MISSING, MOSTLY_MISSING, offer, **counts)
 
-    findings = format_findings(column, measurement, choice) + cell_findings(
-        column, measurement, cells
+    findings = (
+        *format_findings(column, measurement, choice),
+        *cell_findings(column, measurement, cells),
+        *odd_readings(column, measurement, cells, choice),
     )
-    findings += wild_findings(column, slipped, far, values)
-    return replace(report, findings=tuple(findings))
+    return replace(report, findings=findings)
 
 
 def _count_patients(
@@ -206,41 +241,32 @@ def _count_patients(
     return count_classes(values, codes[rows], events[rows])
 
 
-def _wild_cells(column: Column, measurement: Measurement, values: Floats) -> tuple[Flags, Flags]:
-    """Where no possible range is known, flag the texts that are slips, and other far ones."""
-    if measurement.kind is not Kind.NUMBER or measurement.possible:
-        return np.zeros(len(values), bool), np.zeros(len(values), bool)
-    numbers, rows = column.frequencies
-    readings = ~np.isin(numbers, measurement.missing_codes)
-    numbers, rows = numbers[readings], rows[readings]
-    wild = wild_values(numbers, rows)
-    slipped = slips(numbers, rows, wild)
-    return np.isin(values, numbers[slipped]), np.isin(values, numbers[wild & ~slipped])
-
-
 def _left_out(
     report: ColumnReport,
     choice: ColumnChoice,
     why: Exclusion,
-    severity: Severity = Severity.NOTE,
-    remedy: str = "",
-    option: str = "",
-    detail: str = "",
+    topic: Topic = LEFT_OUT,
+    *answers: Answer,
+    **facts: int,
 ) -> ColumnReport:
-    """Mark a column as left out. The `detail` may quote a cell, so only the finding has it."""
+    """Mark a column as left out, which stops training if the analyst has asked for it."""
+    name = report.name
     if choice.use in _CHOSEN_OUT:
         return replace(report, role=Role.LEFT_OUT, why_out=_CHOSEN_OUT[choice.use])
-    verdict = "is left out"
-    if severity is Severity.STOP:
-        verdict, remedy = "cannot be an input", remedy or "Leave it out, or change its kind."
-    finding = uncoded(
-        report.name,
-        f"{quoted(report.name)} {verdict}: {why.words}{detail}.",
-        severity,
-        remedy,
-        option,
-    )
+    if choice.use in (Use.OFFER, Use.FORCE):
+        out = column_answer(tr("Leave it out"), ["--exclude", name], name, use=Use.OUT)
+        topic, answers = NO_INPUT, (*answers, out)
+    finding = topic.ask(name, answers, None, reason=why.words, **facts)
     return replace(report, role=Role.LEFT_OUT, why_out=why, findings=(finding,))
+
+
+def _both(column: Column) -> Answer:
+    recipe = Recipe(Formula.SYSTOLIC, (column.name,))
+    return Answer(
+        tr("They are blood pressures"),
+        shlex.join(["--derive", f"pressures={column.name}"]),
+        lambda plan: replace(plan, recipes=(*plan.recipes, recipe)),
+    )
 
 
 def _patients_by_text(column: Column, codes: Integers, patients: Patients) -> Integers:

@@ -10,8 +10,8 @@ from hfsdr_core.formats.text_arrays import matches
 from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Question, Severity, Topic
 from hfsdr_core.schema.dates import DateOrder, read_dates
-from hfsdr_core.schema.headers import names_birth
 from hfsdr_core.schema.spec import Origin
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
@@ -27,7 +27,7 @@ DAY_OR_MONTH = Topic(
     marked("Say which: dmy, mdy or ymd."),
     DATE_ORDER_OPTION,
 )
-_ORDERS = {
+ORDER_WORDS = {
     DateOrder.DAY_FIRST: marked("Day first"),
     DateOrder.MONTH_FIRST: marked("Month first"),
     DateOrder.YEAR_FIRST: marked("Year first"),
@@ -81,7 +81,7 @@ def column_dates(
         numbers=True,
         latest=latest,
         rows=column.counts,
-        placeholders=not names_birth(column.name),
+        placeholders=not says("birth", column.name),
     )
     question = _day_or_month(column.name, dates.two_way) if dates.two_way else None
     codes, placeholders = column.codes, np.isnan(dates.days) & ~dates.unreadable & ~column.blank
@@ -117,6 +117,6 @@ def date_order(
 def _day_or_month(name: str, cell: str) -> Question:
     answers = [
         column_answer(tr(words), [DATE_ORDER_OPTION, f"{name}={order}"], name, date_order=order)
-        for order, words in _ORDERS.items()
+        for order, words in ORDER_WORDS.items()
     ]
     return DAY_OR_MONTH.ask(name, answers, cell=cell)

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from hfsdr_core.language import marked, tr
+
 
 class Exclusion(StrEnum):
     IDENTIFIER = "identifier"
@@ -26,28 +28,28 @@ class Exclusion(StrEnum):
     @property
     def words(self) -> str:
         """Return the reason as a clause, to follow "left out:"."""
-        return _WORDS[self]
+        return tr(_WORDS[self])
 
 
 _WORDS = {
-    Exclusion.IDENTIFIER: "it is an identifier",
-    Exclusion.DATE: "it holds dates or times",
-    Exclusion.TEXT: "it is free text, or has too many different values",
-    Exclusion.TWO_NUMBERS: "each cell holds two numbers",
-    Exclusion.SUPERSEDED: "the columns derived from it stand in its place",
-    Exclusion.KEPT_OUT: "you kept it out",
-    Exclusion.TOO_LATE: "it is not known at the time of prediction",
-    Exclusion.OTHER_TABLE: "it seems to belong to another table",
-    Exclusion.PATIENT: "it identifies the patient",
-    Exclusion.SCORE: "it is a score to compare the model with",
-    Exclusion.GROUP: "it only defines subgroups",
-    Exclusion.CHECK: "the model is checked by it",
-    Exclusion.LEAK: "it may give the outcome away",
-    Exclusion.NAMED_AS_LATER: (
+    Exclusion.IDENTIFIER: marked("it is an identifier"),
+    Exclusion.DATE: marked("it holds dates or times"),
+    Exclusion.TEXT: marked("it is free text, or has too many different values"),
+    Exclusion.TWO_NUMBERS: marked("each cell holds two numbers"),
+    Exclusion.SUPERSEDED: marked("the columns derived from it stand in its place"),
+    Exclusion.KEPT_OUT: marked("you kept it out"),
+    Exclusion.TOO_LATE: marked("it is not known at the time of prediction"),
+    Exclusion.OTHER_TABLE: marked("it seems to belong to another table"),
+    Exclusion.PATIENT: marked("it identifies the patient"),
+    Exclusion.SCORE: marked("it is a score to compare the model with"),
+    Exclusion.GROUP: marked("it only defines subgroups"),
+    Exclusion.CHECK: marked("the model is checked by it"),
+    Exclusion.LEAK: marked("it may give the outcome away"),
+    Exclusion.NAMED_AS_LATER: marked(
         "by its name it is known only afterwards, and would give the outcome away"
     ),
-    Exclusion.SHORT_FOLLOW_UP: "it marks patients who were not followed to the horizon",
-    Exclusion.EMPTY: "it is empty",
-    Exclusion.CONSTANT: "it has only one value",
-    Exclusion.MOSTLY_MISSING: "it is missing in most rows",
+    Exclusion.SHORT_FOLLOW_UP: marked("it marks patients who were not followed to the horizon"),
+    Exclusion.EMPTY: marked("it is empty"),
+    Exclusion.CONSTANT: marked("it has only one value"),
+    Exclusion.MOSTLY_MISSING: marked("it is missing in most rows"),
 }

@@ -6,10 +6,10 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.formats.text_arrays import holds_any, matches
-from hfsdr_core.schema import headers
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.durations import time_unit_in
 from hfsdr_core.schema.spelling import LIMIT
+from hfsdr_core.schema.terms import says, without, words
 from hfsdr_core.schema.vocabulary import find_unit, recognise
 from hfsdr_core.tables.meaning.dates import holds_dates
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
@@ -24,7 +24,7 @@ _SAMPLE = 2000
 # A time of day, or a month with two digits that may be its day or its year.
 _PART_OF_A_DATE = (
     r"(?i)^\s*(\d\d?:\d\d[\d:.,]* ?([ap]m)?"
-    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[- /]?\d\d)\s*$"
+    rf"|({'|'.join(words(f'month_{n}')[0][:3] for n in range(1, 13))})[- /]?\d\d)\s*$"
 )
 _CODE = r"^\s*[\pL#]*[-\w/.]*\d[-\w/.]*\s*$|^\S+@\S+$"
 _NAME = r"^\s*\p{Lu}[\pL'’.-]*(,? \pL[\pL'’.-]*)?,? \p{Lu}[\pL'’.-]*\s*$"
@@ -50,7 +50,7 @@ def _guess(column: Column) -> Kind:
         return Kind.DATE
     # Whatever the header says, fractions number nobody.
     fractions = column.all_plain and (column.numbers % 1 > 0).mean() > 0.5
-    if many and not fractions and headers.names_identifier(column.name):
+    if many and not fractions and says("identifier", column.name):
         return Kind.IDENTIFIER
     if _is_numeric(column):
         return _numeric_kind(column, many)
@@ -111,21 +111,29 @@ def _is_numeric(column: Column) -> bool:
     if rows >= 0.9 * column.filled:
         return True
     # Many rows may say "not done", but in few different words.
-    words = np.count_nonzero(~numbers & ~column.blank)
+    wordings = np.count_nonzero(~numbers & ~column.blank)
     enough = 2 if (column.numbers % 1 > 0).any() else _FEW
     enough = min(enough, _MOST_GRADES) if any(q.units for q in quantities) else enough
-    return bool(numbers.sum() > max(enough, 2 * words) and rows > 4 * odd)
+    return bool(numbers.sum() > max(enough, 2 * wordings) and rows > 4 * odd)
 
 
 def _numeric_kind(column: Column, many: bool) -> Kind:
     values, rows = column.frequencies
     known = [quantity for quantity, _ in recognise(column.name)]
     readings = ~np.isin(values, missing_codes(column))
-    named = headers.names_date(column.name)
+    named = says("date", column.name)
     dates = not known and are_numeric_dates(values[readings], rows[readings], named)
     if (values != np.round(values)).any():
         return Kind.DATE if dates else Kind.NUMBER
-    lengths = time_unit_in(column.name) or headers.names_the_future(column.name)
+    # Numbers that are names, as of centres, have no order. Too many of them are no input at all.
+    coded = not dates and says("coded", column.name)
+    coded = coded and not says("count", without(column.name, "coded"))
+    if coded and not known and len(values) > 2:
+        few = len(values) <= MOST_LEVELS and (len(values) <= 30 or column.filled > 5 * len(values))
+        return Kind.CATEGORY if few else Kind.IDENTIFIER
+    lengths = (
+        time_unit_in(column.name) or says("follow_up", column.name) or says("length", column.name)
+    )
     # Patients numbered from 40001 look like a spreadsheet's days, and are told by their order.
     spelled_out = dates and (named or values[-1] < 1e4 or 1e5 < values[-1] < 1e8)
     if many and not (known or lengths or spelled_out) and _is_numbering(column, values):
@@ -140,15 +148,11 @@ def _numeric_kind(column: Column, many: bool) -> Kind:
         return Kind.NUMBER
     if small and len(values) <= 2:
         return Kind.CATEGORY
-    if (
-        headers.names_codes(column.name)
-        and len(values) <= 30
-        and not headers.names_count(column.name)
-    ):
+    if coded and len(values) <= 30:
         return Kind.CATEGORY
     if small and any(not quantity.units for quantity in known):
         return Kind.CATEGORY
-    graded = small and len(values) <= _MOST_GRADES and not headers.names_count(column.name)
+    graded = small and len(values) <= _MOST_GRADES and not says("count", column.name)
     return Kind.CATEGORY if graded else Kind.NUMBER
 
 

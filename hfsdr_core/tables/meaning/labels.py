@@ -1,21 +1,16 @@
 """What an SPSS, Stata or SAS file says of its columns stands until the analyst says otherwise."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 import pyarrow as pa
 
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import NO, YES, category_key
+from hfsdr_core.schema.spelling import YES, category_key
+from hfsdr_core.schema.terms import means
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-
-_WELL = re.compile(
-    rf"({'|'.join(NO)}|not|none|without|absent|negative|normal|healthy|control|alive|surviv\w+"
-    r"|censored)\b.*|.* free"
-)
 
 
 def with_labels(table: Table, plan: Plan) -> tuple[Table, Plan]:
@@ -54,7 +49,7 @@ def _words(column: Column) -> Mapping[str, str]:
 def _worded_outcome(column: Column, words: Mapping[str, str], plan: Plan) -> tuple[Column, Plan]:
     """Spell the outcome by its labels, unless 1 plainly means disease. Either spelling names it."""
     plain = set(words) == {"0", "1"}
-    if plain and (_WELL.fullmatch(category_key(words["1"])) or category_key(words["0"]) in YES):
+    if plain and (means("well", words["1"]) or category_key(words["0"]) in YES):
         plain = False
     spelled: Mapping[str, str] = {} if plain else words
 

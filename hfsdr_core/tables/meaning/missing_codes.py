@@ -1,7 +1,7 @@
 """Numbers that a table uses for "not measured": -9, 777, 222.22, a cholesterol of 0.
 
-A code shows itself by standing apart from the readings, or by being far commoner than the values
-beside it. Where it is also spelled as codes are, less of either will do.
+A column's shape alone never changes its values. A number is a code if its quantity cannot have it,
+or if it is spelled as codes are and lies beyond a gap. Any other that looks odd is asked about.
 """
 
 from weakref import WeakKeyDictionary
@@ -10,6 +10,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.schema.quantities import Quantity
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.meaning.wild_values import quantiles, wild_values
 from hfsdr_core.tables.reading.column import Column
 
@@ -25,22 +26,22 @@ _LONG = np.unique([77, 88, *_REPEATED_DIGITS, *(n - less for n in _NINES for les
 _SPELLED_AS_CODES = np.unique([*_LONG, *-_LONG, *range(-9, 0)])
 _USUAL = (-9999.0, -999.0, -99.0, -9.0, 777.0, 888.0, 999.0, 999.9, 9999.0, 99999.0)
 _MEASURED = 15  # a column with this many different values is a measurement, not a set of steps
-_SPIKE = 5  # times as common as any value beside it
+_HEAP = 5  # times as common as any value beside it
 _FOUND = WeakKeyDictionary[Column, tuple[float, ...]]()
 
 
 def missing_codes(column: Column) -> tuple[float, ...]:
-    """Return the numbers in a column that its other values show to be no readings."""
-    if column in _FOUND:
-        return _FOUND[column]
-    values, rows = column.frequencies
-    codes: list[float] = []
-    for test in (_beyond_the_readings, _spikes, _survey_digits, _lone_ends, _zero):
-        if len(values) and (found := test(values, rows)):
-            codes += found
-            readings = ~np.isin(values, found)
-            values, rows = values[readings], rows[readings]
-    _FOUND[column] = tuple(sorted(map(float, codes)))
+    """Return the numbers in a column that are spelled as codes are, and lie beyond a gap."""
+    if column not in _FOUND:
+        values, rows = column.frequencies
+        codes = _beyond_the_readings(values, rows) if len(values) else []
+        if codes and says("percentage", column.name):
+            codes = [code for code in codes if not 0 < code <= 100]
+        readings = ~np.isin(values, codes)
+        digits = _survey_digits(values[readings], rows[readings])
+        if digits and not says("count", column.name):  # seven days a week, nine children
+            codes += digits
+        _FOUND[column] = tuple(sorted(map(float, codes)))
     return _FOUND[column]
 
 
@@ -66,13 +67,34 @@ def known_codes(
     # Readings in another unit are impossible too, but no one of them stands out.
     shared = impossible & (rows >= max(2, 0.01 * rows.sum(), 0.3 * rows[impossible].sum()))
     usual = (-9.0, 0.0) if quantity.zero_is_missing else (-9.0,)
-    found = (code for code in missing_codes(column) if code or low > 0)
+    found = (*missing_codes(column), *[0.0] * (low > 0 and has_far_noughts(values, rows)))
     return tuple(sorted({*found, *values[shared].tolist(), *(c for c in usual if c < low)}))
 
 
-def is_spelled_as_code(value: float) -> bool:
-    """Tell whether a number is one that forms use for a missing answer."""
-    return value in (0, 7, 8, 9) or value in _SPELLED_AS_CODES
+def has_far_noughts(values: Floats, rows: Integers) -> bool:
+    """Tell whether ascending readings keep well clear of their noughts, as a living body's do."""
+    if len(values) < _MEASURED or values[0] != 0 or 2 * rows[0] > rows.sum():
+        return False
+    lowest, lower, middle = quantiles(values[1:], rows[1:], 0.01, 0.16, 0.5)
+    return bool(middle > 4 * (middle - lower) and lowest > 0.3 * middle)
+
+
+def heaps(values: Floats, rows: Integers) -> list[float]:
+    """Return the values, but for 0, that many rows share and that could be codes after all.
+
+    They are spelled as long codes are, like 999 among readings that go higher, or lie at less than
+    half or more than twice every other reading.
+    """
+    if len(values) < _MEASURED:
+        return []
+    odd = _are_spelled_as_codes(values) & (np.abs(values) > 100)
+    odd[0] |= 0 < 2 * values[0] < values[1] and values[1] > quantiles(values, rows, 0.5)[0] / 4
+    odd[-1] |= values[-1] > 2 * values[-2] > 0
+    return [
+        float(values[at])
+        for at in np.flatnonzero(odd)
+        if rows[at] >= _HEAP * max((*rows[max(at - 3, 0) : at], *rows[at + 1 : at + 4]))
+    ]
 
 
 def _are_spelled_as_codes(values: Floats) -> Flags:
@@ -122,51 +144,16 @@ def _stands_apart(value: float, readings: Floats) -> bool:
     return len(steps) > 1 and gap > max(0.2 * np.ptp(readings), 3 * steps.max())
 
 
-def _spikes(values: Floats, rows: Integers) -> list[float]:
-    """Find a 999 among readings that go higher, by how many more rows have it than 998 or 1003."""
-    if len(values) < _MEASURED:
-        return []
-    # 77 and 88 are also readings that people round to.
-    spelled = _are_spelled_as_codes(values) & ((np.abs(values) >= 99) | (values == -9))
-    return [values[place] for place in np.flatnonzero(spelled).tolist() if _is_spike(rows, place)]
-
-
-def _is_spike(rows: Integers, place: int) -> bool:
-    beside = np.concatenate([rows[max(place - 3, 0) : place], rows[place + 1 : place + 4]])
-    return bool(rows[place] >= _SPIKE * beside.max())
-
-
 def _survey_digits(values: Floats, rows: Integers) -> list[float]:
     """Find 7, 8 and 9 beside a short run of answers such as 1, 2 and 3."""
     answers, digits = values[values < 7], values[values >= 7]
     if len(answers) < 2 or (np.diff(answers) != 1).any() or answers[0] not in (0, 1):
         return []
-    if not len(digits) or not np.isin(digits, (7, 8, 9)).all() or digits[0] - answers[-1] < 3:
+    if not len(digits) or (len(answers) > 2 and digits[-1] == 7):  # a week has as many days
+        return []
+    if not np.isin(digits, (7, 8, 9)).all() or digits[0] - answers[-1] < 3:
         return []
     last, coded = rows[len(answers) - 1], rows[len(answers) :].sum()
     # A count thins out towards its highest values; a list of answers just stops.
     stops = len(answers) == 2 or last >= 0.03 * rows.sum() or coded > max(last, 2)
     return list(digits) if stops and (coded > 1 or digits[0] == 9) else []
-
-
-def _lone_ends(values: Floats, rows: Integers) -> list[float]:
-    """Find a highest or lowest value, however spelled, that many share and no reading is near."""
-    if len(values) < _MEASURED:
-        return []
-    ends = ((len(values) - 1, values), (0, -values[::-1]))
-    return [
-        values[place]
-        for place, rising in ends
-        if values[place] != 0
-        and rows[place] >= 0.01 * rows.sum()
-        and _is_spike(rows, place)
-        and _stands_apart(rising[-1], rising[:-1])
-    ]
-
-
-def _zero(values: Floats, rows: Integers) -> list[float]:
-    """Find a 0 among readings that keep well clear of it, as those of a living body do."""
-    if len(values) < _MEASURED or values[0] != 0 or 2 * rows[0] > rows.sum():
-        return []
-    lowest, lower, middle = quantiles(values[1:], rows[1:], 0.01, 0.16, 0.5)
-    return [0.0] if middle > 4 * (middle - lower) and lowest > 0.3 * middle else []

@@ -8,33 +8,12 @@ _FEWEST_READINGS, _FEWEST_DIFFERENT = 30, 6
 # A wild value is this many times further from the 95th centile than that is from the median.
 _REACH = 5
 _SMALLEST_FACTOR = 3
-_A_GROUP = 5
 
 
 def quantiles(values: Floats, rows: Integers, *shares: float) -> Floats:
     """Return quantiles of ascending values that `rows` rows have each."""
     total = np.cumsum(rows)
     return values[np.searchsorted(total, np.multiply(shares, total[-1]))]
-
-
-def slips(values: Floats, rows: Integers, wild: Flags) -> Flags:
-    """Flag the wild values that are plainly mistakes, and so can be taken as missing.
-
-    A few are harmless to lose. More could be real patients, such as those on dialysis, unless they
-    are usual readings with a digit too many or too few.
-    """
-    if not wild.any():
-        return wild
-    low, middle, high = quantiles(values[~wild], rows[~wild], 0.005, 0.5, 0.995)
-    sizes = np.abs(values)
-    padded = (values % 10 == 0) & (sizes >= 10 * low)
-    misplaced = padded | ((values % 1 == 0) & (10 * sizes >= low) & (10 * sizes <= high))
-    mistakes = np.zeros(len(values), bool)
-    for side in (wild & (values > middle), wild & (values < middle)):
-        count = rows[side].sum()
-        if count < _A_GROUP or rows[side & misplaced].sum() >= 0.7 * count:
-            mistakes |= side
-    return mistakes
 
 
 def wild_values(values: Floats, rows: Integers) -> Flags:

@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.dates import read_dates
-from hfsdr_core.schema.headers import names_birth
 from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.schema.spelling import code_of
+from hfsdr_core.schema.terms import says
 from hfsdr_core.schema.units import to_model_unit
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.numbers import plain_numbers
@@ -51,7 +51,7 @@ def read_cells(column: Column, spec: ColumnSpec) -> Cells:
         spec.date_order,
         numbers=True,
         rows=column.counts,
-        placeholders=not names_birth(spec.measurement.name),
+        placeholders=not says("birth", spec.measurement.name),
     )
     states = np.select([dates.unreadable, np.isnan(dates.days)], [State.UNREADABLE, State.MISSING])
     return Cells(dates.days, states, np.zeros(len(states), bool))

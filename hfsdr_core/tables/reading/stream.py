@@ -27,6 +27,7 @@ from hfsdr_core.formats.text_file import open_text
 from hfsdr_core.language import tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import EITHER_MARK, parse_number, tidy
+from hfsdr_core.schema.terms import meaning
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.layout import find_layout, unique_names
 from hfsdr_core.tables.reading.numbers import (
@@ -38,11 +39,7 @@ from hfsdr_core.tables.reading.numbers import (
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = re.compile(r"\s*(<(\?xml|!doctype|html|table)|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.I)
-_TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|sum|summe|gesamt|mean|mittelwert|average|avg|median|std"
-    r"|count|(?P<name>min|max|sd))( \(?n ?=.*| patients| rows)?:?",
-    re.IGNORECASE,
-)
+_COUNTED = re.compile(r"( \(?n ?=.*| patients| rows)?:?$", re.IGNORECASE)  # after a word like Total
 _FOOT_ROWS = 8
 
 Stamp = tuple[int, int]  # a file's size, and when it was last written
@@ -290,9 +287,11 @@ def _total_rows(batch: Batch) -> list[int]:
         filled = (column for column in batch.columns if column[row].as_py().strip())
         column = next(filled, batch.columns[0])
         label = column[row].as_py()
-        if (total := _TOTAL.fullmatch(tidy(label))) and pc.equal(column, label).true_count == 1:
+        word = _COUNTED.sub("", tidy(label[:100]))
+        term = meaning(word, ("total_row", "total_row_or_name")) if word[:1].isalpha() else None
+        if term and pc.equal(column, label).true_count == 1:
             rows.append(row)
-            names += bool(total["name"])
+            names += term == "total_row_or_name"
     # In a column of words, an "average" far from the foot is a patient's, and so is a lone Max.
     if rows and rows[0] >= batch.rows - 3 and not names == len(rows) == 1:
         return rows

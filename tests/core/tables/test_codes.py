@@ -23,6 +23,16 @@ READINGS = {
     "capped": lambda random, rows: random.normal(85, 25, rows).round().clip(5, 90),
     "dose": lambda random, rows: random.choice([0, 10, 20, 40, 80], rows),
     "scale": lambda random, rows: random.integers(-2, 6, rows),
+    "days a week": lambda random, rows: random.choice([0, 1, 2, 3, 7], rows),
+    "oxygen": lambda random, rows: np.maximum(
+        random.integers(36, 101, rows) * random.integers(2, size=rows), 21
+    ),
+    "adherence": lambda random, rows: np.where(
+        random.random(rows) < 0.4, 100, random.integers(80, size=rows)
+    ),
+    "pacing": lambda random, rows: np.where(
+        random.random(rows) < 0.3, 99, random.integers(101, size=rows)
+    ),
     "thallium": lambda random, rows: random.choice([3, 6, 7], rows),
 }
 
@@ -55,11 +65,8 @@ def readings(kind, rows):
         ("bell", [999.9], 0),
         ("bell", [-77], 0),
         ("bell", [222.22], 0.25),
-        ("bell", [150], 0.2),
-        ("bell", [0], 0.15),
         ("answers", [7, 9], 0.05),
         ("answers", [98, 99], 0.05),
-        ("troponin", [999], 0.15),
         ("signed", [-999], 0.02),
     ],
     ids=str,
@@ -83,11 +90,57 @@ def test_sound_readings_are_all_kept_without_a_word(read, kind, rows):
 
 @pytest.mark.parametrize("rows", [60, 2000])
 @pytest.mark.parametrize("slips", [[4000], [4], [-40, 410, 1e6]], ids=str)
-def test_a_slip_is_named_and_taken_as_missing(read, rows, slips):
+def test_far_values_are_kept_until_the_analyst_calls_them_mistakes(read, rows, slips):
     cells = np.concatenate([slips, readings("bell", rows)])
     report, values = read(cells)
+    assert list(values) == list(cells)
+    limits = report.findings[0].answers[0].change(Plan()).choice("мера").possible
+    report, values = read(cells, possible=limits)
     assert list(np.flatnonzero(np.isnan(values))) == list(range(len(slips)))
-    assert "far from its others" in report.findings[0].cause
+
+
+@pytest.mark.parametrize("rows", [60, 2000])
+@pytest.mark.parametrize(
+    ("kind", "odd"), [("bell", 0), ("bell", 1), ("bell", 150), ("troponin", 999)]
+)
+def test_a_heap_that_could_be_a_code_is_kept_and_asked_about(read, rows, kind, odd):
+    cells = np.concatenate([[odd] * (rows // 6), readings(kind, rows)])
+    report, values = read(cells)
+    assert list(values) == list(cells)
+    (question,) = report.findings
+    assert question.severity is Severity.CAUTION
+    report, values = read(cells, missing=question.answers[0].change(Plan()).choice("мера").missing)
+    assert list(np.isnan(values)) == list(cells == odd)
+    assert [each.severity for each in report.findings] == [Severity.NOTE]
+
+
+@pytest.mark.parametrize("name", ["Raucherjahre gesamt", "Años fumando", "Périmètre de marche"])
+def test_noughts_of_what_one_can_have_none_of_need_no_question(read, name):
+    report, values = read(np.concatenate([[0] * 90, readings("bell", 200)]), name)
+    assert report.findings == () and not np.isnan(values).any()
+
+
+def test_far_noughts_in_several_columns_are_one_question(audited, patients):
+    cells = np.concatenate([[0] * 40, readings("bell", 260)])
+    table = patients | {"first": cells, "second": cells[::-1]}
+    (question,) = (each for each in audited(table).findings if each.code == "far-noughts")
+    answered = audited(table, question.answers[0].change(Plan("ill")))
+    assert [report.missing for report in answered.columns[-2:]] == [40, 40]
+
+
+@pytest.mark.parametrize(
+    ("name", "different", "kind"),
+    [
+        ("Prüfzentrum", 80, Kind.CATEGORY),
+        ("Centre number", 70, Kind.CATEGORY),
+        ("Código postal del centro", 300, Kind.IDENTIFIER),
+        ("Distance to clinic", 70, Kind.NUMBER),
+    ],
+)
+def test_numbers_that_are_names_never_get_a_curve(read, name, different, kind):
+    random = np.random.default_rng(0)
+    cells = random.choice(random.choice(np.arange(100, 1700), different, replace=False), 1500)
+    assert read(cells, name)[0].kind is kind
 
 
 def test_a_far_group_such_as_dialysis_is_kept_and_asked_about(read):

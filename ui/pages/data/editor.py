@@ -7,13 +7,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QScrollArea, QWidget
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import listed, quoted, shortened
-from hfsdr_core.schema.columns import Kind, Level, Measurement
+from hfsdr_core.language import listed, quoted, shortened, tr
+from hfsdr_core.schema.columns import Kind, Level
 from hfsdr_core.schema.ranges import typed_codes, typed_range
 from hfsdr_core.schema.spelling import number_text
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
+from hfsdr_core.tables.meaning.dates import DAY_OR_MONTH, ORDER_WORDS
+from hfsdr_core.tables.meaning.origins import origin_lines
 from hfsdr_core.tables.plan import Use
 from ui.pages.data.recode import RecodeBox
 from ui.widgets.cards import Card, OptionalLabel
@@ -47,6 +49,8 @@ class ColumnEditor(QScrollArea):
         self.kind = self._choice("Kind", "kind", {kind.capitalize(): kind for kind in Kind})
         self.unit = self._choice("Unit", "unit", {})
         self.decimal = self._choice("Decimal mark", "decimal", {"Point": ".", "Comma": ","})
+        orders = {tr(words): order for order, words in ORDER_WORDS.items()}
+        self.date_order = self._choice(tr("Order of day and month"), "date_order", orders)
         self.label = self._text("Label on the patient form", "label")
         self.own_unit = self._text("Unit", "unit")
         self.own_unit.setPlaceholderText("None")
@@ -60,6 +64,7 @@ class ColumnEditor(QScrollArea):
         self.recode.changed.connect(self._recode)
         self.words: dict[str, QLineEdit] = {}
         self.confirm = button("Confirm these words", self._confirm_words)
+        self.origins = OptionalLabel(role="small")
         self.remarks = OptionalLabel(role="small")
 
         self._form, self._words_form = form(), form()
@@ -74,13 +79,14 @@ class ColumnEditor(QScrollArea):
         self._form.addRow("Missing", self.codes)
         self._form.addRow("Possible", self.possible)
         self._form.addRow("Decimal", self.decimal)
+        self._form.addRow(tr("Dates"), self.date_order)
         self._words_hint = Label(role="small")
         self._words_box = holder(
             column(self._words_hint, self._words_form, row(STRETCH, self.confirm), spacing=6)
         )
         self._card = Card()
         self._card.body.addLayout(
-            column(self._form, self.recode, self._words_box, self.remarks, STRETCH)
+            column(self._form, self.origins, self.recode, self._words_box, self.remarks, STRETCH)
         )
         self.setWidget(self._card)
 
@@ -102,9 +108,11 @@ class ColumnEditor(QScrollArea):
             self.codes,
             self.possible,
             self.decimal,
+            self.date_order,
         ):
             self._form.setRowVisible(other, False)
         self._words_box.hide()
+        self.origins.setText("")
         uses = {_use_of(audit, report) for report in inputs}
         kinds = {report.kind for report in inputs}
         self.use.set_value(uses.pop() if len(uses) == 1 else None)
@@ -154,8 +162,17 @@ class ColumnEditor(QScrollArea):
                     edit.setText(text or "")
         self._show_words(report)
         said = [finding.message for finding in audit.findings if finding.column == report.name]
-        assumed = _assumptions(measurement, choice.unit is None) if measurement else []
-        self.remarks.setText("\n\n".join([*said, *assumed]))
+        self.remarks.setText("\n\n".join(said))
+        self._show_origins(audit, report)
+
+    def _show_origins(self, audit: Audit, report: ColumnReport) -> None:
+        spec = report.spec(audit.plan, audit.table.columns)
+        self.origins.setText("\n".join(origin_lines(spec)))
+        dated = "date_order" in spec.origins or any(
+            each.topic is DAY_OR_MONTH and each.column == report.name for each in audit.findings
+        )
+        self._form.setRowVisible(self.date_order, dated)
+        self.date_order.set_value(spec.date_order)
 
     def _show_words(self, report: ColumnReport) -> None:
         levels = report.measurement.levels if report.measurement else ()
@@ -229,9 +246,3 @@ def _is_in_time(audit: Audit, report: ColumnReport) -> bool:
 
 def _typed_range(text: str) -> tuple[float, float] | None:
     return typed_range(text) if text else None
-
-
-def _assumptions(measurement: Measurement, unit_assumed: bool) -> list[str]:
-    if not (unit_assumed and measurement.quantity and measurement.unit):
-        return []
-    return [f"Assumed from its name and values to be in {measurement.unit}."]
