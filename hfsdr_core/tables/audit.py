@@ -19,6 +19,7 @@ from hfsdr_core.tables.context import context_of
 from hfsdr_core.tables.derived.essentials import lacking_essentials
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role, audit_column
 from hfsdr_core.tables.meaning.measurement import suggest_words
+from hfsdr_core.tables.meaning.odd_readings import with_noughts_together
 from hfsdr_core.tables.meaning.specs import in_chosen_format, kind_of
 from hfsdr_core.tables.outcome.leaks import backward_factors
 from hfsdr_core.tables.outcome.suspects import with_suspects
@@ -137,7 +138,7 @@ def audit_table(
         findings += [*_outcome_findings(outcome, plan, reports, flow, outcomes), *weighing]
         findings += _last_visit_caution(outcome, prepared)
     findings += [*suspected, *patients.findings, *crossed, *lacking_essentials(reports)]
-    findings += [finding for report in reports for finding in report.findings]
+    findings += with_noughts_together([each for report in reports for each in report.findings])
     context, unusable = context_of(
         replace(table, columns=tuple(columns)), plan, reports, patients.rows, key, outcomes
     )

@@ -21,7 +21,7 @@ from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import counted, find_name
 from hfsdr_core.tables.cohort import Source
-from hfsdr_core.tables.meaning.missing_codes import missing_codes
+from hfsdr_core.tables.meaning.missing_codes import has_far_noughts, missing_codes
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.stream import TableStream, open_table
 
@@ -201,7 +201,9 @@ def _fingerprint(columns: tuple[Column, ...]) -> str:
     """Hash the table by totals that no format, spelling or order of rows and columns changes."""
     totals = []
     for column in columns:
-        real = ~column.blank & ~np.isin(column.numbers, missing_codes(column))
+        # Such noughts may be blanks in another copy, and stored fingerprints leave them out.
+        noughts = [0.0] * has_far_noughts(*column.frequencies)
+        real = ~column.blank & ~np.isin(column.numbers, [*missing_codes(column), *noughts])
         total = np.nansum(column.numbers[real] * column.counts[real])
         if real.any():
             different = np.count_nonzero(np.bincount(column.identities[real]))

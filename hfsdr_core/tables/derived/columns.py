@@ -7,29 +7,35 @@ from functools import cache, partial
 import numpy as np
 import pyarrow.compute as pc
 
-from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import listed, marked, quoted, tr
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.questions import Question, Severity, Unanswered
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import TAKES, Derivation, Formula
 from hfsdr_core.schema.headers import names_the_future
-from hfsdr_core.schema.spelling import NO, YES, category_key, counted, find_name
+from hfsdr_core.schema.spelling import NO, YES, category_key, find_name
 from hfsdr_core.schema.vocabulary import QUANTITIES
+from hfsdr_core.tables.derived import topics
 from hfsdr_core.tables.derived.reader import UNUSABLE, Given, column_of, derive, recoded
 from hfsdr_core.tables.derived.recipes import LEFT_OUT, Sources
+from hfsdr_core.tables.meaning.cell_findings import unit_answer
 from hfsdr_core.tables.meaning.dates import column_dates, date_order
 from hfsdr_core.tables.meaning.specs import in_chosen_format
 from hfsdr_core.tables.patients.concealment import patients_of, personal_values
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
 from hfsdr_core.tables.reading.column import Column
 
-DERIVE_OPTION = "--derive"
 MOST_DERIVED = 500
 # The model sees what these formulas make of their first source, and never the source itself.
 _SUPERSEDING = (Formula.AGE, Formula.SYSTOLIC, Formula.DIASTOLIC, Formula.ITEM)
 _MANY = 0.05  # of the rows
+_CHANGES = {
+    (True, True): marked("{old:quoted} as {new:quoted}"),
+    (True, False): marked("{old:quoted} as missing"),
+    (False, True): marked("a blank as {new:quoted}"),
+    (False, False): marked("a blank as missing"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +58,7 @@ def derive_columns(
     asked = [*plan.recipes, *(Recipe(Formula.MEASURED, (name,)) for name in measured)]
     maker = _Maker(columns, plan, start, progress or Progress())
     if len(asked) > maker.most:
-        return Derived(tuple(columns), (_too_many(maker.most, Severity.STOP),))
+        return Derived(tuple(columns), (topics.TOO_MANY.ask(most=maker.most),))
     # An eGFR comes last, as its age may be derived.
     for recipe in (each for each in asked if each.formula is not Formula.EGFR):
         maker.make(recipe, asked=True)
@@ -97,6 +103,14 @@ def renaming(column: Column, choice: ColumnChoice) -> tuple[tuple[str, str], ...
     return tuple(renamed.items())
 
 
+def _unusable_source(column: Column, quantity: str) -> Question:
+    name, known = column.name, QUANTITIES[quantity]
+    if quantity == "sex":
+        return topics.SEX_NOT_KNOWN.ask(name)
+    answers = [unit_answer(name, unit.name) for unit in known.units]
+    return topics.UNIT_NOT_KNOWN.ask(name, answers, quantity=known.label.lower())
+
+
 class _Maker:
     """Makes one recipe after another, each from the columns that there are by then."""
 
@@ -115,24 +129,20 @@ class _Maker:
         names = list(self.sources.columns)
         places = [find_name(name, names) for name in recipe.sources]
         try:
-            for name in (
-                name for name, at in zip(recipe.sources, places, strict=True) if at is None
-            ):
-                cause = f"There is no column {quoted(name)} to derive another from."
-                raise InputError(cause, "Choose another, or remove the derivation.")
+            if None in places:
+                raise Unanswered(topics.NO_SOURCE.ask(source=recipe.sources[places.index(None)]))
             spelled = replace(recipe, sources=tuple(names[at] for at in places if at is not None))
             self._make_all(self.sources.expanded(spelled), asked)
-        except InputError as error:
-            self.findings.append(
-                uncoded(None, error.cause, Severity.STOP, error.remedy, DERIVE_OPTION)
-            )
+        except Unanswered as stop:
+            self.findings.append(stop.question)
 
     def _make_all(self, recipes: list[Recipe], asked: bool) -> None:
         recipes = [
             each for each in recipes if self.sources.name_for(each) not in self.sources.columns
         ]
         if self._made + len(recipes) > self.most:
-            self.findings.append(_too_many(self.most, Severity.STOP if asked else Severity.CAUTION))
+            topic = topics.TOO_MANY if asked else topics.LISTS_LEFT_WHOLE
+            self.findings.append(topic.ask(most=self.most))
             return
         made = [self._column(recipe) for recipe in recipes]
         if not made:
@@ -142,16 +152,14 @@ class _Maker:
         own.update((column.name, column) for column in made)
         if first.formula in _SUPERSEDING:
             own[first.sources[0]] = replace(own[first.sources[0]], superseded=True)
-        names, sources = (column.name for column in made), map(quoted, first.sources)
-        cause = f"Derived {listed(map(quoted, names), 4)} from {listed(sources)}."
-        self.findings.append(uncoded(made[0].name, cause))
+        names = listed((quoted(column.name) for column in made), 4)
+        self.findings.append(topics.DERIVED.ask(made[0].name, made=names, sources=first.sources))
 
     def _column(self, recipe: Recipe) -> Column:
         self._progress.check()
         columns = [self.sources.columns[name] for name in recipe.sources]
         for name in (name for name in recipe.sources if name in self._plan.outcome_columns):
-            cause = f"No input can be derived from {quoted(name)}, which is part of the outcome."
-            raise InputError(cause, "Remove the derivation.")
+            raise Unanswered(topics.FROM_THE_OUTCOME.ask(source=name))
         name, is_age = self.sources.name_for(recipe), recipe.formula is Formula.AGE
         item = recipe.item if recipe.formula is Formula.ITEM else ""
         derivation = Derivation(recipe.formula, name, self._described(recipe, columns), item)
@@ -169,8 +177,7 @@ class _Maker:
         given = [Given(each, order=date_order(each, self._plan, beside)[0]) for each in columns]
         if len(columns) == 1:
             if not on:
-                cause = f"An age needs a date beside {quoted(columns[0].name)}."
-                raise InputError(cause, "Name the column with the date of prediction, or one date.")
+                raise Unanswered(topics.AGE_WITHOUT_DATE.ask(source=columns[0].name))
             given.append(Given(replace(column_of([on]), codes=np.zeros_like(columns[0].codes))))
         return derive(derivation, given, past=True).column
 
@@ -182,11 +189,7 @@ class _Maker:
         for column, quantity in zip(columns, TAKES[recipe.formula], strict=True):
             source = self.sources.measurement(column, quantity)
             if source is None:
-                label = QUANTITIES[quantity].label.lower()
-                raise InputError(
-                    f"{quoted(column.name)} cannot be taken as the {label}.",
-                    "Say which of its codes is male." if quantity == "sex" else "State its unit.",
-                )
+                raise Unanswered(_unusable_source(column, quantity))
             sources.append(source)
         return tuple(sources)
 
@@ -195,13 +198,9 @@ class _Maker:
         for column in columns if is_age else ():
             if question := column_dates(column, self._plan, beside).question:
                 return question
-        cause = (
-            f"{quoted(made.name)} is missing in {counted(rows, 'row')}, where "
-            f"{' or '.join(quoted(column.name) for column in columns)} is unreadable or impossible."
-        )
-        return uncoded(
-            made.name, cause, Severity.CAUTION if rows > _MANY * len(made.codes) else Severity.NOTE
-        )
+        severity = Severity.CAUTION if rows > _MANY * len(made.codes) else Severity.NOTE
+        sources = [column.name for column in columns]
+        return topics.BAD_SOURCES.ask(made.name, (), severity, count=rows, sources=sources)
 
     def _recoded(self, column: Column) -> Column:
         renamed = renaming(column, self._plan.choice(column.name))
@@ -212,31 +211,15 @@ class _Maker:
             category_key(old) for old, new in renamed if category_key(old) != category_key(new)
         }
         for word in (new for _, new in renamed if new and category_key(new) in changed):
-            cause = f"In {quoted(column.name)}, {quoted(word)} is both an old and a new name."
-            remedy = "Choose a new name that the column does not have."
-            self.findings.append(uncoded(column.name, cause, Severity.STOP, remedy, "--recode"))
+            self.findings.append(topics.OLD_AND_NEW.ask(column.name, word=word))
             return column
         source = Measurement(column.name, Kind.TEXT)
         derivation = Derivation(Formula.RECODED, column.name, (source,), renamed=renamed)
-        changes = (
-            f"{quoted(old) if old else 'a blank'} as {quoted(new) if new else 'missing'}"
-            for old, new in renamed
-        )
-        self.findings.append(
-            uncoded(column.name, f"In {quoted(column.name)}, read {listed(changes)}.")
-        )
+        changes = [tr(_CHANGES[bool(old), bool(new)], old=old, new=new) for old, new in renamed]
+        self.findings.append(topics.RECODED.ask(column.name, changes=changes))
         made = derive(derivation, [Given(column)]).column
         # A word that few patients have may be about one of them, so the model does not carry it.
         typed = self._plan.choice(column.name).renamed
         personal = personal_values(typed, column, self._patients(), self._plan) if typed else ()
         stored = tuple((old, new) for old, new in renamed if old not in personal)
         return replace(made, derivation=replace(derivation, renamed=stored))
-
-
-def _too_many(most: int, severity: Severity) -> Question:
-    cause = f"No more than {most:,} columns can be derived for this table."
-    if severity is Severity.STOP:
-        return uncoded(None, cause, severity, "Remove some of the derivations.", DERIVE_OPTION)
-    return uncoded(
-        None, f"{cause} Some lists were left whole.", severity, "Keep other lists out.", "--exclude"
-    )

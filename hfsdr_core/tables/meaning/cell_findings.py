@@ -144,12 +144,12 @@ def format_findings(
         findings.append(MARK_OF_OTHERS.ask(name, other, cell=column.two_way, reading=reading))
     stated = next((unit.name for _, unit in recognise(name) if unit), measurement.unit)
     if stated and stated != measurement.unit and choice.unit is None:
-        findings.append(NOT_ITS_UNIT.ask(name, [_unit_answer(name, stated)], unit=stated))
+        findings.append(NOT_ITS_UNIT.ask(name, [unit_answer(name, stated)], unit=stated))
     quantity = QUANTITIES.get(measurement.quantity or "")
     if quantity and measurement.unit is None and choice.unit is None:
         units = [unit.name for unit in fitting_units(quantity, column.sample)]
         if len(units) > 1:
-            answers = [_unit_answer(name, unit) for unit in units]
+            answers = [unit_answer(name, unit) for unit in units]
             findings.append(EITHER_UNIT.ask(name, answers, first=units[0], second=units[1]))
     if holds_any(column.texts, LIMIT_SIGNS):
         limits = matches(column.texts, LIMIT) & ~np.isnan(column.numbers)
@@ -217,6 +217,7 @@ def _as_read(cell: str, decimal: str) -> str:
     return tr("about {number:.1f}", number=number) if mark_in(cell) in decimal else f"{number:.0f}"
 
 
-def _unit_answer(name: str, unit: str) -> Answer:
+def unit_answer(name: str, unit: str) -> Answer:
+    """Return the answer that says which unit a column is in."""
     words = tr("It is in {unit}", unit=unit)
     return column_answer(words, ["--unit", f"{name}={unit}"], name, unit=unit)

@@ -12,7 +12,7 @@ from hfsdr_core.language import marked, tr, trn
 from hfsdr_core.questions import Answer, Question, Severity, Topic
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import Formula
-from hfsdr_core.schema.spec import Origin, State
+from hfsdr_core.schema.spec import ColumnSpec, Origin, State
 from hfsdr_core.schema.spec import Role as Role
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findings
