@@ -14,6 +14,7 @@ from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.spec import ColumnSpec, Origin, State
 from hfsdr_core.schema.spec import Role as Role
+from hfsdr_core.schema.spelling import EITHER_MARK
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findings
 from hfsdr_core.tables.meaning.exclusions import Exclusion
@@ -188,6 +189,8 @@ def audit_column(
     codes = column.codes[patients.rows]
     counts = _patients_by_text(column, codes, patients) if kind is Kind.CATEGORY else None
     spec = settle(column, kind, choice, counts, uci)
+    # While the decimal mark is in doubt a question stops training, and either will do to show it.
+    spec = replace(spec, decimal=spec.decimal or EITHER_MARK)
     measurement, cells = spec.measurement, read_cells(column, spec)
     values = cells.usable
     report = ColumnReport(

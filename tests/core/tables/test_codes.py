@@ -167,14 +167,14 @@ def test_a_code_that_training_never_met_is_no_reading_later(read):
 def test_an_age_coded_300_gets_no_hint_of_months(read):
     report, values = read([300] * 13 + [35 + row % 50 for row in range(227)], "age")
     assert np.isnan(values).sum() == 13
-    assert "months" not in str(report.findings)
+    assert "months" not in "".join(each.message for each in report.findings)
 
 
 @pytest.mark.parametrize(("middle", "unit"), [(9.2, None), (13.5, "g/dL"), (120, "g/L")])
 def test_a_unit_that_could_be_either_is_left_unnamed_and_said(read, middle, unit):
     report, _ = read((middle * np.random.default_rng(0).normal(1, 0.1, 80)).round(1), "Hb")
     assert report.measurement.unit == unit
-    assert ("g/dL or mmol/L" in str(report.findings)) == (unit is None)
+    assert ("g/dL or mmol/L" in "".join(each.cause for each in report.findings)) == (unit is None)
 
 
 @pytest.mark.parametrize("name", ["Chol/HDL", "FH", "Creatinine (clearance)", "LDL:HDL ratio"])
