@@ -11,6 +11,7 @@ from hfsdr_core.additive.fit import AdditiveFit, Curves, fit_additive
 from hfsdr_core.additive.prior import Prior
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.blanks import with_drawn_readings
+from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks
 from hfsdr_core.learning.encoding import NUMBER, Encoding
 from hfsdr_core.learning.outliers import outlying_rows
@@ -23,6 +24,7 @@ from hfsdr_core.selection.base import Selector
 from hfsdr_core.selection.notes import SelectorNote
 from hfsdr_core.selection.prices import Prices
 from hfsdr_core.selection.registry import make_selector
+from hfsdr_core.study.blank_balance import balanced
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.study.splits import Split
 from hfsdr_core.study.workers import Once
@@ -152,7 +154,19 @@ class PreparedFold:
             features = _through(self.steps(candidate, progress), features)
         guided = blanks is Blanks.KEPT or (blanks is Blanks.DRAWN and self._settings.shaped)
         curves = self.curves(candidate, progress) if guided else None
-        return Task(features, self.outcomes, self._settings.seed, progress, curves)
+        outcomes = self._balanced(candidate, progress) if blanks is Blanks.DRAWN else self.outcomes
+        return Task(features, outcomes, self._settings.seed, progress, curves)
+
+    def _balanced(self, candidate: Candidate, progress: Progress) -> Outcomes:
+        columns = self.columns(candidate)
+        features = self.features(candidate.route).training[:, columns]
+        readings = self.encoded.training if candidate.route == "components" else features
+        return balanced(
+            self.outcomes,
+            np.isnan(readings),
+            lambda: self.curves(candidate, progress).log_odds(features),
+            thinned=candidate.classifier == "knn",
+        )
 
     def tested(self, candidate: Candidate, progress: Progress) -> Floats:
         """Return a candidate's features for the rows that this fold tests."""

@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import expit, logit
+from sklearn.metrics import roc_auc_score
 
 from hfsdr_core.additive.shape import count_turns
 from hfsdr_core.evaluation.outcomes import Outcomes
+from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.learning.steps import Calibration, Step
 from hfsdr_core.model.predictor import Predictor
 from hfsdr_core.model.record import Candidate
@@ -91,19 +93,21 @@ def test_the_contributions_add_up_to_the_log_odds_and_a_blank_adds_nothing(table
     assert not parts[-1].any()
 
 
-@pytest.mark.parametrize("name", ["additive", "lr", "svm", "rf", "xgb", "knn", "nb"])
+@pytest.mark.parametrize("name", CLASSIFIERS)
 def test_no_classifier_learns_who_was_tested(table, name):
     rng = np.random.default_rng(0)
-    age, test = rng.normal(size=(2, 1500))
-    cohort = table({"age": age, "test": test}, 0.7 * age - 0.5)
-    cohort.values[rng.random(1500) < np.where(cohort.events, 0.15, 0.85), 1] = np.nan
-    settings = Settings(("all",), classifiers=(name,), folds=3, shaped=False)
+    age, twin, noise = rng.normal(size=(3, 900))
+    # The reading tells nothing. But one that is filled in will not fit its twin.
+    cohort = table({"age": age, "twin": twin, "test": twin + 0.05 * noise}, 0.7 * age - 0.5)
+    cohort.values[rng.random(900) < np.where(cohort.events, 0.15, 0.85), 2] = np.nan
+    settings = Settings(("all",), classifiers=(name,), folds=3, repeats=1, shaped=False)
     model = run_study(cohort, settings).recommended
-    at_mean, *beside = curve(
-        model, cohort, 1, np.nanmean(cohort.values[:, 1]) + np.r_[0, -0.3, 0.3]
-    )
-    assert at_mean > np.mean(beside) - 0.7  # the blanks' log-odds are 3.5 lower
-    assert model.card.evidence.auc.value < 0.72
+    assert model.card.evidence.auc.value < roc_auc_score(cohort.events, age) + 0.02
+    tested = np.column_stack([age, twin, twin])
+    untested = [np.column_stack([age, twin, other]) for other in (np.full(900, np.nan), noise)]
+    for values in untested:
+        gap = risks(model, cohort, tested).mean() - risks(model, cohort, values).mean()
+        assert abs(gap) < 0.05  # in the table, being tested adds 0.65
 
 
 def test_trees_only_rise_where_the_additive_model_does(table):
