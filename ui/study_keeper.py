@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.model.card import Purpose
-from hfsdr_core.study.saved.changes import Reopened
 from hfsdr_core.study.saved.contents import SavedStudy, study_of
 from hfsdr_core.study.saved.kept import keep_study
 from hfsdr_core.study.saved.outline import ModelOutline, outline_of
+from hfsdr_core.study.saved.reopening import Reopened
 from hfsdr_core.study.settings import Settings
 
 if TYPE_CHECKING:

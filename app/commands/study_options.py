@@ -7,12 +7,16 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import TypeVar
 
+from app.console import print_questions
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import typed
 from hfsdr_core.schema.spelling import find_name
-from hfsdr_core.study.saved.changes import Change, Resolution, answered, read_for, reopen
+from hfsdr_core.study.saved.changes import NEW_VALUES, OTHER_SCALE, OTHER_UNIT, taken_as_it_is
+from hfsdr_core.study.saved.contents import SavedStudy
 from hfsdr_core.study.saved.file import beside_table, has_moved, load_study, moved_words
+from hfsdr_core.study.saved.reopening import Reopened, read_for, reopen
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import ColumnChoice, Plan
 from hfsdr_core.tables.plan_names import named_columns
@@ -38,15 +42,13 @@ def audit_study(
     study = replace(study, plan=_overridden(study.plan, given))
     names = dict(_pair(text) for text in args.column)
     known = [column.name for column in study.columns]
-    for name in (name for name in names if find_name(name, known) is None):
+    for name in (name for name in (*names, *args.forget) if find_name(name, known) is None):
         remedy = f"Its columns are {listed(known, 30)}."
         raise InputError(f"The study has no column {quoted(name)}.", remedy)
     while (reopened := reopen(study, table, progress)).changes:
-        answers = {change: _answer(change, names, given) for change in reopened.changes}
-        for change, answer in answers.items():
-            if change.column not in answers.values():
-                print(_line(change, answer), file=sys.stderr)
-        study = answered(study, answers)
+        answered = _answered(reopened, names, args.forget, given)
+        study = reopened.settled(answered)
+        print_questions(reopened.open_after(answered))
     for note in reopened.notes:
         print(f"Caution: {note} To name another, use --join.", file=sys.stderr)
     if not reopened.audit.prepared.refusals:
@@ -85,30 +87,31 @@ def _pair(text: str) -> tuple[str, str]:
     return old.strip(), new.strip()
 
 
-def _answer(change: Change, names: dict[str, str], given: Plan) -> Resolution | str:
-    """Return the answer that the options give to a change, or else the harmless one."""
-    place = find_name(change.column, list(names)) if change.before else None
-    if place is not None:
-        new = list(names.values())[place]
-        if change.now or not new:
-            return Resolution.GO_ON
-        offered = [answer for answer in change.answers.values() if isinstance(answer, str)]
-        if (at := find_name(new, offered)) is not None:
-            return offered[at]
-    restated = {
-        "--unit": given.choice(change.column).unit is not None,
-        "--positive": (given.positive or given.negative) is not None,
-    }
-    if change.must_answer and not restated.get(change.option.split()[0].strip(",")):
-        new_columns = [quoted(each) for each in change.answers.values() if isinstance(each, str)]
-        hint = f" New in this table: {listed(new_columns, 12)}." if new_columns else ""
-        raise InputError(change.cause + hint, f"Say what to do with {change.option}.")
-    return Resolution.GO_ON
-
-
-def _line(change: Change, answer: Resolution | str) -> str:
-    if isinstance(answer, str):
-        return f"Changed: {quoted(change.column)} is now {quoted(answer)}."
-    if change.before is None and change.answers:
-        return f"Changed: {change.cause} It is left out; to offer it to the study, use --allow."
-    return f"Changed: {change.cause}"
+def _answered(
+    reopened: Reopened, names: dict[str, str], forget: list[str], given: Plan
+) -> SavedStudy:
+    """Return the study with the answers that the options give to its changes."""
+    study = reopened.study
+    for question in reopened.changes:
+        old = question.column or ""
+        options = [["--forget", old]] * (find_name(old, forget) is not None)
+        if (at := find_name(old, list(names))) is not None:
+            now, new = list(reopened.columns), list(names.values())[at]
+            place = find_name(new, now) if new else None
+            options.append(["--column", f"{old}={new if place is None else now[place]}"])
+        states_values = question.topic is NEW_VALUES and (given.positive or given.negative)
+        states_unit = (
+            question.topic in (OTHER_SCALE, OTHER_UNIT) and given.choice(old).unit is not None
+        )
+        # An earlier answer may have given one of this question's new names away.
+        offered = [
+            answer
+            for each in (reopened.open_after(study) if options else ())
+            for answer in each.answers
+            if answer.option in map(typed, options)
+        ]
+        if offered:
+            study = offered[0].change(study)
+        elif states_values or states_unit:
+            study = taken_as_it_is(study, old, reopened.columns)
+    return study

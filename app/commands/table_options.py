@@ -51,6 +51,13 @@ def add_table_options(parser: ArgumentParser, *, needs_target: bool = True) -> N
         metavar="OLD=NEW",
         help="a column's new name; leave NEW empty if it has gone",
     )
+    add(
+        "--forget",
+        action="append",
+        default=[],
+        metavar="COL",
+        help="drop its stated unit, values and conditions, if it has changed",
+    )
     group = parser.add_argument_group("overriding what the audit decides")
     for option, metavar, explanation in (
         ("--exclude", "COL,..", "keep these columns out"),
@@ -89,8 +96,10 @@ def audit_from(
         from app.commands.study_options import audit_study
 
         return audit_study(args, plan_from, progress)
-    if args.new_table or args.column:
-        raise InputError("--table and --column are for a saved study.", "Give one as TABLE.")
+    if args.new_table or args.column or args.forget:
+        raise InputError(
+            "--table, --column and --forget are for a saved study.", "Give one as TABLE."
+        )
     if args.needs_target and args.target is None:
         raise InputError("No outcome is named.", "Name its column with --target.")
     table = read_table(

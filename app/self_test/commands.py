@@ -40,8 +40,13 @@ def check_scoring(trial: Trial) -> str:
 def check_other_commands(trial: Trial) -> str:
     inspected = json.loads(command("inspect", *_TABLE, "--json"))
     expect(inspected["rows"] == len(trial.cohort.events), "inspect counts other rows")
-    validated = json.loads(command("validate", trial.model_path, SAMPLE, "--json"))
-    expect_near("the validated AUC", validated["estimate"]["auc"]["value"], 0.92, 0.04)
+    header, *rows = SAMPLE.read_text("utf-8").splitlines()
+    own, others, model = (trial.folder / name for name in ("own.csv", "others.csv", "half.hfsdr"))
+    for path, half in ((own, rows[::2]), (others, rows[1::2])):
+        path.write_text("\n".join([header, *half]), "utf-8")
+    command("train", own, *_TABLE[1:], "--selector", "none", "--classifiers", "lr", "--out", model)
+    validated = json.loads(command("validate", model, others, "--json"))
+    expect_near("the validated AUC", validated["estimate"]["auc"]["value"], _DEFAULT_AUC, 0.05)
     choice = "--selectors", "anova,lasso", "--classifiers", "lr,nb"
     for cell in json.loads(command("compare", *_TABLE, *choice, "--json"))["results"]:
         expect_near("a compared AUC", cell["auc"], _DEFAULT_AUC, 0.05)

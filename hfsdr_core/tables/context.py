@@ -8,10 +8,10 @@ import numpy as np
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.outcomes import Outcomes
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.language import marked, marked_plural
+from hfsdr_core.questions import Question, Severity, Topic
 from hfsdr_core.schema.columns import Kind, Measurement
-from hfsdr_core.schema.spelling import counted, tidy
+from hfsdr_core.schema.spelling import tidy
 from hfsdr_core.schema.vocabulary import DEMOGRAPHIC
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.dates import column_dates
@@ -22,6 +22,40 @@ from hfsdr_core.tables.reading.column import Column
 MOST_SITES = 40
 _SHARE_LATEST, _LEAST_SHARE_LEFT = 0.2, 0.3
 _FEWEST_FOLLOWED = 10
+
+UNUSABLE = Topic(
+    "context-unusable",
+    Severity.STOP,
+    marked("{column:quoted} holds neither numbers nor a few categories."),
+    marked("Change its kind or its use."),
+    "--kind",
+)
+TWO_CHECKS = Topic(
+    "check-by-several",
+    Severity.STOP,
+    marked("The model is to be checked by {names:quoted}."),
+    marked("Choose one."),
+    "--check-by",
+)
+ONE_DATE = Topic(
+    "check-by-one-date",
+    Severity.STOP,
+    marked("{column:quoted} has no dates before its latest ones."),
+    marked("Check by another column."),
+    "--check-by",
+)
+SITE_COUNT = Topic(
+    "check-by-site-count",
+    Severity.STOP,
+    marked_plural(
+        "{column:quoted} has {count} value that {least} or more rows share, and a check by site "
+        "takes 2 to {most}.",
+        "{column:quoted} has {count} values that {least} or more rows share, and a check by site "
+        "takes 2 to {most}.",
+    ),
+    marked("Name a column of sites or of dates, or merge small sites."),
+    "--check-by",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,16 +108,11 @@ def context_of(
         for use in (Use.SCORE, Use.GROUP, Use.CHECK)
     )
     findings = [
-        _stop(each, "holds neither numbers nor a few categories", "Change its kind or its use.")
-        for each in (*scores, *groupings)
-        if each.measurement is None
+        UNUSABLE.ask(each.name) for each in (*scores, *groupings) if each.measurement is None
     ]
     sites = None
     if len(checks) > 1:
-        others = listed(quoted(each.name) for each in checks[1:])
-        findings.append(
-            _stop(checks[0], f"is to check the model by, as is {others}", "Choose one.")
-        )
+        findings.append(TWO_CHECKS.ask(checks[0].name, names=[each.name for each in checks]))
     elif checks:
         found = _latest(checks[0], plan, table, rows, outcomes) or _each_site(checks[0], rows)
         sites = found if isinstance(found, Sites) else None
@@ -107,10 +136,6 @@ def context_of(
         sites=sites,
     )
     return context, findings
-
-
-def _stop(report: ColumnReport, fault: str, remedy: str) -> Question:
-    return uncoded(report.name, f"{quoted(report.name)} {fault}.", Severity.STOP, remedy)
 
 
 def _latest(
@@ -138,7 +163,7 @@ def _latest(
             earlier = np.quantile(followed, 1 - _SHARE_LATEST, method="higher")
             cut = min(cut, max(earlier, np.quantile(days, _LEAST_SHARE_LEFT)))
     if not (days < cut).any():
-        return _stop(report, "has no dates before its latest ones", "Check by another column.")
+        return ONE_DATE.ask(report.name)
     month = str(np.datetime64(int(cut), "D").astype("datetime64[M]"))
     return Sites(report.name, True, (month,), np.where(entered >= cut, 0, -1))
 
@@ -149,11 +174,7 @@ def _each_site(report: ColumnReport, rows: Integers) -> Sites | Question:
     counts = np.bincount(identities[rows], minlength=identities.max() + 1)
     named = np.flatnonzero(counts[1:] >= SMALLEST_GROUP) + 1
     if not 2 <= len(named) <= MOST_SITES:
-        fault = (
-            f"has {counted(len(named), 'value')} that {SMALLEST_GROUP} or more rows share, and "
-            f"a check by site takes 2 to {MOST_SITES}"
-        )
-        return _stop(report, fault, "Name a column of sites or of dates, or merge small sites.")
+        return SITE_COUNT.ask(report.name, count=len(named), least=SMALLEST_GROUP, most=MOST_SITES)
     spellings = column.spellings()
     names = {identity: tidy(column.text(spellings[identity])) for identity in named.tolist()}
     ordered = sorted(

@@ -12,7 +12,7 @@ from hfsdr_core.language import marked
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Severity, Topic, Unanswered
+from hfsdr_core.questions import Accepted, Severity, Topic, Unanswered
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.cohort import Source
 from hfsdr_core.tables.patients.patient_key import guess_patient_key
@@ -38,6 +38,15 @@ SAME_TABLE = Topic(
         "and its figures would be flattered."
     ),
     marked("Use a table of other patients. The model's report has its own honest figures."),
+)
+OWN_FILE = Topic(
+    "own-file",
+    Severity.STOP,
+    marked(
+        "The model learnt from {table}, and cannot tell whether these rows of it were among its "
+        "patients."
+    ),
+    accept=marked("They are other patients"),
 )
 NOBODY_NEW = Topic(
     "nobody-new",
@@ -67,6 +76,7 @@ def independence_of(
     matches: Sequence[Match],
     left_out: Sequence[Source],
     here: Characteristics,
+    accepted: Accepted,
 ) -> Independence:
     """Return what is known of the table's independence, and stop if it clearly has none."""
     sources = model.card.sources
@@ -76,13 +86,15 @@ def independence_of(
     shares = [each.share for each in found if each.is_substantial]
     # Other rows of the model's own file, such as later patients, are no less new for that.
     are_others = not shares and any(each.is_ruled_out for each in found)
-    is_own_file = any(map(table.source.is_same, sources))
-    if not are_others and ((is_own_file and not shares) or _is_described_alike(model.card, here)):
+    is_own_file = any(map(table.as_read.source.is_same, sources))
+    is_whole = is_own_file and table.rows == table.as_read.rows
+    if not are_others and (is_whole or _is_described_alike(model.card, here)):
         raise Unanswered(SAME_TABLE.ask(table=table.path.name))
+    if is_own_file and not (are_others or shares or OWN_FILE.is_accepted(accepted)):
+        raise Unanswered(OWN_FILE.ask(table=table.path.name))
     if shares:
         share, names = round(max(*shares, 0.1), 1), [each.name for each in sources]
-        topic = SAME_TABLE if is_own_file and share >= 1 else SHARED_PATIENTS
-        raise Unanswered(topic.ask(share=share, table=table.path.name, sources=names))
+        raise Unanswered(SHARED_PATIENTS.ask(share=share, table=table.path.name, sources=names))
     # An equation was developed on patients of whom no sketch is known.
     return (
         Independence.NONE_RECOGNISED if are_others and not model.equation else Independence.UNKNOWN

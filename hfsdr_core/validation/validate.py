@@ -158,7 +158,9 @@ def validate(
     if np.isnan(threshold):
         threshold = default_threshold(cohort.outcomes.prevalence)
     evidence = _assess(cohort, risks, design, threshold, progress)
-    known = independence_of(model, table, matches, left_out, evidence.characteristics)
+    known = independence_of(
+        model, table, matches, left_out, evidence.characteristics, plan.accepted
+    )
     evidence = replace(evidence, design=replace(evidence.design, independence=known))
     moved = shifts(card, inputs)
     findings = still_open(

@@ -133,7 +133,7 @@ def test_later_patients_of_the_models_own_file_are_a_validation(train, hfsdr, tm
     train("--where", "seen<2020-06-01")
     options = tmp_path / "m.hfsdr", tmp_path / "own.csv", "--json", "--where"
     assert not hfsdr("validate", *options, "seen>=2020-06-01").json["same_table"]
-    assert hfsdr("validate", *options, "seen>=2019-01-01").json["same_table"]
+    assert "learnt from" in hfsdr("validate", *options, "seen>=2019-01-01").err
 
 
 def test_independence_that_is_not_known_is_not_asserted(hfsdr, tmp_path):

@@ -135,7 +135,7 @@ def test_a_joined_sheet_may_come_first_and_name_its_key_otherwise(train, hfsdr, 
     )
     assert found.json["model"]["inputs"] == ["age", "sbp"]
     assert train(study).json["model"] == found.json["model"]
-    assert hfsdr("validate", tmp_path / "m.hfsdr", path, "--json").json["rows"] == 900
+    assert "same table" in hfsdr("validate", tmp_path / "m.hfsdr", path).err
     hfsdr("score", tmp_path / "m.hfsdr", path, "--out", tmp_path / "scored.csv")
     assert pd.read_csv(tmp_path / "scored.csv").risk.count() == 900
 

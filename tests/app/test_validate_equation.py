@@ -72,7 +72,7 @@ def test_it_is_judged_on_eligible_patients_and_recalibrated_to_them(hfsdr, clini
     assert "event" in after["outcome"] and "10 years" in after["outcome"]
     assert hfsdr("predict", new, "age=80", *MAN[1:], "--json").json["risk"] is None
     assert load_model(new).card.recalibration.source.name == path.name
-    assert hfsdr("validate", new, path, "--visit", "first", "--json").json["same_table"]
+    assert "same table" in hfsdr("validate", new, path, "--visit", "first").err
 
     pipeline = pickle.loads(pickle.dumps(as_pipeline(load_model(new))))
     man = pd.DataFrame([dict(pair.split("=") for pair in MAN)])

@@ -188,9 +188,10 @@ def test_a_new_export_asks_only_about_what_changed(
     table.assign(ward=["a", "b"] * 125).to_csv(tmp_path / "new.csv", index=False)
 
     def answer(dialog):
-        choices = {change.column: choice for change, choice in dialog.choices.items()}
-        assert set(choices) == {"age", "years", "ward"} and not dialog.go_on.isEnabled()
-        choices["age"].set_value("years")
+        asked = {each.question.column: each for each in dialog.questions.notices}
+        assert set(asked) == {"age", "years", "ward"} and not dialog.go_on.isEnabled()
+        next(each for each in asked["age"].buttons if "years" in each.text()).click()
+        assert [each.question.column for each in dialog.questions.notices] == ["ward"]
         return dialog.go_on.isEnabled()
 
     answers.open_file, answers.run = tmp_path / "new.csv", answer

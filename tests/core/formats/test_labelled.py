@@ -133,8 +133,8 @@ def test_a_list_is_scored_by_its_labels_however_it_numbers_them(hfsdr, tmp_path)
         lines = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
         risks.append([float(row["risk"]) for row in csv.DictReader(lines)])
     assert risks[0] == risks[1] == risks[2]
-    first, second = (hfsdr("validate", model, each, "--json").json for each in (training, other))
-    assert first["estimate"]["auc"] == second["estimate"]["auc"]
+    # Only by reading its labels does a validation see that these are the training patients.
+    assert "same table" in hfsdr("validate", model, other).err
 
 
 @pytest.mark.parametrize(

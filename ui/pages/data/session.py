@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.progress import Progress
 from hfsdr_core.study.saved import is_study_file
-from hfsdr_core.study.saved.changes import Reopened, answered, read_for, reopen
 from hfsdr_core.study.saved.contents import SavedStudy
 from hfsdr_core.study.saved.file import beside_table, has_moved, load_study, moved_words
 from hfsdr_core.study.saved.kept import kept_study
+from hfsdr_core.study.saved.reopening import Reopened, read_for, reopen
 from hfsdr_core.tables.audit import Audit, audit_table
 from hfsdr_core.tables.outcome.values import likely_target
 from hfsdr_core.tables.plan import Plan
@@ -121,9 +121,9 @@ class Session(QObject):
 
     def _ask_about_changes(self, request: Request, reopened: Reopened) -> None:
         table = reopened.audit.table.as_read
-        dialog = ChangesDialog(self._page, table.path.name, reopened.changes)
+        dialog = ChangesDialog(self._page, reopened)
         if dialogs.run(dialog):
-            study = answered(reopened.study, dialog.answers)
+            study = reopened.settled(dialog.study)
             self._open_with(partial(reopen, study, table), request)
         elif dialog.afresh:
             self._open_with(partial(_audit_afresh, table, None), request)
