@@ -8,6 +8,7 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.schema.durations import parse_duration
 from hfsdr_core.schema.spelling import find_name
+from hfsdr_core.tables.patients.start_date import day_of
 from hfsdr_core.tables.plan import EVER, Plan
 
 _NONE = "none"
@@ -19,7 +20,8 @@ def add_time_options(parser: ArgumentParser) -> None:
     for option, metavar, explanation in (
         ("--within", "10y|6m|30d|ever", "the horizon; ever is the plain yes/no outcome"),
         ("--time", "COL", "follow-up beside a yes/no target; its unit from the header or --unit"),
-        ("--start", "COL", "the date of prediction"),
+        ("--start", "COL|DATE", "the date of prediction; a date such as 2015-01-31 is everyone's"),
+        ("--until", "DATE", "the records end that day; without a last contact, follow-up does too"),
         ("--last-seen", "COL", "the last contact, with a target that is a date"),
         (
             "--competing",
@@ -47,6 +49,9 @@ def with_time(plan: Plan, names: Sequence[str], args: Namespace) -> Plan:
         )
     if args.start is not None:
         plan = replace(plan, start=_column(args.start, names))
+    if args.until is not None:
+        day_of(args.until)
+        plan = replace(plan, until=args.until)
     if (text := args.competing) is not None:
         whole = find_name(text, names) is not None or "=" not in text
         column, _, values = (text, "", "") if whole else text.rpartition("=")

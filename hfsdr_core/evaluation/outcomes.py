@@ -20,6 +20,7 @@ class Outcomes:
     censoring: Censoring | None = None  # the follow-up that events and weights come from
     # Where rows were sampled by their outcome: how many each stands for. It is part of `weights`.
     sampling: Floats | None = None
+    presumed: bool = False  # whether `patients` only groups rows that are alike
 
     @classmethod
     def at_horizon(cls, censoring: Censoring, patients: Integers | None = None) -> "Outcomes":
@@ -38,7 +39,13 @@ class Outcomes:
             None if self.weights is None else self.weights[rows],
             None if self.censoring is None else self.censoring[rows],
             None if self.sampling is None else self.sampling[rows],
+            self.presumed,
         )
+
+    @property
+    def reported(self) -> "Outcomes":
+        """Return the outcomes to report counts from, in which alike rows are different patients."""
+        return replace(self, patients=None) if self.presumed else self
 
     def for_fitting(self) -> "Outcomes":
         """Return these rows with the weights to fit a model by, which owe nothing to other rows."""
@@ -52,7 +59,9 @@ class Outcomes:
             return self
         for censoring in (self.censoring, replace(self.censoring, groups=None)):
             if censoring.is_complete:
-                return Outcomes.at_horizon(censoring, self.patients)
+                return replace(
+                    Outcomes.at_horizon(censoring, self.patients), presumed=self.presumed
+                )
         return self
 
     @property

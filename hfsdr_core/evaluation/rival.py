@@ -110,7 +110,7 @@ def judge_rival(
         is_equation=is_equation,
         inverted=inverted,
         rows=len(outcomes),
-        patients=outcomes.count_patients(),
+        patients=outcomes.reported.count_patients(),
         observed=event_rate(theirs),
         threshold=threshold,
         thresholds=tuple(thresholds.tolist()),

@@ -154,8 +154,8 @@ def _group(
     stratum: Stratum, predictions: Predictions, ranks: Integers, threshold: float, hidden: bool
 ) -> Group:
     outcomes = predictions.outcomes
-    patients, cases = outcomes.count_patients(), outcomes.class_sizes[0]
-    if patients < SMALLEST_GROUP:
+    patients, cases = outcomes.reported.count_patients(), outcomes.reported.class_sizes[0]
+    if outcomes.count_patients() < SMALLEST_GROUP:
         return Group(stratum, None, None, None)
     if hidden or not has_both_classes(outcomes, np.ones(len(outcomes), bool)):
         return Group(stratum, patients, None, None)

@@ -17,6 +17,7 @@ class Timing:
     # When the event came, as a date or a length of time, where `time` may run on after it.
     event_time: str | None = None
     event_unit: str | None = None  # of `event_time`; None for dates
+    until: str | None = None  # the ISO date on which the records end
 
     @property
     def later_columns(self) -> tuple[str | None, ...]:

@@ -3,7 +3,7 @@
 import re
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import listed, marked, quoted, tr
 from hfsdr_core.schema.durations import DAYS_IN, duration_words, time_unit
 from hfsdr_core.schema.outcome import Outcome, Timing
 
@@ -72,6 +72,8 @@ def table_definition(outcome: Outcome) -> str:
     """Return a sentence on how the table records the outcome."""
     if outcome.timing and outcome.timing.event_date == outcome.column:
         return f"Column {outcome.column}: present where it has a date; absent where it is blank."
+    if outcome.timing and outcome.timing.event_time == outcome.column:
+        return tr("Column {name}: the time until the event; blank if none.", name=outcome.column)
     # Words that few patients share are not stored, and a side may have no others.
     present, absent = (
         listed(side, 20) or "any of several rare values"
@@ -81,14 +83,22 @@ def table_definition(outcome: Outcome) -> str:
 
 
 def timing_words(timing: Timing) -> str:
-    """Return a sentence on which columns give the follow-up."""
-    start = quoted(timing.start or "")
+    """Return a sentence or two on which columns give the follow-up."""
+    event = timing.event_date or timing.event_time
     if timing.time:
-        since = f", counted from {start}" if timing.start else ""
-        ended = f", and ends at {quoted(timing.event_time)}" if timing.event_time else ""
-        return f"Follow-up is {quoted(timing.time)}, in {timing.unit}{since}{ended}."
-    event = f"{quoted(timing.event_date)}, or else to " if timing.event_date else ""
-    return f"Follow-up runs from {start} to {event}{quoted(timing.last_seen or '')}."
+        words = marked("Follow-up is {time:quoted}, in {unit}.")
+        if timing.start:
+            words = marked("Follow-up is {time:quoted}, in {unit}, counted from {start:quoted}.")
+    elif timing.last_seen:
+        words = marked("Follow-up runs from {start:quoted} to {last_seen:quoted}.")
+    else:
+        words = marked("Follow-up runs from {start:quoted}.")
+    sentences = [tr(words, **vars(timing))]
+    if event:
+        sentences.append(tr("An event ends it, at {event:quoted}.", event=event))
+    if timing.until:
+        sentences.append(tr("The records end on {date}.", date=timing.until))
+    return " ".join(sentences)
 
 
 def _coded(outcome: Outcome) -> str:

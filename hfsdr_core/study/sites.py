@@ -47,7 +47,7 @@ def check_sites(cohort: Cohort, train: Train, progress: Progress) -> SiteCheck |
             stage = "Repeating the study without the latest patients"
         own = progress.part(number / len(parts), (number + 1) / len(parts)).named(stage)
         figures = _left_out(cohort, rows, train, own)
-        patients = cohort.outcomes.count_patients(rows)
+        patients = cohort.outcomes.reported.count_patients(rows)
         results.append(SiteResult(name, int(rows.sum()), patients, figures))
     return SiteCheck(sites.column, sites.by_date, tuple(results))
 

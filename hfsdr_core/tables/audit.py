@@ -21,6 +21,7 @@ from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role, audit_col
 from hfsdr_core.tables.meaning.measurement import suggest_words
 from hfsdr_core.tables.meaning.odd_readings import with_noughts_together
 from hfsdr_core.tables.meaning.specs import in_chosen_format, kind_of
+from hfsdr_core.tables.outcome.account import account_of
 from hfsdr_core.tables.outcome.leaks import backward_factors
 from hfsdr_core.tables.outcome.suspects import with_suspects
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, read_outcome
@@ -28,6 +29,7 @@ from hfsdr_core.tables.outcome.values import OutcomeMap
 from hfsdr_core.tables.outcome.weighting import weigh, without_unfollowed
 from hfsdr_core.tables.patients.patient_key import find_patient_key
 from hfsdr_core.tables.patients.repeats import (
+    Patients,
     repeated_rows,
     sort_out_patients,
     with_evident_visits,
@@ -86,14 +88,17 @@ def audit_table(
     outcome = None if target is None else read_outcome(replace(table, columns=tuple(columns)), plan)
     events = outcome.events if outcome else None
     labelled = np.arange(table.rows) if events is None else np.flatnonzero(~np.isnan(events))
-    if key := find_patient_key(columns, kinds, plan, progress):
-        kinds[key.name] = Kind.IDENTIFIER
-    compared = [c for c in columns if key is None or kinds[c.name] is not Kind.IDENTIFIER]
-    patients = sort_out_patients(
-        compared, key, labelled, plan.repeats is not Repeats.KEEP, progress
-    )
-    measured = [c for c in columns if kinds[c.name] in _MEASURED and c.name != target]
-    patients = with_evident_visits(measured, patients, progress)
+    try:
+        if key := find_patient_key(columns, kinds, plan, progress):
+            kinds[key.name] = Kind.IDENTIFIER
+        compared = [c for c in columns if key is None or kinds[c.name] is not Kind.IDENTIFIER]
+        remove = plan.repeats is not Repeats.KEEP
+        patients = sort_out_patients(compared, key, labelled, remove, progress)
+        later = outcome.columns if outcome else ()
+        measured = [c for c in columns if kinds[c.name] in _MEASURED and c.name not in later]
+        patients = with_evident_visits(measured, key, patients, progress)
+    except Unanswered as stop:
+        key, patients = None, Patients(labelled, None, (stop.question,))
     ill = None if events is None else events[patients.rows] == 1
     reports = []
     for place, column in enumerate(columns):
@@ -142,7 +147,9 @@ def audit_table(
     context, unusable = context_of(
         replace(table, columns=tuple(columns)), plan, reports, patients.rows, key, outcomes
     )
-    findings = still_open([*findings, *unusable], (*prepared.asked.accepted, *plan.accepted))
+    findings = still_open(
+        _in_order([*findings, *unusable]), (*prepared.asked.accepted, *plan.accepted)
+    )
 
     ready = None
     stopped = any(finding.severity is Severity.STOP for finding in findings)
@@ -170,7 +177,7 @@ def audit_table(
         prepared=prepared,
         rows=patients.rows,
         patient_key=key.name if key else None,
-        patients=len(values if patients.numbers is None else np.unique(patients.numbers)),
+        patients=patients.count,
         columns=tuple(reports),
         findings=tuple(findings),
         outcome=outcome,
@@ -178,6 +185,16 @@ def audit_table(
         inverted=bool(inversion),
         ready=ready,
     )
+
+
+def _in_order(findings: list[Question]) -> list[Question]:
+    """Put the account of the outcome first, and ask once what several steps have asked."""
+    stops = {(each.code, each.column, each.cause): each for each in findings if each.answers}
+    once = (
+        stops.get((each.code, each.column, each.cause), each) if each.answers else each
+        for each in findings
+    )
+    return list({id(each): each for each in (*account_of(findings), *once)}.values())
 
 
 def _inputs(

@@ -118,7 +118,8 @@ class Plan:
     recipes: tuple[Recipe, ...] = ()
     against: tuple[str, ...] = ()  # published equations to compare with, such as eq:pce
     within: str | None = None  # the horizon, such as 10y, or EVER
-    start: str | None = None  # the date of prediction
+    start: str | None = None  # the date of prediction: a column, or one ISO date for everyone
+    until: str | None = None  # the ISO date on which the records end
     time: str | None = None  # the length of follow-up; its choice or its header gives its unit
     last_seen: str | None = None  # the date of last contact
     competing: str | None = None  # death from another cause; empty if the table records none

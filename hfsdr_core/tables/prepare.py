@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,15 +16,19 @@ from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Question, Severity, Unanswered, question_of, uncoded
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.headers import is_redcap, names_patient
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.derived.columns import derive_columns, with_inherited_uses
+from hfsdr_core.tables.meaning.kinds import is_headed_as
 from hfsdr_core.tables.meaning.labels import with_labels
 from hfsdr_core.tables.outcome.blank_outcome import with_blank_as_no
-from hfsdr_core.tables.outcome.time_columns import likely_start
+from hfsdr_core.tables.outcome.intervals import merge_intervals
+from hfsdr_core.tables.outcome.values import map_outcome
 from hfsdr_core.tables.patients.concealment import revealed, sealed_choices, singles_out
 from hfsdr_core.tables.patients.conditions import leaves_nobody, rows_meeting
+from hfsdr_core.tables.patients.identity import PatientIndex
 from hfsdr_core.tables.patients.patient_key import guess_patient_key
-from hfsdr_core.tables.patients.redcap import merge_records
+from hfsdr_core.tables.patients.redcap import is_redcap, merge_records, without_unfilled_forms
+from hfsdr_core.tables.patients.start_date import find_start, with_start_date
 from hfsdr_core.tables.patients.visits import choose_visits
 from hfsdr_core.tables.plan import ColumnChoice, Condition, Join, Plan, Use, Visit
 from hfsdr_core.tables.plan_names import named_columns, spelled_as
@@ -88,6 +92,7 @@ def prepare(
     steps = _Steps(table.as_read, plan, progress or Progress())
     if is_redcap(steps.table.names):
         steps.merge_records()
+    steps.merge_intervals()
     if plan.joins:
         steps.join_all(trained)
     steps.derive()
@@ -104,13 +109,13 @@ class _Steps:
     """A table part of the way through `prepare`. Its rows are cut only at the end."""
 
     def __init__(self, table: Table, plan: Plan, progress: Progress) -> None:
-        self.table, self._as_read, self._progress = table, table, progress
-        self._plan = spelled_as(plan, table.names)
+        self._as_read, self._progress = table, progress
+        self.table, self._findings = without_unfilled_forms(with_start_date(table, plan))
+        self._plan = spelled_as(plan, self.table.names)
         self._rows: Integers = np.arange(table.rows)
         self._narrowings: dict[Condition | Visit | None, Narrowing] = {}
         self._joins: dict[Join, Joined] = {}
         self._late: list[str] = []
-        self._findings: list[Question] = []
         self._refusals: dict[Join | Condition | Visit, Question] = {}
 
     @contextmanager
@@ -122,11 +127,23 @@ class _Steps:
             self._refusals[step] = question_of(error)
 
     def merge_records(self) -> None:
-        records = merge_records(self.table, self._plan)
-        self.table, self._rows = records.table, np.arange(records.table.rows)
+        target = self._plan.target if self._plan.target in self.table.names else None
+        events = map_outcome(self.table.column(target), self._plan).events if target else None
+        records = merge_records(self.table, self._plan, events)
         self._late += records.late
-        self._findings.append(records.finding)
-        self._narrowings[None] = Narrowing(self.table.rows, self.table.rows)
+        self._merged(records.table, records.finding)
+
+    def merge_intervals(self) -> None:
+        with suppress(Unanswered):  # The audit asks about patient numbers that cannot be used.
+            if merged := merge_intervals(self.table, self._plan, lambda: self._patients):
+                table, self._plan, finding = merged
+                del self._key, self._patients
+                self._merged(table, finding)
+
+    def _merged(self, table: Table, finding: Question) -> None:
+        self.table, self._rows = table, np.arange(table.rows)
+        self._findings.append(finding)
+        self._narrowings[None] = Narrowing(table.rows, table.rows)
 
     def join_all(self, trained: Sequence[JoinRecord]) -> None:
         joins, reading = self._plan.joins, self._progress.part(0, 0.6)
@@ -234,18 +251,23 @@ class _Steps:
         if self._plan.start:
             return self._plan.start
         others = (c for c in self.table.columns if c.name not in self._plan.outcome_columns)
-        return column.name if (column := likely_start(others)) else None
+        try:
+            return column.name if (column := find_start(self.table, self._plan, others)) else None
+        except Unanswered as stop:
+            born = any(says("birth", name) for name in self.table.names)
+            ageless = born and not any(is_headed_as(name, "age") for name in self.table.names)
+            if ageless or self._plan.joins or self._plan.visit is not Visit.ALL:
+                self._findings.append(stop.question)
+            return None
 
     @cached_property
     def _key(self) -> Column | None:
         columns = self.table.columns
         key = guess_patient_key(columns, self._plan, self._progress)
         # A short list has too few rows to show it by its values.
-        return key or next((each for each in columns if names_patient(each.name)), None)
+        return key or next((each for each in columns if says("patient", each.name)), None)
 
     @cached_property
     def _patients(self) -> Integers:
         """Return each row's patient. A row without a number is a patient of its own."""
-        alone = -1 - np.arange(self.table.rows)
-        who = alone if self._key is None else self._key.identities[self._key.codes]
-        return np.where(who > 0, who, alone)
+        return PatientIndex(self._key).people if self._key else np.arange(self.table.rows)

@@ -25,6 +25,13 @@ def fill_role(
     """
     if stated is not None:
         return table.column(stated) if stated else None
+    return only_candidate(candidates, topic, answer, **facts)
+
+
+def only_candidate(
+    candidates: Iterable[Column], topic: Topic, answer: Callable[[Column], Answer], **facts: object
+) -> Column | None:
+    """Return the one column that can fill a role of which nothing is stated, or stop and ask."""
     different = distinct(candidates, _same_cells)
     if len(different) > 1:
         names = tuple(column.name for column in different)

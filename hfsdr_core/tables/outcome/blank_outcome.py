@@ -6,19 +6,34 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags
-from hfsdr_core.language import quoted
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.language import marked, tr
+from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import NO, category_key, counted
+from hfsdr_core.schema.spelling import NO, category_key
+from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.meaning.kinds import guess_kind
 from hfsdr_core.tables.outcome.values import MOST_OUTCOME_VALUES
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 
+BLANK_MAY_BE_NO = Topic(
+    "blank-may-be-no",
+    Severity.CAUTION,
+    marked("No value of {column:quoted} says no, and many of its rows are blank: {count}."),
+    marked("They are left out, unless a blank means no disease."),
+    step=Step.OUTCOME,
+)
+BLANK_TAKEN_AS_NO = Topic(
+    "blank-taken-as-no",
+    Severity.CAUTION,
+    marked(
+        "No value of {column:quoted} is left to say no, so its blank rows are taken as no: {count}."
+    ),
+    step=Step.OUTCOME,
+)
 # The value that an empty cell becomes. A model keeps it among those that mean no disease.
 BLANK = "(blank)"
-OPTION = "--negative blank"
 _WAYS_TO_SAY_BLANK = ("", "blank", BLANK)
 
 
@@ -50,19 +65,17 @@ def with_blank_as_no(table: Table, plan: Plan) -> tuple[Table, Plan, list[Questi
     noes = tuple(text for key, text in values.items() if key in (*NO, "0"))
     findings = []
     if not said:
-        name, rows = quoted(column.name), counted(empty, "row")
         # In a column of causes, those who are blank are the ones who lived.
         deaths = plan.competing_values if plan.positive and plan.competing == column.name else None
         ends = map(category_key, (*(plan.positive or ()), *(deaths or ())))
         if not values or not set(values) <= set(ends):
-            cause = f"The outcome {name} is blank in {rows}, and none of its values says no."
-            remedy = "If a blank means no disease, say so."
-            severity = Severity.STOP if len(values) == 1 else Severity.CAUTION
+            words, option = tr("A blank means no disease"), ("--negative", "blank")
+            answer = plan_answer(words, option, positive=None, negative=("blank",))
+            severity = Severity.STOP if len(values) == 1 else None
+            question = BLANK_MAY_BE_NO.ask(column.name, [answer], severity, count=empty)
             doubt = not noes and not plan.negative and 2 * empty > column.filled
-            return table, plan, [uncoded(column.name, cause, severity, remedy, OPTION)] * doubt
-        meant = "disease or another death" if deaths else "disease"
-        cause = f"Every value of {name} means {meant}, so its blanks ({rows}) are taken as no."
-        findings.append(uncoded(column.name, cause, Severity.CAUTION))
+            return table, plan, [question] * doubt
+        findings.append(BLANK_TAKEN_AS_NO.ask(column.name, count=empty))
     filled = column.with_cells(pc.if_else(_empty(column), BLANK, column.texts).take(column.codes))
     columns = tuple(filled if each is column else each for each in table.columns)
     positive = plan.positive and tuple(value for value in plan.positive if value != BLANK)

@@ -1,136 +1,185 @@
 """Deaths from other causes, after which a patient can no longer have the event."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.questions import Unanswered
-from hfsdr_core.schema.headers import names_good_news
+from hfsdr_core.language import marked, tr
+from hfsdr_core.questions import Answer, Question, Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.outcome import Outcome, Timing
-from hfsdr_core.schema.spelling import NO, category_key
-from hfsdr_core.tables.outcome.time_columns import holds_dates, names_death
-from hfsdr_core.tables.outcome.values import OutcomeMap, map_outcome
-from hfsdr_core.tables.plan import Plan
+from hfsdr_core.schema.spelling import category_key
+from hfsdr_core.schema.terms import means, says, without
+from hfsdr_core.tables.answers import plan_answer
+from hfsdr_core.tables.meaning.dates import column_dates
+from hfsdr_core.tables.outcome.follow_up_columns import outcome_stop
+from hfsdr_core.tables.outcome.values import map_outcome, plain_yes, values_of
+from hfsdr_core.tables.patients.start_date import is_dated
+from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import uncoded_stop
+from hfsdr_core.tables.roles import distinct
 
-OPTION = "--competing"
-_ALIVE = re.compile(
-    r"0|alive.*|living|well|none|no event|event.free|censor.*|lost.*|moved.*|withdr.*"
+WHICH_DEATHS = outcome_stop(
+    "which-deaths",
+    marked("It is not plain whether the patients' own deaths are recorded in {columns:quoted}."),
+    marked("A patient who dies first of another cause can no longer have the event."),
 )
+WHICH_VALUE_IS_DEATH = outcome_stop(
+    "which-value-is-death",
+    marked(
+        "It is not plain which values of {column:quoted} mean death from another cause. Its "
+        "values are {values:quoted}."
+    ),
+    option="--competing COL=V,..",
+)
+DEATH_BY_CUSTOM = Topic(
+    "death-by-custom",
+    Severity.CAUTION,
+    marked(
+        "Beside 0 and 1, {values:quoted} in {column:quoted} is taken as death from another cause."
+    ),
+    step=Step.OUTCOME,
+)
+DEATH_STOPS = (WHICH_DEATHS, WHICH_VALUE_IS_DEATH)
+_OF_A_DEATH = ("cause_of_death", "vital_status", "death", "alive")
 
 
 @dataclass(frozen=True, eq=False)
 class Deaths:
-    """The column that records deaths, as far as it is settled."""
+    """The column that records deaths, and who died by it."""
 
     column: Column
-    died: Flags | None  # (rows,); None if the column holds dates, each of which is a death
-    values: tuple[str, ...] = ()  # those that mean death
-    guessed: bool = False
+    died: Flags
+    values: tuple[str, ...] = ()  # those that mean death; none if any date or cause does
+    doubt: Question | None = None
 
-    def timing(self, timing: Timing) -> Timing:
-        """Return the timing with these deaths in it."""
-        return replace(timing, competing=self.column.name, competing_values=self.values)
+
+def names_death(text: str) -> bool:
+    """Tell whether a header or a status speaks of the patient's own death."""
+    return says("death", text) and not says("anothers_death", text)
 
 
 def find_deaths(
     table: Table, plan: Plan, outcome: Outcome, events: Floats, timing: Timing
 ) -> Deaths | None:
-    """Return the deaths that the analyst names, or else those that the table plainly records."""
+    """Return the deaths that are stated, or the only ones that the table records; or else ask."""
+    target = table.column(outcome.column)
     if plan.competing is not None:
         return _stated(table.column(plan.competing), plan, outcome) if plan.competing else None
-    target = table.column(outcome.column)
-    if words := tuple(value for value in outcome.negative if names_death(value)):
-        return replace(_read(target, words), guessed=True)
+    if words := tuple(filter(names_death, outcome.negative)):
+        return _among(target, words)
     others = tuple(value for value in outcome.negative if not _means_alive(value))
     if others and len(outcome.negative) > 1:
-        # By custom 0 is no ending, 1 the event, and each higher code an ending that precludes it.
-        if outcome.positive == ("1",) and "0" in outcome.negative:
-            return replace(_read(target, others), guessed=True)
-        raise uncoded_stop(
-            f"In {quoted(target.name)}, {listed(map(quoted, outcome.negative))} all stand for "
-            "no event. One of them may be death from another cause.",
-            "Say which, or that none is.",
-            f"{OPTION} COL=VALUE or {OPTION} none",
-            target.name,
-        )
-    found = []
-    for column in table.columns:
-        if column.name not in (target.name, timing.time, timing.start, timing.last_seen):
-            deaths = _plain(column)
+        if outcome.positive != ("1",) or "0" not in outcome.negative:
+            raise _which_value(target, others)
+        doubt = DEATH_BY_CUSTOM.ask(target.name, [_no_deaths()], values=others)
+        return Deaths(target, _among(target, others).died, others, doubt)
+    taken = (target.name, timing.start, *timing.later_columns)
+    beforehand = (Use.OFFER, Use.FORCE, Use.OTHER_TABLE)
+    free = [c for c in table.columns if c.name not in taken]
+    found, unread = {}, []
+    for column in (c for c in free if plan.choice(c.name).use not in beforehand):
+        if deaths := _read(column, plan, named=names_death(column.name) or _is_understood(column)):
             # A column of the event's own deaths says nothing of those who were spared it.
-            if deaths and (count := np.count_nonzero(_anyone(deaths) & (events == 0))):
-                found.append((count * (1.1 if deaths.died is None else 1), deaths))
-    return replace(max(found, key=lambda each: each[0])[1], guessed=True) if found else None
+            if (deaths.died & (events == 0)).any():
+                found[column] = deaths
+        elif _is_understood(column) and 2 <= column.different <= 4 and not _is_a_time(column):
+            unread.append(column)
+    sure = [c for c in found if _is_understood(c) or not names_death(c.name)]
+    if unread and not sure and not names_death(target.name):
+        raise _which_value(unread[0], tuple(values_of(unread[0])))
 
+    def is_part(whole: Column, part: Column) -> bool:
+        ours, theirs = (found[each].died[events == 0] for each in (whole, part))
+        return bool((theirs & ~ours).sum() <= 0.1 * theirs.sum())
 
-def values_of(column: Column) -> OutcomeMap:
-    """Return a status column's values with their rows, and what it plainly means, if anything."""
-    return map_outcome(column, Plan())
+    def fullness(column: Column) -> float:  # Dates tell more, though a few may be lacking.
+        return found[column].died[events == 0].sum() * (1.1 if is_dated(column) else 1)
+
+    different = distinct(sorted(sure or found, key=fullness, reverse=True), is_part)
+    if len(different) > 1 or (different and not sure):
+        answers = [*(_as_the_deaths(column.name) for column in different), _no_deaths()]
+        raise Unanswered(WHICH_DEATHS.ask(None, answers, columns=[c.name for c in different]))
+    return found[different[0]] if different else None
 
 
 def _stated(column: Column, plan: Plan, outcome: Outcome) -> Deaths | None:
-    name = quoted(column.name)
-    if not column.filled:
-        return None
-    if plan.competing_values:
-        deaths = _read(column, plan.competing_values)
-        if column.name == outcome.column and set(deaths.values) & set(outcome.positive):
-            raise _unclear(column, f"A value of {name} cannot be both the event and another death.")
+    own, values = column.name == outcome.column, plan.competing_values
+    if values:
+        deaths = _among(column, values)
+        if deaths.values and not (own and set(deaths.values) & set(outcome.positive)):
+            return deaths
+    elif not own and (deaths := _read(column, plan, named=True)):
         return deaths
-    if column.name != outcome.column and (plain := _plain(column, named=True)):
-        return plain
-    if column.different == 1 and _means_alive(column.text(int(np.argmin(column.blank)))):
+    if not own and column.different <= 1 and all(map(_means_alive, values_of(column))):
         return None
-    raise _unclear(column, f"It is not plain which values of {name} mean death from another cause.")
+    raise _which_value(
+        column, tuple(v for v in values_of(column) if not own or v in outcome.negative)
+    )
 
 
-def _plain(column: Column, *, named: bool = False) -> Deaths | None:
-    """Return the deaths in a column of dates, of yes and no, or of words such as "dead"."""
-    named = named or names_death(column.name)
-    if named and column.filled and holds_dates(column):
-        return Deaths(column, None)
-    if column.all_plain and not named:
+def _is_understood(column: Column) -> bool:
+    """Tell whether a header speaks of the patient's life or death, and of nothing else."""
+    name = column.name
+    named = any(says(term, name) for term in _OF_A_DEATH)
+    return named and not without(name, *_OF_A_DEATH, "about_a_death")
+
+
+def _is_a_time(column: Column) -> bool:
+    return says("span", column.name) and not says("last_contact", column.name)
+
+
+def _read(column: Column, plan: Plan, named: bool) -> Deaths | None:
+    """Return the deaths in dates, causes, ticks, yes and no, or words such as "dead"."""
+    name = column.name
+    if not column.filled or (not named and (column.all_plain or says("beforehand", name))):
         return None
-    if named and column.different == 1:  # a tick for the dead, and a blank for the living
-        filled, value = column.is_filled, column.text(int(np.argmin(column.blank)))
-        return None if _means_alive(value) or filled.all() else Deaths(column, filled, (value,))
-    mapped = values_of(column)
-    if words := tuple(value for value in mapped.values if names_death(value)):
-        return _read(column, words)
-    if named and mapped.outcome and not names_good_news(column.name):
-        # Under "vital status", 1 is as often alive as dead.
-        return None if "vital" in column.name.lower() else _read(column, mapped.outcome.positive)
+    if named and is_dated(column):
+        dated = (
+            ~np.isnan(column_dates(column, plan).days) | column.date_format.doubted[column.codes]
+        )
+        return None if says("alive", name) else Deaths(column, dated)
+    if named and (says("cause_of_death", name) or column.different == 1):
+        living = [_means_alive(text) or means("no_date", text) for text in column.texts.to_pylist()]
+        died = column.is_filled & ~np.array(living)[column.codes]
+        return None if died.all() or says("alive", name) else Deaths(column, died)
+    values = values_of(column)
+    if (words := tuple(filter(names_death, values))) and not says("anothers_death", name):
+        return _among(column, words)
+    # Under "vital status", 1 is as often alive as dead.
+    if named and not says("vital_status", name) and (sides := plain_yes(column)):
+        return _among(column, sides[says("alive", name) :][:1])
     return None
 
 
-def _read(column: Column, values: tuple[str, ...]) -> Deaths:
+def _among(column: Column, values: tuple[str, ...]) -> Deaths:
     if column.different == 1:
-        keys = {category_key(value) for value in values}
-        hits = np.array([column.key(place) in keys for place in range(len(column.texts))])
-        return Deaths(column, hits[column.codes], values)
+        same = {*map(category_key, values)} & {*map(category_key, values_of(column))}
+        return Deaths(column, column.is_filled & bool(same), values if same else ())
     mapped = map_outcome(column, Plan(positive=values))
     if mapped.outcome is None or mapped.events is None:
-        shown = listed(map(quoted, values))
-        raise _unclear(column, f"{shown} does not pick out the dead in {quoted(column.name)}.")
+        return Deaths(column, np.zeros(len(column.codes), bool))
     return Deaths(column, mapped.events == 1, mapped.outcome.positive)
 
 
-def _anyone(deaths: Deaths) -> Flags:
-    return deaths.column.is_filled if deaths.died is None else deaths.died
-
-
 def _means_alive(value: str) -> bool:
-    return (key := category_key(value)) in NO or bool(_ALIVE.fullmatch(key))
+    return category_key(value) == "0" or means("well", value) or means("lost", value)
 
 
-def _unclear(column: Column, cause: str) -> Unanswered:
-    if values := values_of(column).values:
-        cause += f" Its values are {listed(map(quoted, values), 10)}."
-    remedy = "Say which values mean death from another cause."
-    return uncoded_stop(cause, remedy, f"{OPTION} COL=V,..", column.name)
+def _which_value(column: Column, values: tuple[str, ...]) -> Unanswered:
+    answers = [*(_as_the_deaths(column.name, value) for value in values), _no_deaths()]
+    return Unanswered(WHICH_VALUE_IS_DEATH.ask(column.name, answers, values=[*values_of(column)]))
+
+
+def _as_the_deaths(name: str, value: str | None = None) -> Answer:
+    if value is None:
+        words = tr("Deaths are in {name:quoted}", name=name)
+        return plan_answer(words, ("--competing", name), competing=name, competing_values=None)
+    words, option = tr("{value:quoted} is a death", value=value), ("--competing", f"{name}={value}")
+    return plan_answer(words, option, competing=name, competing_values=(value,))
+
+
+def _no_deaths() -> Answer:
+    option = ("--competing", "none")
+    return plan_answer(tr("No deaths are recorded"), option, competing="", competing_values=None)

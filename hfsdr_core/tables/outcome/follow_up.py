@@ -1,221 +1,240 @@
-"""Reading each row's follow-up from a length of time or from dates.
+"""Reading each row's follow-up, in days from the prediction.
 
 A row whose follow-up cannot be told has no outcome: it never counts as healthy.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.evaluation.follow_up import Ending, FollowUp
-from hfsdr_core.language import quoted
-from hfsdr_core.questions import Question, Severity, Unanswered, uncoded
+from hfsdr_core.language import marked
+from hfsdr_core.questions import Question, Severity, Step, Topic, Unanswered, stop_at_first
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.durations import DAYS_IN, LONGEST_DAYS, time_unit
 from hfsdr_core.schema.outcome import Timing
-from hfsdr_core.schema.spelling import NO, counted, split_number
+from hfsdr_core.schema.spelling import split_number
+from hfsdr_core.schema.terms import means, says
 from hfsdr_core.tables.meaning.cell_findings import format_findings
 from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
+from hfsdr_core.tables.outcome.clues import time_of
 from hfsdr_core.tables.outcome.deaths import Deaths
-from hfsdr_core.tables.outcome.time_columns import holds_dates, time_of
+from hfsdr_core.tables.outcome.follow_up_columns import for_no_set_time, outcome_stop
+from hfsdr_core.tables.patients.start_date import day_of, is_dated
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import days_of, uncoded_stop
+from hfsdr_core.tables.refusal import days_of
+from hfsdr_core.tables.steps_taken import ISO_DATE
 
+
+def _caution(code: str, cause: str, remedy: str = "", option: str = "") -> Topic:
+    return Topic(code, Severity.CAUTION, cause, remedy, option, Step.OUTCOME)
+
+
+EARLIER_EVENT = _caution(
+    "earlier-event", marked("Rows left out, as the event came before the prediction: {count}.")
+)
+EVENT_AT_START = _caution(
+    "event-at-start", marked("Rows left out, as an event at time 0 seems to be older: {count}.")
+)
+ENDED_EARLIER = _caution(
+    "ended-earlier", marked("Rows left out, as follow-up ends before the prediction: {count}.")
+)
+JOINED_LATER = _caution(
+    "joined-later", marked("Rows left out, as {column:quoted} is after the prediction: {count}.")
+)
+OVER_A_CENTURY = _caution(
+    "over-a-century", marked("Rows left out, as follow-up would last over 100 years: {count}.")
+)
+AFTER_DEATH = _caution(
+    "event-after-death", marked("Rows left out, as the event follows the death: {count}.")
+)
+UNTIMED = _caution("untimed", marked("Rows left out, as {column:quoted} gives no time: {count}."))
+NOT_AT_RISK = _caution(
+    "not-at-risk",
+    marked(
+        "Most patients whose {column:quoted} is {value:quoted} were already ill, and no later "
+        "event is recorded for any of them. The rest of their rows are left out too: {count}."
+    ),
+)
+LATE_EVENTS = _caution(
+    "late-events",
+    marked(
+        "Many events came long after {column:quoted}. If events are heard of after that date, the "
+        "other patients were followed for longer too, and the risks will be too high."
+    ),
+    marked("If so, name the date up to which events are known."),
+    "--last-seen COL",
+)
+MOSTLY_UNTIMED = outcome_stop(
+    "mostly-untimed",
+    marked(
+        "{column:quoted} gives no time for {ill:.0%} of the rows with the event and {well:.0%} of "
+        "those without, so the risk within a time cannot be worked out."
+    ),
+    marked("Fill it in, choose another column, or give the day on which the records end."),
+    "--until DATE",
+)
+FILLED_WITH_ONE = Topic(
+    "filled-with-one",
+    Severity.STOP,
+    marked(
+        "{count} rows of {column:quoted} have {cell:quoted}, which is no time after the prediction."
+    ),
+    marked("If it means that the time is not known, leave those patients out."),
+    step=Step.OUTCOME,
+    accept=marked("It means that this did not happen"),
+)
 # If more of one class lack a time, those who are left no longer show how common the event is.
 _MOST_UNTIMED = 0.25
+_FILLER_SHARE = 0.1  # so many rows with one cell are no slips, nor patients who share a day
 _SPIKE = 5
 _FEWEST_EXPECTED = 3  # events, for none at all to be unlikely by chance
 _LONG_AFTER = 90  # days
-_DENIALS = (*NO, "alive", "living", "no event")
 _NINES = (99, 999, 9999, 99999, 999999, 99.9, 999.9)
 
 
 @dataclass(frozen=True, eq=False)
 class Followed:
-    """Every row of a table, with its follow-up."""
+    """The follow-up of every row of a table."""
 
     events: Floats  # 1 for an event at any time, 0 for none, NaN if the row cannot be used
     follow_up: FollowUp  # of no meaning where `events` is NaN
     entry: Floats | None  # the dates of prediction, in days since 1970
-    findings: tuple[Question, ...]
 
 
-def read_follow_up(
-    table: Table, plan: Plan, timing: Timing, events: Floats, deaths: Deaths | None
-) -> Followed:
-    """Return the follow-up of rows whose `events` are 1, 0 or NaN. `timing` must be complete."""
-    reading = _FollowUpReader(table, plan, events)
-    if timing.time:
-        days, died = reading.from_time(timing, deaths)
-    else:
-        days, died = reading.from_dates(timing, deaths)
-    column, ill = timing.time or timing.event_date or timing.last_seen, events == 1
-    early = (
-        "the event came before the date of prediction" if timing.start else "the time is negative"
-    )
-    reading.leave_out(ill & (days < 0), column, early)
-    reading.leave_out(
-        days < 0,
-        timing.time or timing.last_seen,
-        "follow-up ends before the date of prediction" if timing.start else early,
-    )
-    reading.leave_out(days > LONGEST_DAYS, column, "follow-up would last over 100 years")
-    # Studies write a time of 0 for those who were ill from the start.
-    on_day = np.bincount(days[ill & ~np.isnan(reading.events)].astype(int), minlength=2)
-    if on_day[0] >= _SPIKE * max(on_day[1:].max(), 1):
-        why = "the event is at time 0, and so seems to have come before the prediction"
-        reading.leave_out(ill & (days == 0), column, why)
-    reading.leave_out_not_at_risk(ill & (days <= 0) & np.isnan(reading.events))
-    endings = np.where(ill, Ending.EVENT, np.where(died, Ending.COMPETING, Ending.CENSORED))
-    usable = ~np.isnan(reading.events)
-    follow_up = FollowUp(np.where(usable, days, 0).astype(np.int32), endings.astype(np.int8))
-    return Followed(reading.events, follow_up, reading.entry, tuple(reading.findings))
-
-
-def dated_events(table: Table, plan: Plan, timing: Timing) -> tuple[Floats, tuple[Question, ...]]:
-    """Return 1 where the outcome's column has a date, 0 where it is blank or says no, else NaN."""
-    column = table.column(timing.event_date or "")
-    days = days_of(column, table, plan)
-    reading = _FollowUpReader(table, plan, (~np.isnan(days)).astype(float))
-    reading.leave_out_undated(column, days)
-    if timing.start and holds_dates(table.column(timing.start)):
-        early = days < reading.dates(timing.start)
-        reading.leave_out(early, column.name, "the event came before the date of prediction")
-    return reading.events, tuple(reading.findings)
-
-
-class _FollowUpReader:
+class FollowUpReader:
     """The rows that can still be used, and what has been said of the others."""
 
-    def __init__(self, table: Table, plan: Plan, events: Floats) -> None:
-        self._table, self._plan = table, plan
+    def __init__(self, table: Table, plan: Plan, timing: Timing, events: Floats) -> None:
+        self._table, self._plan, self._timing = table, plan, timing
         self.events = events.copy()
-        self.entry: Floats | None = None
         self.findings: list[Question] = []
 
-    def leave_out(self, rows: Flags, column: str | None, why: str) -> None:
-        if count := int(np.count_nonzero(rows & ~np.isnan(self.events))):
-            cause = f"Left out {counted(count, 'row')} where {why}."
-            self.findings.append(uncoded(column, cause, Severity.CAUTION))
-            self.events[rows] = np.nan
+    def read_own_times(self, name: str) -> None:
+        """Settle an outcome whose own column says when it came, and is blank if it did not."""
+        column = self._table.column(name)
+        self.events[:] = self._happened(column)
+        days = self._days(column)
+        self._leave_out(days < 0, EARLIER_EVENT, name)
+        self.events[(days > self._until) & (self.events == 1)] = 0
 
-    def leave_out_not_at_risk(self, already_ill: Flags) -> None:
-        """Leave out the rest of a group that was mostly ill already, if none has a later event.
+    def leave_out_negative_times(self) -> None:
+        """Leave out what no outcome can use, even one for no set time."""
+        if name := self._timing.time:
+            self._leave_out(self._table.column(name).readings < 0, ENDED_EARLIER, name)
 
-        Where only a first event is recorded, their history would otherwise seem to protect them.
-        """
-        for column in self._table.columns if already_ill.any() else ():
-            if column.different != 2:
-                continue
-            levels = np.where(column.is_filled, column.identities[column.codes], -1)
-            for level in np.unique(levels[already_ill & column.is_filled]):
-                group, usable = levels == level, ~np.isnan(self.events)
-                rest, others = self.events[group & usable], self.events[~group & usable]
-                expected = len(rest) * others.sum() / max(len(others), 1)
-                mostly_ill = np.count_nonzero(group & already_ill) >= len(rest)
-                # A column that only restates the outcome puts every event among the others.
-                spared = not rest.any() and not others.all()
-                if mostly_ill and spared and expected >= _FEWEST_EXPECTED:
-                    value = quoted(column.text(column.codes[group.argmax()]))
-                    why = (
-                        f"{quoted(column.name)} is {value}: most such patients were already ill, "
-                        "and no later event is recorded for any of them"
-                    )
-                    self.leave_out(group, column.name, why)
+    def read(self, deaths: Deaths | None) -> Followed:
+        """Return the days to the event, else to death, else to the last contact."""
+        timing, ill = self._timing, self.events == 1
+        end, event = timing.time or timing.last_seen, timing.event_date or timing.event_time
+        if timing.start and (not timing.time or self._entry is None):
+            self._require(self._begins, timing.start)
+        self._leave_out_unregistered()
+        days = self._days(self._table.column(end)) if end else np.full(len(ill), np.nan)
+        died, death_days = self._deaths(deaths)
+        if timing.time or says("left", end or ""):
+            # A patient whose follow-up ended long before their death was lost first.
+            died = died & ~(death_days > days + max(DAYS_IN[timing.unit or "days"], 31))
+        ends = np.where(
+            died & ~np.isnan(death_days) & (np.isnan(days) | (not timing.time)), death_days, days
+        )
+        ends = np.where(np.isnan(ends) & ~died & ~ill, self._until, ends)
+        if event:
+            event_days = self._days(self._table.column(event))
+            if timing.time and event != self._plan.target:
+                event_days = np.fmin(event_days, days)
+            elif not timing.time:
+                self._leave_out(ill & (event_days > death_days), AFTER_DEATH, event)
+                if (ill & (event_days > ends + _LONG_AFTER)).sum() > 0.1 * ill.sum():
+                    self.findings.append(LATE_EVENTS.ask(end))
+            ends = np.where(ill, event_days, ends)
+            self._require(np.where(ill, ends, 0), event)
+        self._require(ends, end or self._plan.target or "")
+        over = ends > self._until
+        ill, died, ends = ill & ~over, died & ~over, np.where(over, self._until, ends)
+        self.events[over & (self.events == 1)] = 0
+        self._leave_out_impossible(ends, ill, event or end, end)
+        endings = np.where(ill, Ending.EVENT, np.where(died, Ending.COMPETING, Ending.CENSORED))
+        whole_days = np.where(np.isnan(self.events), 0, ends).astype(np.int32)
+        return Followed(self.events, FollowUp(whole_days, endings.astype(np.int8)), self._entry)
 
-    def dates(self, name: str) -> Floats:
-        return days_of(self._table.column(name), self._table, self._plan)
+    @cached_property
+    def _entry(self) -> Floats | None:
+        if not (self._timing.start and is_dated(start := self._table.column(self._timing.start))):
+            return None
+        if self._timing.time:  # The dates only help to weigh the rows, and are no reason to stop.
+            return column_dates(start, self._plan, self._table.columns).days
+        return days_of(start, self._table, self._plan)
 
-    def leave_out_undated(self, column: Column, days: Floats) -> None:
-        """Leave out the rows without the event in which a cell holds neither a date nor a no."""
-        undated = np.isnan(days) & (self.events == 0)
-        if (undated & column.is_filled).any():
-            undated &= column_dates(column, self._plan, self._table.columns).unreadable
-            noes = [at for at in np.unique(column.codes[undated]) if column.key(at) in _DENIALS]
-            why = f"{quoted(column.name)} is filled in, but not with a date"
-            self.leave_out(undated & ~np.isin(column.codes, noes), column.name, why)
+    @cached_property
+    def _begins(self) -> Floats:
+        """Return each row's start as a date, or else on the clock of its time."""
+        timing = self._timing
+        if timing.start and timing.unit and self._entry is None:
+            return self._lengths(self._table.column(timing.start), timing.unit)
+        return np.zeros(len(self.events)) if self._entry is None else self._entry
 
-    def from_dates(self, timing: Timing, deaths: Deaths | None) -> tuple[Floats, Flags]:
-        """Return the days to the event, else to death, else to the last contact; and who died."""
-        assert timing.start and timing.last_seen
-        ill, ends = self.events == 1, self.dates(timing.last_seen)
-        self.entry = self.dates(timing.start)
-        self._require(self.entry, timing.start, "date")
-        died, death_dates = np.zeros(len(ill), bool), np.nan * ends
-        if deaths and deaths.died is None:
-            death_dates = self._death_dates(deaths.column)
-            died = ~np.isnan(death_dates)
-            ends = np.where(died, death_dates, ends)
-        elif deaths and deaths.died is not None:
-            died = deaths.died
-        if timing.event_date:
-            event_dates = self.dates(timing.event_date)
-            self._require(event_dates, timing.event_date, "date", among=ill)
-            self.leave_out(event_dates > death_dates, timing.event_date, "the event follows death")
-            self._note_late_events(ill & (event_dates > ends + _LONG_AFTER), timing.last_seen)
-            ends = np.where(ill, event_dates, ends)
-        self._require(ends, timing.last_seen, "date")
-        return ends - self.entry, died
+    @cached_property
+    def _until(self) -> Floats:
+        """Return the days to the end of the records, or NaN if that is not given."""
+        if self._plan.until and self._entry is not None:
+            return day_of(self._plan.until) - self._entry
+        return np.full(len(self.events), np.nan)
 
-    def from_time(self, timing: Timing, deaths: Deaths | None) -> tuple[Floats, Flags]:
-        """Return the days of follow-up, and who died at their end."""
-        assert timing.time and timing.unit
-        ends = self._lengths(self._table.column(timing.time), timing.unit)
-        self._require(ends, timing.time, "length of time")
-        start = self._table.column(timing.start) if timing.start else None
-        begins: Floats = np.zeros(len(ends))
-        if start and holds_dates(start):
-            # The dates only help to weigh the rows, so they are no reason to stop.
-            self.entry = column_dates(start, self._plan, self._table.columns).days
-        elif start:
-            begins = self._lengths(start, timing.unit)
-            self._require(begins, start.name, "length of time")
-        if timing.event_time:
-            ends = np.where(self.events == 1, np.fmin(ends, self._until_event(timing)), ends)
+    def _days(self, column: Column) -> Floats:
+        """Return the days from each row's prediction to its date or its time in this column."""
+        if is_dated(column):
+            dates = days_of(column, self._table, self._plan)
+            return dates - (np.nan if self._entry is None else self._entry)
+        timing = self._timing
+        unit = (timing.event_unit if column.name == timing.event_time else None) or timing.unit
+        return self._lengths(column, unit or "days") - (self._begins if self._entry is None else 0)
+
+    def _happened(self, column: Column) -> Floats:
+        """Return 1 where a column says when, 0 where it is blank or says no, and else NaN."""
+        if is_dated(column):
+            timed = ~np.isnan(days_of(column, self._table, self._plan))
+            odd = column_dates(column, self._plan, self._table.columns).unreadable
+        else:
+            timed = ~np.isnan(column.readings)
+            odd = column.is_filled & ~timed
+        noes = [at for at in np.unique(column.codes[odd]) if means("well", column.text(at))]
+        odd = odd & ~np.isin(column.codes, noes)
+        counts = np.bincount(column.codes[odd | (self._days(column) < 0)], minlength=1)
+        if (count := int(counts.max())) > max(_FILLER_SHARE * len(odd), _SPIKE):
+            if not FILLED_WITH_ONE.is_accepted(self._plan.accepted, column.name):
+                cell = column.text(int(counts.argmax()))
+                raise Unanswered(FILLED_WITH_ONE.ask(column.name, count=count, cell=cell))
+            real = column.codes != counts.argmax()
+            timed, odd = timed & real, odd & real
+        self._leave_out(
+            odd & (self.events != 1) | odd & (column.name == self._plan.target),
+            UNTIMED,
+            column.name,
+        )
+        return np.where(odd, np.nan, timed)
+
+    def _deaths(self, deaths: Deaths | None) -> tuple[Flags, Floats]:
+        """Return who died, and after how many days, where a column says."""
+        unknown = np.full(len(self.events), np.nan)
         if deaths is None:
-            return ends - begins, np.zeros(len(ends), bool)
-        died, death_days = deaths.died, np.full(len(ends), np.nan)
-        if died is None:
-            dates = self._death_dates(deaths.column)
-            died = ~np.isnan(dates)
-            death_days = death_days if self.entry is None else dates - self.entry
-        elif (own := time_of(deaths.column.name, 1.0 * died, self._table.columns)) is not None:
-            death_days = self._lengths(own, timing.unit)
-        # A patient whose follow-up ended long before their death was lost first.
-        later = death_days > ends + max(DAYS_IN[timing.unit], 31)
-        return ends - begins, died & ~later
-
-    def _until_event(self, timing: Timing) -> Floats:
-        assert timing.event_time
-        if timing.event_unit:
-            return self._lengths(self._table.column(timing.event_time), timing.event_unit)
-        return self.dates(timing.event_time) - self.dates(timing.start or "")
-
-    def _note_late_events(self, late: Flags, last_seen: str) -> None:
-        if (count := int(late.sum())) > 0.1 * np.count_nonzero(self.events == 1):
-            cause = (
-                f"{counted(count, 'event')} came long after {quoted(last_seen)}. If events are "
-                "heard of after that date, the other patients were followed for longer too, and "
-                "the risks will be too high."
-            )
-            remedy = "If so, name the date up to which events are known."
-            self.findings.append(uncoded(last_seen, cause, Severity.CAUTION, remedy, "--last-seen"))
-
-    def _death_dates(self, column: Column) -> Floats:
-        dates = self.dates(column.name)
-        self.leave_out_undated(column, dates)
-        return dates
+            return np.zeros(len(unknown), bool), unknown
+        column = deaths.column
+        if is_dated(column):
+            died = self._happened(column) == 1
+            return died, np.where(died, self._days(column), np.nan)
+        own = self._timing.time and time_of(column.name, 1.0 * deaths.died, self._table.columns)
+        return deaths.died, self._days(own) if own else unknown
 
     def _lengths(self, column: Column, unit: str) -> Floats:
         """Return a column in whole days. A unit that is typed in a cell goes before `unit`."""
         plain = Measurement(column.name, Kind.NUMBER)
-        for finding in format_findings(column, plain, self._plan.choice(column.name)):
-            if finding.severity is Severity.STOP:
-                raise Unanswered(finding)
+        stop_at_first(format_findings(column, plain, self._plan.choice(column.name)))
         scales = np.full(len(column.texts), DAYS_IN[unit])
         for place in np.flatnonzero(~np.isnan(column.numbers)) if column.typed_units else ():
             found = split_number(column.text(int(place)), column.decimal or ".,")
@@ -226,16 +245,52 @@ class _FollowUpReader:
         numbers = np.where(np.isin(column.numbers, codes), np.nan, column.numbers)
         return np.floor(numbers * scales + 1e-6)[column.codes]
 
-    def _require(self, values: Floats, name: str, what: str, among: Flags | None = None) -> None:
+    def _require(self, values: Floats, name: str) -> None:
         """Leave out the rows that lack a value, unless so many do that the rest would mislead."""
-        lacking = np.isnan(values) if among is None else np.isnan(values) & among
-        ill, well = self.events == 1, self.events == 0
-        shares = [lacking[side].mean() if side.any() else 0.0 for side in (ill, well)]
-        if abs(shares[0] - shares[1]) > _MOST_UNTIMED or min(shares) > 1 - _MOST_UNTIMED:
-            cause = (
-                f"{quoted(name)} has no {what} for {shares[0]:.0%} of the rows with the event and "
-                f"{shares[1]:.0%} of those without, so the risk within a time cannot be worked out."
-            )
-            remedy = "Fill it in for every patient, choose another column, or set no horizon."
-            raise uncoded_stop(cause, remedy, "--within ever", name)
-        self.leave_out(lacking, name, f"{quoted(name)} has no {what}")
+        lacking = np.isnan(values)
+        sides = self.events == 1, self.events == 0
+        ill, well = (float(lacking[side].mean()) if side.any() else 0.0 for side in sides)
+        if abs(ill - well) > _MOST_UNTIMED or min(ill, well) > 1 - _MOST_UNTIMED:
+            raise Unanswered(MOSTLY_UNTIMED.ask(name, [for_no_set_time()], ill=ill, well=well))
+        self._leave_out(lacking, UNTIMED, name)
+
+    def _leave_out(self, rows: Flags, topic: Topic, column: str | None, **facts: str) -> None:
+        if count := int(np.count_nonzero(rows & ~np.isnan(self.events))):
+            self.findings.append(topic.ask(column, count=count, **facts))  # type: ignore[arg-type]
+            self.events[rows] = np.nan
+
+    def _leave_out_unregistered(self) -> None:
+        """Leave out those who were not yet patients on a day that is everyone's start."""
+        for column in self._table.columns if ISO_DATE.fullmatch(self._timing.start or "") else ():
+            if means("joined", column.name) and is_dated(column):
+                self._leave_out(self._days(column) > 0, JOINED_LATER, column.name)
+
+    def _leave_out_impossible(
+        self, days: Floats, ill: Flags, event: str | None, end: str | None
+    ) -> None:
+        self._leave_out(ill & (days < 0), EARLIER_EVENT, event)
+        self._leave_out(days < 0, ENDED_EARLIER, end)
+        self._leave_out(days > LONGEST_DAYS, OVER_A_CENTURY, end)
+        # Studies write a time of 0 for those who were ill from the start.
+        on_day = np.bincount(days[ill & ~np.isnan(self.events)].astype(int), minlength=2)
+        if on_day[0] >= _SPIKE * max(on_day[1:].max(), 1):
+            self._leave_out(ill & (days == 0), EVENT_AT_START, event)
+        if (already_ill := ill & (days <= 0) & np.isnan(self.events)).any():
+            for column in (column for column in self._table.columns if column.different == 2):
+                self._leave_out_not_at_risk(column, already_ill)
+
+    def _leave_out_not_at_risk(self, column: Column, already_ill: Flags) -> None:
+        """Leave out the rest of a group that was mostly ill already, if none has a later event.
+
+        Where only a first event is recorded, their history would otherwise seem to protect them.
+        """
+        levels = np.where(column.is_filled, column.identities[column.codes], -1)
+        for level in np.unique(levels[already_ill & column.is_filled]):
+            group, usable = levels == level, ~np.isnan(self.events)
+            rest, others = self.events[group & usable], self.events[~group & usable]
+            expected = len(rest) * others.sum() / max(len(others), 1)
+            mostly_ill = np.count_nonzero(group & already_ill) >= len(rest)
+            # A column that only restates the outcome puts every event among the others.
+            if mostly_ill and not rest.any() and not others.all() and expected >= _FEWEST_EXPECTED:
+                value = column.text(column.codes[group.argmax()])
+                self._leave_out(group, NOT_AT_RISK, column.name, value=value)

@@ -1,6 +1,5 @@
 """The outcome with its time: whether a table needs a horizon, and whether it can bear it."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,28 +7,71 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.follow_up import Ending, FollowUp
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.questions import Question, Severity, Unanswered, question_of, uncoded
+from hfsdr_core.language import marked, tr
+from hfsdr_core.questions import Answer, Question, Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.durations import DAYS_IN, duration_text, duration_words, whole_days
 from hfsdr_core.schema.outcome import Outcome, Timing
-from hfsdr_core.schema.outcome_words import timing_words
-from hfsdr_core.schema.spelling import category_key, counted
-from hfsdr_core.tables.outcome.deaths import OPTION as COMPETING_OPTION
-from hfsdr_core.tables.outcome.deaths import Deaths, find_deaths, values_of
-from hfsdr_core.tables.outcome.follow_up import Followed, dated_events, read_follow_up
-from hfsdr_core.tables.outcome.time_columns import holds_dates, names_death
-from hfsdr_core.tables.outcome.timing import find_timing
-from hfsdr_core.tables.outcome.values import OutcomeMap, map_outcome, outcome_events, stored_outcome
+from hfsdr_core.schema.spelling import category_key
+from hfsdr_core.schema.terms import means, says
+from hfsdr_core.tables.answers import plan_answer
+from hfsdr_core.tables.outcome.account import EVENT_TIMES, follow_up_lines
+from hfsdr_core.tables.outcome.deaths import find_deaths, names_death
+from hfsdr_core.tables.outcome.follow_up import Followed, FollowUpReader
+from hfsdr_core.tables.outcome.follow_up_columns import (
+    NO_UNIT,
+    find_timing,
+    for_no_set_time,
+    outcome_stop,
+)
+from hfsdr_core.tables.outcome.values import (
+    MOST_OUTCOME_VALUES,
+    OutcomeMap,
+    map_outcome,
+    outcome_events,
+    stored_outcome,
+    values_of,
+)
 from hfsdr_core.tables.patients.repeats import Patients
+from hfsdr_core.tables.patients.start_date import is_dated
 from hfsdr_core.tables.plan import EVER, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import uncoded_stop
 
-_LOST = re.compile(
-    "lost( to follow[ -]?up)?|ltfu|withdr[ae]wn?( consent)?|drop(ped)? ?out|moved( away)?|emigrated"
+NO_FOLLOW_UP = outcome_stop(
+    "no-follow-up",
+    marked(
+        "A risk within {horizon} needs each patient's follow-up, and no column plainly gives it."
+    ),
+    marked("Name that column. If all were followed for that long, no horizon is needed."),
+    "--time COL",
 )
+NO_HORIZON = outcome_stop(
+    "no-horizon",
+    marked("Patients were followed for different lengths of time, so a risk needs a horizon."),
+    marked("Choose the time within which the risk is wanted."),
+    "--within TIME",
+)
+TOO_LONG = outcome_stop(
+    "horizon-too-long",
+    marked(
+        "Too few patients were followed for {horizon} to estimate the risk by then: {reached} of "
+        "{rows}."
+    ),
+    marked("Choose a shorter time, or check the column of follow-up."),
+)
+AT_ANY_TIME = Topic(
+    "at-any-time",
+    Severity.CAUTION,
+    marked(
+        "The outcome is an event at any time during follow-up. Its risks are for no stated time, "
+        "and hold only for patients who are followed as long as these were."
+    ),
+    option="--within TIME",
+    step=Step.OUTCOME,
+)
+_USUAL_HORIZONS = (30, 365, 1826, 3652)
 _SAME_LENGTH, _NEARLY_ALL = 0.98, 0.97
+_MOST_TRIALS = 6  # answers that are tried, to show what each would give
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +89,9 @@ class TimedOutcome(OutcomeMap):
         """Return the columns that tell what became of the patients, and so are never inputs."""
         timing = self.timing or Timing()
         later = {self.column, *timing.later_columns}
+        # A time on the follow-up's own clock is no input, unless it is the patient's age.
         clock = timing.time and self.followed and self.followed.entry is None
+        clock = clock and not says("an_age", timing.start or "")
         return {name for name in (*later, timing.start if clock else None) if name}
 
     def stored(self, table: Table, patients: Patients) -> Outcome:
@@ -60,12 +104,6 @@ class TimedOutcome(OutcomeMap):
             outcome = replace(outcome, timing=replace(timing, competing_values=values))
         return outcome
 
-    @property
-    def asks_of_deaths(self) -> bool:
-        """Tell whether training waits for a word on deaths from other causes."""
-        stops = (finding for finding in self.findings if finding.severity is Severity.STOP)
-        return any(stop.option.startswith(COMPETING_OPTION) for stop in stops)
-
     @cached_property
     def follow_up(self) -> FollowUp | None:
         """Return the follow-up of every row that can be used."""
@@ -74,49 +112,68 @@ class TimedOutcome(OutcomeMap):
 
 
 def read_outcome(table: Table, plan: Plan, mapped: OutcomeMap | None = None) -> TimedOutcome:
-    """Read the plan's target with its time. `mapped` is its values, if they are settled."""
-    target = table.column(plan.target or "")
-    dated = target.different > 2 and holds_dates(target)
-    if dated:
-        mapped = OutcomeMap({}, Outcome(target.name, (), ()), None)
-    mapped = mapped or _map_status(table, target, plan)
-    timing = None
-    if dated or mapped.events is not None:
-        timing = find_timing(table, plan, target, mapped.events)
-    positive = mapped.outcome.positive if mapped.outcome else None
-    untimed = TimedOutcome(**vars(mapped), column=target.name, positive=positive, timing=timing)
-    reading = _OutcomeReader(untimed, table, plan)
-    try:
-        reading.settle()
-    except Unanswered as refusal:
-        reading.update(question_of(refusal), outcome=None)
-    return reading.result
+    """Read the plan's target with its time. `mapped` is its values, if they are settled.
+
+    If a question stops that, each of its answers says what it would give.
+    """
+    timed = _OutcomeReader(table, plan, mapped).read()
+    stop = next(iter(timed.findings), None)
+    if not (stop and stop.severity is Severity.STOP and 1 < len(stop.answers) <= _MOST_TRIALS):
+        return timed
+    if stop.topic is not NO_HORIZON:
+        trials = (_OutcomeReader(table, each.change(plan), mapped).read() for each in stop.answers)
+        answers = (
+            _giving(answer, trial.follow_up, trial.outcome and trial.outcome.within_days)
+            for answer, trial in zip(stop.answers, trials, strict=True)
+        )
+        stop = replace(stop, answers=tuple(answers))
+    return replace(timed, findings=(stop, *timed.findings[1:]))
 
 
-def sound_horizon_words(follow_up: FollowUp) -> str:
-    """Return the longest horizon that enough patients reach, rounded down to a usual length."""
-    days = follow_up.longest_horizon
-    for unit, least in (("years", 3), ("months", 6)):
-        if (amount := int((days + 1) / DAYS_IN[unit] - 1e-9)) >= least:
-            return duration_words(whole_days(amount, unit))
-    return duration_words(days)
+def within(days: int) -> Answer:
+    """Return the answer that chooses this horizon."""
+    words, text = tr("Within {horizon}", horizon=duration_words(days)), duration_text(days)
+    return plan_answer(words, ("--within", text), within=text)
 
 
-def too_long(follow_up: FollowUp, horizon: int, column: str | None) -> Unanswered | None:
-    """Return the refusal of a horizon that too few of these rows reach."""
+def sound_horizons(follow_up: FollowUp) -> list[Answer]:
+    """Return the longest horizon that enough rows reach, after the usual length just below it."""
+    longest = days = follow_up.longest_horizon
+    for unit, least in (("months", 6), ("years", 3)):
+        if (amount := int((longest + 1) / DAYS_IN[unit] - 1e-9)) >= least:
+            days = min(whole_days(amount, unit), longest)
+    return [within(each) for each in dict.fromkeys((days, longest)) if each]
+
+
+def too_long(follow_up: FollowUp, horizon: int, column: str | None) -> Question | None:
+    """Return the stop for a horizon that too few of these rows reach."""
     if follow_up.reaches(horizon):
         return None
-    reached, longest = int(np.count_nonzero(follow_up.days >= horizon)), follow_up.longest_horizon
-    cause = (
-        f"Too few patients were followed for {duration_words(horizon)} to estimate the risk by "
-        f"then: {reached:,} of {len(follow_up):,}."
-    )
-    if not longest:
-        return uncoded_stop(cause, "Collect more patients, or check the times.", column=column)
-    words = sound_horizon_words(follow_up)
-    exact = "" if words == duration_words(longest) else f", or {longest:,} days to be exact"
-    remedy = f"The longest sound horizon is {words}{exact}."
-    return uncoded_stop(cause, remedy, f"--within {duration_text(longest)}", column)
+    reached, words = int(np.count_nonzero(follow_up.days >= horizon)), duration_words(horizon)
+    answers = sound_horizons(follow_up)
+    return TOO_LONG.ask(column, answers, horizon=words, reached=reached, rows=len(follow_up))
+
+
+def _giving(answer: Answer, follow_up: FollowUp | None, horizon: int | None) -> Answer:
+    """Add the risk that an answer gives or, without a horizon, how long patients are followed."""
+    if not follow_up:
+        return answer
+    if horizon:
+        risk = follow_up.incidence().take(horizon, mode="clip")
+        words = tr("{answer}: a risk of {risk:.1%}", answer=answer.words, risk=risk)
+    else:
+        years = np.median(follow_up.days) / DAYS_IN["years"]
+        words = tr("{answer}: followed for {years:.2g} years", answer=answer.words, years=years)
+    return replace(answer, words=words)
+
+
+def _own_timing(target: Column) -> Timing | None:
+    """Return the timing of an outcome that is the date of the event, or the time until it."""
+    if target.different > 2 and is_dated(target):
+        return Timing(event_date=target.name)
+    many = len(target.frequencies[0]) > MOST_OUTCOME_VALUES
+    timed = many and says("any_length", target.name) and says("until", target.name)
+    return Timing(event_time=target.name) if timed else None
 
 
 def _map_status(table: Table, target: Column, plan: Plan) -> OutcomeMap:
@@ -137,50 +194,79 @@ def _map_status(table: Table, target: Column, plan: Plan) -> OutcomeMap:
 class _OutcomeReader:
     """Settles an outcome step by step, so that a question leaves in place all that came before."""
 
-    def __init__(self, result: TimedOutcome, table: Table, plan: Plan) -> None:
-        self.result, self._table, self._plan = result, table, plan
+    def __init__(self, table: Table, plan: Plan, mapped: OutcomeMap | None) -> None:
+        target = table.column(plan.target or "")
+        self._table, self._plan = table, replace(plan, target=target.name)
+        self._own = _own_timing(target)
+        if self._own:
+            note, outcome = EVENT_TIMES.ask(target.name), Outcome(target.name, (), ())
+            mapped = OutcomeMap({}, outcome, 1.0 * target.is_filled, (note,))
+        mapped = mapped or _map_status(table, target, plan)
+        positive = mapped.outcome.positive if mapped.outcome else None
+        self.result = TimedOutcome(**vars(mapped), column=target.name, positive=positive)
 
-    def update(self, *findings: Question, **fields: object) -> None:
-        ranked = sorted(
-            (*self.result.findings, *findings), key=lambda f: f.severity is not Severity.STOP
-        )
+    def read(self) -> TimedOutcome:
+        try:
+            self._settle()
+        except Unanswered as stop:
+            self._update(stop.question, outcome=None)
+        return self.result
+
+    def _update(self, *findings: Question, **fields: object) -> None:
+        ranked = sorted((*self.result.findings, *findings), key=lambda finding: finding.rank)
         self.result = replace(self.result, findings=tuple(ranked), **fields)  # type: ignore[arg-type]
 
-    def settle(self) -> None:
-        outcome, timing, plan = self.result.outcome, self.result.timing, self._plan
-        if outcome is None:
+    def _settle(self) -> None:
+        table, plan, outcome, events = (
+            self._table,
+            self._plan,
+            self.result.outcome,
+            self.result.events,
+        )
+        if events is None:
+            return
+        timing, question = find_timing(table, plan, self._own, events)
+        timing = timing and replace(timing, until=plan.until, competing=plan.competing)
+        self._update(timing=timing)
+        if outcome is None or (timing is None and not plan.horizon_days):
             return
         if timing is None:
-            if plan.horizon_days:
-                raise self._no_time()
-            return
-        if timing.event_date == outcome.column:
-            events, findings = dated_events(self._table, plan, timing)
-            cause = (
-                f"In {quoted(outcome.column)}, a date is the event "
-                f"({counted(int(np.nansum(events)), 'row')}), and a blank is none."
-            )
-            self.update(uncoded(outcome.column, cause), *findings, events=events)
-        if plan.within == EVER:
-            self._at_any_time(outcome, timing)
-            return
-        outcome = self._with_the_lost(outcome)
-        if plan.within is None and not timing.unit and timing.time and self._same_length(timing):
-            return
-        self._check_complete(timing)
+            horizon = duration_words(plan.horizon_days or 0)
+            raise Unanswered(NO_FOLLOW_UP.ask(outcome.column, [for_no_set_time()], horizon=horizon))
+        if plan.within != EVER:
+            outcome = self._with_the_lost(outcome)
+            if (
+                question
+                and question.topic is NO_UNIT
+                and not plan.within
+                and self._is_equal(timing)
+            ):
+                return
+            if question:
+                raise Unanswered(question)
         assert self.result.events is not None
+        reader = FollowUpReader(table, plan, timing, self.result.events)
+        if self._own:
+            reader.read_own_times(outcome.column)
+        if plan.within == EVER:
+            reader.leave_out_negative_times()
+            findings = (*reader.findings, AT_ANY_TIME.ask(outcome.column))
+            self._update(*findings, events=reader.events, outcome=replace(outcome, timing=timing))
+            return
         if plan.competing:
-            column = self._table.column(plan.competing)
-            self.update(timing=replace(timing, competing=column.name))
-            self.update(death_values=tuple(values_of(column).values))
-        deaths = find_deaths(self._table, plan, outcome, self.result.events, timing)
-        timing = (
-            deaths.timing(timing) if deaths else replace(timing, competing=plan.competing and "")
+            self._update(death_values=tuple(values_of(table.column(plan.competing))))
+        deaths = find_deaths(table, plan, outcome, reader.events, timing)
+        timing = replace(timing, competing=plan.competing and "")
+        if deaths:
+            timing = replace(timing, competing=deaths.column.name, competing_values=deaths.values)
+            values = tuple(values_of(deaths.column)) if deaths.values else ()
+            self._update(*filter(None, [deaths.doubt]), timing=timing, death_values=values)
+        followed = reader.read(deaths)
+        lines = follow_up_lines(timing, any(map(names_death, (outcome.column, *outcome.positive))))
+        self._update(
+            *reader.findings, *lines, timing=timing, followed=followed, events=followed.events
         )
-        followed = read_follow_up(self._table, plan, timing, self.result.events, deaths)
-        self.update(*followed.findings, timing=timing, followed=followed, events=followed.events)
-        self.update(*self._notes(timing, deaths))
-        self.update(outcome=replace(outcome, within_days=self._horizon(timing), timing=timing))
+        self._update(outcome=replace(outcome, within_days=self._horizon(timing), timing=timing))
 
     def _horizon(self, timing: Timing) -> int:
         """Return the horizon that is chosen, or the time for which everyone was followed."""
@@ -191,35 +277,18 @@ class _OutcomeReader:
         if horizon is None:
             longest = int(follow_up.days.max(initial=0))
             if not longest or not _are_equal(spared, longest):
-                raise self._unequal(column, follow_up)
+                usual = [days for days in _USUAL_HORIZONS if follow_up.reaches(days)][-2:]
+                answers = [_giving(within(days), follow_up, days) for days in usual]
+                answers = answers or sound_horizons(follow_up)
+                raise Unanswered(NO_HORIZON.ask(column, [*answers, for_no_set_time()]))
             horizon = int(np.median(spared))
         if (limit := follow_up.reached_as(horizon)) < horizon and follow_up.reaches(limit):
             days, endings = followed.follow_up.days, followed.follow_up.endings
             days = np.where((days == limit) & (endings == Ending.CENSORED), horizon, days)
-            self.update(followed=replace(followed, follow_up=FollowUp(days, endings)))
+            self._update(followed=replace(followed, follow_up=FollowUp(days, endings)))
         elif stop := too_long(follow_up, horizon, column):
-            raise stop
+            raise Unanswered(stop)
         return horizon
-
-    def _at_any_time(self, outcome: Outcome, timing: Timing) -> None:
-        """Keep the plain yes/no outcome, in which a row with a negative time still has no place."""
-        if self._plan.competing:  # of no account here, but still no input
-            self.update(timing=replace(timing, competing=self._plan.competing))
-        assert self.result.events is not None
-        if timing.time:
-            time = self._table.column(timing.time)
-            if (negative := (time.readings < 0) & ~np.isnan(self.result.events)).any():
-                cause = (
-                    f"Left out {counted(int(negative.sum()), 'row')} where the time is negative."
-                )
-                events = np.where(negative, np.nan, self.result.events)
-                self.update(uncoded(time.name, cause, Severity.CAUTION), events=events)
-        cause = (
-            "The outcome is an event at any time during follow-up. Its risks are for no stated "
-            "time, and hold only for patients who are followed as long as these were."
-        )
-        self.update(uncoded(outcome.column, cause, Severity.CAUTION, option="--within"))
-        self.update(outcome=replace(outcome, timing=timing))
 
     def _with_the_lost(self, outcome: Outcome) -> Outcome:
         """Count a status such as "lost" or "died" as no event, now that its time is known."""
@@ -228,94 +297,17 @@ class _OutcomeReader:
             value
             for value in self.result.values
             if value not in (*outcome.positive, *outcome.negative)
-            if _LOST.fullmatch(key := category_key(value)) or names_death(value) or key in named
+            if means("lost", value) or names_death(value) or category_key(value) in named
         )
         if lost:
             outcome = replace(outcome, negative=(*outcome.negative, *lost))
-            self.update(events=outcome_events(self._table.column(outcome.column), outcome))
+            self._update(events=outcome_events(self._table.column(outcome.column), outcome))
         return outcome
 
-    def _same_length(self, timing: Timing) -> bool:
-        time = self._table.column(timing.time or "")
-        lengths = time.readings
+    def _is_equal(self, timing: Timing) -> bool:
+        """Tell whether all were followed equally long, so that the unit does not matter."""
+        lengths = self._table.column(timing.time or self.result.column).readings
         return _are_equal(lengths[self.result.events == 0], float(np.nanmax(lengths, initial=0)))
-
-    def _check_complete(self, timing: Timing) -> None:
-        """Ask for whatever is still needed to work out each row's follow-up."""
-        name = quoted(self.result.column)
-        if timing.time and not timing.unit:
-            time = self._table.column(timing.time)
-            cause = (
-                f"{quoted(time.name)} gives each patient's follow-up, up to "
-                f"{np.nanmax(time.numbers, initial=0):g}, but does not say in what unit."
-            )
-            option = f"--unit '{time.name}=days'"
-            raise self._ask(time.name, cause, "Say whether days, weeks, months or years", option)
-        if timing.time:
-            return
-        if not timing.event_date and not timing.last_seen:
-            cause = f"Several columns could be the follow-up of {name}."
-            raise self._ask(None, cause, "Say which it is", "--time")
-        if not timing.start:
-            cause = f"The follow-up of {name} is in dates, but it is not plain on which it starts."
-            raise self._ask(None, cause, "Name the date of the visit", "--start")
-        if not timing.last_seen:
-            cause = (
-                f"It is not plain until when patients without the event in {name} were followed."
-            )
-            raise self._ask(None, cause, "Name the date of last contact", "--last-seen")
-        if not timing.event_date and not (self._plan.last_seen or self._plan.time):
-            cause = (
-                f"Patients were followed until {quoted(timing.last_seen)}, but no column gives "
-                f"the date of the event in {name}."
-            )
-            remedy = "If follow-up ended at the event, name that column as the last contact"
-            raise self._ask(None, cause, remedy, "--last-seen")
-
-    def _ask(self, column: str | None, cause: str, remedy: str, option: str) -> Unanswered:
-        if self._plan.within is None:
-            remedy += ", and choose the time within which the risk is wanted"
-            option += " with --within, or --within ever for no set time"
-        return uncoded_stop(cause, f"{remedy}.", option, column or self.result.column)
-
-    def _no_time(self) -> Unanswered:
-        cause = (
-            f"A risk within {duration_words(self._plan.horizon_days or 0)} needs each patient's "
-            "follow-up, and no column plainly gives it."
-        )
-        remedy = "Name that column. If all were followed for that long, no horizon is needed."
-        return uncoded_stop(cause, remedy, "--time, or --within ever", self.result.column)
-
-    def _unequal(self, column: str | None, follow_up: FollowUp) -> Unanswered:
-        cause = (
-            f"By {quoted(column or '')}, patients were followed for different lengths of time, so "
-            "a risk needs a horizon."
-        )
-        remedy = "Choose the time within which the risk is wanted"
-        if follow_up.longest_horizon:
-            remedy += f", up to {sound_horizon_words(follow_up)}"
-        option = "--within, such as 1y, 6m or 30d, or ever for no set time"
-        return uncoded_stop(cause, f"{remedy}.", option, column)
-
-    def _notes(self, timing: Timing, deaths: Deaths | None) -> list[Question]:
-        notes = [uncoded(timing.time or timing.last_seen, timing_words(timing))]
-        if deaths:
-            self.update(
-                death_values=() if deaths.died is None else tuple(values_of(deaths.column).values)
-            )
-            which = listed(map(quoted, deaths.values)) or "A date"
-            cause = (
-                f"{which} in {quoted(deaths.column.name)} is taken as death from another cause: "
-                "a patient who dies first can no longer have the event."
-            )
-            asked = "Is that right? If not, name another column, or none." * deaths.guessed
-            severity = Severity.CAUTION if deaths.guessed else Severity.NOTE
-            notes.append(
-                uncoded(
-                    deaths.column.name, cause, severity, asked, COMPETING_OPTION * deaths.guessed
-                )
-            )
-        return notes
 
 
 def _are_equal(lengths: Floats | Integers, longest: float) -> bool:

@@ -1,7 +1,6 @@
 """Which values of the outcome column mean disease."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,34 +10,46 @@ import numpy as np
 from hfsdr_core.arrays import Floats
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.outcomes import Outcomes
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.language import marked, tr, trn
+from hfsdr_core.questions import Answer, Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind, Level, Measurement
-from hfsdr_core.schema.headers import names_good_news
 from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.schema.spec import ColumnSpec
-from hfsdr_core.schema.spelling import NO, YES, category_key, code_of, counted, tidy
+from hfsdr_core.schema.spelling import NO, YES, category_key, code_of, tidy
+from hfsdr_core.schema.terms import means, says
+from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.meaning.measurement import may_be_stored
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
+from hfsdr_core.tables.outcome.account import EVENT_VALUES
 from hfsdr_core.tables.patients.repeats import Patients
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.cells import read_cells
 from hfsdr_core.tables.reading.column import Column
 
 MOST_OUTCOME_VALUES = 20
-# Unless the analyst names them, these are rows without an outcome rather than healthy patients.
-_UNDECIDED = re.compile(
-    r"un(k|kn|known|clear|certain|sure|determined|confirmed|adjudicated|verified|available)"
-    r"|(not|never) (yet )?(known|done|sure|asked|stated|reported|assessed|applicable|evaluable"
-    r"|adjudicated|documented|traced|reached|contacted|followed( up)?)|no (data|answer|info\w*"
-    r"|follow ?up|contact|response|record)|do(n't| not) know|dk|nk|n/k|nd|n\.d|ni|nr|pending|tbd"
-    r"|inconclusive|indeterminate|equivocal|los[st]( to (follow ?up|fu))?|ltfu|refused|declined"
-    r"|withdr[ae]wn?( consent)?|drop(ped)? ?out|moved( away)?|emigrated|#.*|\?+"
-    r"|unbekannt|unklar|k\.a|keine angabe|inconnue?|ne sait pas|desconocido|no sabe|desconhecido"
-    r"|ignorado|sconosciuto|onbekend|okänd|ukjent|nieznany|неизвестно|нет данных"
-    r"|不详|未知|不明|失访|-9+|(77+|88+|99+)"
+NO_TWO_GROUPS = Topic(
+    "outcome-not-two-groups",
+    Severity.STOP,
+    marked(
+        "{column:quoted} does not divide the patients into those with and without disease. Its "
+        "number of different values is {count}."
+    ),
+    marked("Choose a column that does, in a table with patients of both kinds."),
+    step=Step.OUTCOME,
 )
-_USUAL_TARGETS = ("target", "outcome", "disease", "class", "label", "event", "diagnosis", "num")
+WHICH_VALUES, NO_SUCH_VALUE, ONE_SIDED = (
+    Topic(
+        code, Severity.STOP, cause, marked("Its values are {values:quoted}."), option, Step.OUTCOME
+    )
+    for option in ["--positive V,.. or --negative V,.."]
+    for code, cause in (
+        ("which-values", marked("It is not plain which values of {column:quoted} mean disease.")),
+        ("no-such-value", marked("The outcome {column:quoted} has no value {value:quoted}.")),
+        ("one-sided", marked("In {column:quoted}, one value must mean disease and another not.")),
+    )
+)
+_NO_ANSWER = (-9, -99, -999, -9999, 77, 777, 88, 888, 99, 999, 7777, 8888, 9999)
+_MOST_ANSWERS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,38 +73,38 @@ def outcome_events(column: Column, outcome: Outcome) -> Floats:
 def likely_target(columns: Iterable[Column]) -> str | None:
     """Return a column whose header plainly calls it the outcome, to offer first."""
     for column in columns:
-        if column.name.casefold() in _USUAL_TARGETS and 2 <= column.different <= 5:
+        if means("usual_target", column.name) and 2 <= column.different <= 5:
             return column.name
     return None
 
 
 def map_outcome(column: Column, plan: Plan) -> OutcomeMap:
-    name = quoted(column.name)
+    """Divide a column's values into disease and no disease, as is stated or plain; or else ask."""
     if not 2 <= column.different <= MOST_OUTCOME_VALUES:
-        cause = (
-            f"The outcome {name} has {counted(column.different, 'different value')}, so it does "
-            "not divide the patients into those with and without disease."
-        )
-        remedy = "Choose a column that does, in a table with patients of both kinds."
-        return OutcomeMap({}, None, None, (uncoded(column.name, cause, Severity.STOP, remedy),))
-    values = _values(column)
+        return OutcomeMap({}, None, None, (NO_TWO_GROUPS.ask(column.name, count=column.different),))
+    values = values_of(column)
     decided = _decided(column, values)
 
-    def unsettled(cause: str, remedy: str = "Say which of them mean disease.") -> OutcomeMap:
+    def unsettled(topic: Topic, value: str = "") -> OutcomeMap:
         # The checks for leaks need only two groups, not to know which is ill.
         first = min(decided, key=lambda value: (value != "0", -values[value]), default="")
         trial = Outcome(column.name, tuple(v for v in decided if v != first), (first,))
-        shown = listed((f"{quoted(v)} ({rows:,})" for v, rows in values.items()), 10)
-        cause = f"{cause} Its values are {shown}."
-        stop = uncoded(column.name, cause, Severity.STOP, remedy, "--positive or --negative")
+        answers = [as_disease(each, values[each]) for each in decided]
+        answers = answers if 1 < len(answers) <= _MOST_ANSWERS else []
+        if len(decided) > 2 and (first == "0" or means("well", first)):
+            words = tr("All but {value:quoted} are disease", value=first)
+            answers.append(
+                plan_answer(words, ("--negative", first), positive=None, negative=(first,))
+            )
+        stop = topic.ask(column.name, answers, values=list(values), value=value)
         return OutcomeMap(values, None, outcome_events(column, trial), (stop,))
 
     positive: tuple[str, ...]
     proposed = plan.positive is None and plan.negative is None
     if proposed:
-        plain = _plain_positive(column.name, decided)
+        plain = _plain_positive(column, decided)
         if plain is None:
-            return unsettled(f"It is not plain which values of the outcome {name} mean disease.")
+            return unsettled(WHICH_VALUES)
         positive, negative = (plain,), tuple(value for value in decided if value != plain)
     else:
         (positive, lost), (negative, lost_too) = (
@@ -102,27 +113,41 @@ def map_outcome(column: Column, plan: Plan) -> OutcomeMap:
         # A grade that no patient has is harmless. A mistyped word would make its patients healthy.
         typos = [text for text in (*lost, *lost_too) if not _is_code(text)]
         if (lost or lost_too) and (not positive + negative or (typos and len(decided) > 2)):
-            return unsettled(
-                f"The outcome {name} has no value {quoted((typos or lost or lost_too)[0])}."
-            )
+            return unsettled(NO_SUCH_VALUE, (typos or lost or lost_too)[0])
         rest = tuple(value for value in decided if value not in positive + negative)
         positive = rest if plan.positive is None else positive
         negative = _surely_healthy(rest, positive, values) if plan.negative is None else negative
     if not positive or not negative or set(positive) & set(negative):
-        return unsettled(
-            f"The values of the outcome {name} are not divided into disease and no disease.",
-            "Mark at least one as disease, and leave at least one as no disease.",
-        )
+        return unsettled(ONE_SIDED)
     outcome = Outcome(column.name, positive, negative)
-    sides = (
-        f"{listed(map(quoted, side), 10)} ({counted(sum(values[v] for v in side), 'row')})"
-        for side in (positive, negative)
-    )
-    note = uncoded(column.name, "In {}, disease is {}; no disease is {}.".format(name, *sides))
+    note = EVENT_VALUES.ask(column.name, positive=positive, negative=negative)
     return OutcomeMap(values, outcome, outcome_events(column, outcome), (note,), proposed)
 
 
-def _values(column: Column) -> dict[str, int]:
+def as_disease(value: str, rows: int) -> Answer:
+    """Return the answer that makes this value, which so many rows have, the disease."""
+    words = trn(
+        "{value:quoted} is disease ({count} row)",
+        "{value:quoted} is disease ({count} rows)",
+        rows,
+        value=value,
+    )
+    return plan_answer(words, ("--positive", value), positive=(value,), negative=None)
+
+
+def plain_yes(column: Column) -> tuple[str, ...]:
+    """Return how a column of yes and no, or of 1 and 0, spells the two; nothing for any other."""
+    values = _decided(column, values_of(column))
+    if values == ["0", "1"]:
+        return "1", "0"
+    sides = (*_find(["yes"], values)[0], *_find(["no"], values)[0]) if len(values) == 2 else ()
+    return sides if len(sides) == 2 else ()
+
+
+def values_of(column: Column) -> dict[str, int]:
+    """Return the values of a status in order, with their rows; none if it has too many."""
+    if column.different > MOST_OUTCOME_VALUES:
+        return {}
     rows, spellings = Counter[str](), dict[str, str]()
     for place in column.commonest_first:
         if not column.blank[place]:
@@ -150,7 +175,8 @@ def _decided(column: Column, values: dict[str, int]) -> list[str]:
     return [
         value
         for value in values
-        if not _UNDECIDED.fullmatch(category_key(value))
+        if not (means("unknown", value) or means("lost", value) or value.startswith(("#", "?")))
+        and code_of(value) not in _NO_ANSWER
         and not (len(values) > 2 and code_of(value) in codes)
         and not (stray and value in words)
     ]
@@ -189,13 +215,15 @@ def stored_outcome(column: Column, outcome: Outcome, patients: Patients) -> Outc
     return replace(outcome, positive=positive, negative=negative)
 
 
-def _plain_positive(name: str, values: list[str]) -> str | None:
-    if len(values) != 2 or names_good_news(name):
-        return None
-    if values == ["0", "1"]:
-        return "1"
-    yes, no = (_find([word], values)[0] for word in ("yes", "no"))
-    return yes[0] if yes and no else None
+def _plain_positive(column: Column, values: list[str]) -> str | None:
+    """Return the yes of yes and no, unless the header makes it good news; or the dead."""
+    dead = [value for value in values if means("death", value)]
+    if len(values) == 2 and len(dead) == 1 and any(means("alive", value) for value in values):
+        return dead[0]
+    headers = (column.name, column.labels.title)
+    either_way = ("good_news", "censored", "vital_status")
+    doubt = any(says(term, header) for term in either_way for header in headers)
+    return None if doubt else next(iter(plain_yes(column)), None)
 
 
 def _find(stated: Iterable[str], values: Iterable[str]) -> tuple[tuple[str, ...], list[str]]:

@@ -6,23 +6,43 @@ from dataclasses import replace
 import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
-from hfsdr_core.evaluation.censoring import Censoring, Factor, censoring_by, unfollowed_rows
-from hfsdr_core.evaluation.incidence import summarise_follow_up
+from hfsdr_core.evaluation.censoring import Factor, censoring_by, unfollowed_rows
 from hfsdr_core.evaluation.outcomes import Outcomes
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.questions import Question, Severity, question_of, uncoded
+from hfsdr_core.language import marked, tr
+from hfsdr_core.questions import Question, Severity, Topic
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.durations import duration_words
-from hfsdr_core.schema.spelling import counted, number_text
+from hfsdr_core.schema.spelling import number_text
+from hfsdr_core.schema.terms import says
+from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.meaning.kinds import MOST_LEVELS
-from hfsdr_core.tables.outcome.time_columns import names_site
-from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, sound_horizon_words, too_long
+from hfsdr_core.tables.outcome.account import COUNTED, COUNTED_IN_ROWS, WITH_DISEASE, ending_lines
+from hfsdr_core.tables.outcome.follow_up_columns import outcome_stop
+from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, sound_horizons, too_long
 from hfsdr_core.tables.patients.repeats import Patients
-from hfsdr_core.tables.plan import Plan, Use
+from hfsdr_core.tables.plan import Plan, Use, Visit
 from hfsdr_core.tables.reader import Table
 
+UNFOLLOWED = Topic(
+    "unfollowed-group",
+    Severity.CAUTION,
+    marked(
+        "{column:quoted} cannot be an input. Hardly any patient with {group} in it was followed "
+        "for {horizon}, so a model would see only those of them who fell ill."
+    ),
+    marked("To use it, leave those patients out, or choose a shorter time."),
+)
+SHARED_FOLLOW_UP = outcome_stop(
+    "shared-follow-up",
+    marked(
+        "All of a patient's rows have the same {column:quoted}, so it cannot be the follow-up from "
+        "each visit."
+    ),
+    marked("Keep each patient's first visit, or name the column with the time of each visit."),
+    "--start COL",
+)
 _SAMPLE_ROWS = 50_000
 
 
@@ -37,8 +57,14 @@ def weigh(
     if timed is None or timed.outcome is None or timed.events is None:
         return None, []
     rows, horizon, followed = patients.rows, timed.outcome.within_days, timed.followed
+    topic = COUNTED if patients.count == len(rows) else COUNTED_IN_ROWS
+    counted = topic.ask(count=patients.count, rows=len(rows))
     if horizon is None or followed is None:
-        return Outcomes(timed.events[rows] == 1, patients.numbers), []
+        ill = timed.events[rows] == 1
+        share = WITH_DISEASE.ask(
+            timed.column, count=int(ill.sum()), share=ill.sum() / max(len(ill), 1)
+        )
+        return patients.of(Outcomes(ill)), [counted, share]
     factors = [
         Factor(each.name, column, ordered=each.kind is Kind.NUMBER)
         for each, column in zip(measurements, values.T, strict=True)
@@ -47,7 +73,7 @@ def weigh(
     for column in table.columns:
         if (
             column.name not in inputs
-            and names_site(column.name)
+            and says("site", column.name)
             and column.different <= MOST_LEVELS
         ):
             sites = np.unique(column.identities, return_inverse=True)[1][column.codes[rows]]
@@ -55,11 +81,10 @@ def weigh(
     if followed.entry is not None and timed.timing and timed.timing.start:
         factors.append(Factor(timed.timing.start, followed.entry[rows], True, is_input=False))
     censoring = censoring_by(followed.follow_up[rows], horizon, factors)
-    outcomes = Outcomes.at_horizon(censoring, patients.numbers)
     # Without its copies, the table may be too short after all.
-    refusal = too_long(censoring.follow_up, horizon, timed.column)
-    stops = (question_of(refusal) if refusal else None, _shared_follow_up(timed, patients))
-    return outcomes, [*filter(None, stops), _summary(timed, censoring)]
+    stops = too_long(censoring.follow_up, horizon, timed.column), _shared_follow_up(timed, patients)
+    findings = [*filter(None, stops), counted, *ending_lines(timed.column, censoring)]
+    return patients.of(Outcomes.at_horizon(censoring)), findings
 
 
 def without_unfollowed(
@@ -79,36 +104,38 @@ def without_unfollowed(
         factor = Factor(report.name, values, ordered=report.kind is Kind.NUMBER)
         if (short := unfollowed_rows(follow_up, horizon, factor)) is None:
             return report
-        cause = (
-            f"Hardly any patient whose {quoted(report.name)} "
-            f"{_group_words(report.measurement, values[short], values)} was followed for "
-            f"{duration_words(horizon)}, so a model would see only those of them who fell ill."
+        wanted = plan.choice(report.name).use in (Use.OFFER, Use.FORCE)
+        question = UNFOLLOWED.ask(
+            report.name,
+            sound_horizons(follow_up[short])[:1],
+            Severity.STOP if wanted else None,
+            group=_group_words(report.measurement, values[short], values),
+            horizon=duration_words(horizon),
         )
-        remedy = "To use it, leave those patients out"
-        if follow_up[short].longest_horizon:
-            remedy += f", or choose a horizon of up to {sound_horizon_words(follow_up[short])}"
-        if plan.choice(report.name).use in (Use.OFFER, Use.FORCE):
-            stop = uncoded(report.name, cause, Severity.STOP, f"{remedy}.", "--within")
-            return replace(report, findings=(stop, *report.findings))
-        cause += " The column is left out."
-        caution = uncoded(report.name, cause, Severity.CAUTION, f"{remedy}.", "--within")
+        if wanted:
+            return replace(report, findings=(question, *report.findings))
         why = Exclusion.SHORT_FOLLOW_UP
-        return replace(report, role=Role.LEFT_OUT, why_out=why, findings=(caution,))
+        return replace(report, role=Role.LEFT_OUT, why_out=why, findings=(question,))
 
     return [checked(report) for report in reports]
 
 
 def _group_words(measurement: Measurement, group: Floats, everyone: Floats) -> str:
     if len(group) == np.count_nonzero(~np.isnan(everyone)):
-        return "is filled in"
+        return tr("any value")
     if measurement.levels:
-        return f"is {quoted(measurement.levels[int(group[0])].shown)}"
-    return f"is from {number_text(group.min())} to {number_text(group.max())}"
+        return tr("{value:quoted}", value=measurement.levels[int(group[0])].shown)
+    return tr("{low} to {high}", low=number_text(group.min()), high=number_text(group.max()))
 
 
 def _shared_follow_up(timed: TimedOutcome, patients: Patients) -> Question | None:
     """Stop where a patient's visits all have one follow-up, which is right for only the first."""
-    if patients.numbers is None or not (timed.followed and timed.timing and timed.timing.time):
+    timing = timed.timing
+    if (
+        patients.numbers is None
+        or patients.presumed
+        or not (timed.followed and timing and timing.time)
+    ):
         return None
     days = timed.followed.follow_up.days[patients.rows]
     people, further = patients.numbers.max() + 1, len(days) - patients.numbers.max() - 1
@@ -117,25 +144,5 @@ def _shared_follow_up(timed: TimedOutcome, patients: Patients) -> Question | Non
     varied = np.bincount(days).max() < 0.8 * len(days)
     if not varied or further < 0.1 * len(days) or lengths - people > 0.1 * further:
         return None
-    cause = (
-        f"All of a patient's rows have the same {quoted(timed.timing.time)}, so it cannot be the "
-        "follow-up from each visit."
-    )
-    remedy = "Keep each patient's first visit, or name the column with the time of each visit."
-    return uncoded(timed.timing.time, cause, Severity.STOP, remedy, "--visit first or --start")
-
-
-def _summary(timed: TimedOutcome, censoring: Censoring) -> Question:
-    summary = summarise_follow_up(censoring)
-    parts = [
-        f"{counted(summary.events, 'row')} had the event",
-        *[f"{summary.competing:,} died first"] * bool(summary.competing),
-        *[f"{summary.censored:,} were followed for less"] * bool(summary.censored),
-        f"{summary.followed:,} were followed to the end",
-    ]
-    cause = f"Within {duration_words(censoring.horizon)}, {listed(parts)}."
-    if summary.censored:
-        cause += " Those who stayed are weighted to stand in for those who did not"
-        by = listed(map(quoted, censoring.grouped_by))
-        cause += f", in groups by {by}, on which follow-up depends." if by else "."
-    return uncoded(timed.column, cause)
+    first = plan_answer(tr("Keep first visits"), ("--visit", "first"), visit=Visit.FIRST)
+    return SHARED_FOLLOW_UP.ask(timing.time, [first])

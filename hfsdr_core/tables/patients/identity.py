@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Integers
 from hfsdr_core.formats.text_arrays import holds_any, matches
 from hfsdr_core.language import marked, tr
-from hfsdr_core.questions import Severity, Topic, Unanswered
+from hfsdr_core.questions import Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.reading.column import Column
@@ -27,6 +27,7 @@ ROUNDED_NUMBERS = Topic(
         "long numbers when it saves them."
     ),
     marked("Export the file again, and do not save it from a spreadsheet."),
+    step=Step.PATIENTS,
 )
 _GAP = r"[\s\pZ\p{Pd}_./]+"
 _SCIENTIFIC = r"^\d([.,]\d+)?[eE]\+\d\d?$"
@@ -38,8 +39,9 @@ class PatientIndex:
 
     def __init__(self, key: Column) -> None:
         self._spelled = _spelled_alike(key)
-        unique = pc.count_distinct(self._spelled).as_py() == key.filled
-        self._cased = _has_case_twins(self._spelled) and (unique or _mixes_case(self._spelled))
+        self._cased = _has_case_twins(self._spelled) and (
+            pc.count_distinct(self._spelled).as_py() == key.filled or _mixes_case(self._spelled)
+        )
         encoded = pc.dictionary_encode(_in_case(self._spelled, self._cased))
         self._numbers = encoded.dictionary
         self._of_texts: Integers = encoded.indices.fill_null(-1).to_numpy()
@@ -61,6 +63,12 @@ class PatientIndex:
             _in_case(theirs, cased), _in_case(self._spelled, cased), skip_nulls=True
         )
         return np.append(self._of_texts, -1)[places.fill_null(-1).to_numpy()][key.codes]
+
+
+def numbered(keys: Integers) -> Integers:
+    """Number patients from 0 in the order in which they first appear, whatever their keys."""
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[places]
 
 
 def _spelled_alike(key: Column) -> pa.StringArray:

@@ -1,7 +1,7 @@
 """Finding the column that says which patient each row is.
 
-One test decides, however many rows a patient has: rows that share the column's value are alike in
-other columns, and rows with the next value are not.
+A column that is headed as the patient's is believed. Without one, a column is the patient's if rows
+that share its value are alike in other columns, and rows with the next value are not.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,67 +10,109 @@ from dataclasses import replace
 import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.language import marked, trn
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema import headers
+from hfsdr_core.questions import Answer, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
+from hfsdr_core.schema.terms import says
 from hfsdr_core.schema.vocabulary import recognise
+from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.meaning.kinds import guess_kind, is_headed_as
+from hfsdr_core.tables.patients.identity import PatientIndex
 from hfsdr_core.tables.patients.likeness import mean_of_known, rank_cells
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Use
 from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.roles import distinct, only_candidate
 
+WHICH_PATIENT = Topic(
+    "which-patient",
+    Severity.STOP,
+    marked("{columns:quoted} could each say who the patient is, and they do not agree."),
+    marked("Choose the one that a patient keeps from one visit to the next."),
+    step=Step.PATIENTS,
+)
 _FEWEST_PATIENTS = 5
 _FEWEST_UNNAMED = 13  # with fewer values than this, a column is more likely a category
 _FEWEST_PAIRS = 20
 _MOST_SUSPECTS, _MOST_COMPARED, _MOST_ROWS = 6, 40, 6000
 _ALIKE, _FIXED = 0.5, 0.95  # shares of the distance between strangers that is gone
 _HARMLESS_GROUP = 8  # so few unlike rows may as well share a fold
-_OF_A_PERSON = ("age", "sex", "male", "female", "height", "weight", "bmi")
+_OF_A_BODY = ("age", "height", "weight", "bmi")
+_OF_A_PERSON = (*_OF_A_BODY, "sex", "male", "female")
 
 
 def find_patient_key(
     columns: Sequence[Column], kinds: Mapping[str, Kind], plan: Plan, progress: Progress
 ) -> Column | None:
-    """Return the analyst's choice; else one so named; else one that repeats, before a row number.
+    """Return the column of patient numbers, or stop and ask if two would count them differently.
 
     A number that is written on a patient's first row alone comes back filled in on the others.
     """
-    compared = [c for c in columns if kinds[c.name] in (Kind.NUMBER, Kind.CATEGORY)]
-    compared = sorted(compared, key=lambda c: (not recognise(c.name), c.name))[:_MOST_COMPARED]
-    others = [column for column in columns if column.name != plan.target]
-    for column in others:
-        if plan.choice(column.name).use is Use.PATIENT:
-            return _carried_down(column, compared)
-    others = [c for c in others if c.different >= _FEWEST_PATIENTS]
-    others = [c for c in others if not headers.names_someone_else(c.name)]
-    identifiers = [
-        _carried_down(column, compared)
-        for column in others
-        if kinds[column.name] is Kind.IDENTIFIER or _is_headed_as_patient(column, plan)
-    ]
-    ranked = {c: _standing(c, compared, kinds[c.name]) for c in identifiers}
-    key = max((c for c in ranked if any(ranked[c][:3])), key=ranked.__getitem__, default=None)
-    if key and key.different < key.filled:
-        return key
-    if key and headers.names_patient(key.name) and key.filled > 0.9 * len(key.codes):
-        return key
-    unnamed = [c for c in others if _could_number_people(c, kinds[c.name], plan)]
-    for suspect in sorted(unnamed, key=lambda column: -column.different)[:_MOST_SUSPECTS]:
-        progress.check()
-        if _follows_people(carried := _carried_down(suspect, compared), compared):
-            return carried
-    return key
+    candidates = distinct(_candidates(columns, kinds, plan, progress), _group_alike)
+    return only_candidate(candidates, WHICH_PATIENT, _as_the_patient)
 
 
 def guess_patient_key(columns: Sequence[Column], plan: Plan, progress: Progress) -> Column | None:
-    """Find the key of a table that has not been audited, by its columns' likely kinds."""
+    """Return the likeliest key of a table that has yet to be audited. It asks nothing."""
     kinds = {each.name: plan.choice(each.name).kind or guess_kind(each) for each in columns}
-    return find_patient_key(columns, kinds, plan, progress)
+    return next(iter(_candidates(columns, kinds, plan, progress)), None)
 
 
-def _is_headed_as_patient(column: Column, plan: Plan) -> bool:
-    """Tell whether a column of few values is headed as the patient's, in a table of few people."""
-    return headers.names_patient(column.name) and plan.choice(column.name) == ColumnChoice()
+def _candidates(
+    columns: Sequence[Column], kinds: Mapping[str, Kind], plan: Plan, progress: Progress
+) -> list[Column]:
+    """Return the columns that could be the patient's, the likeliest first."""
+    compared = [c for c in columns if kinds[c.name] in (Kind.NUMBER, Kind.CATEGORY)]
+    compared = sorted(compared, key=lambda c: (not recognise(c.name), c.name))[:_MOST_COMPARED]
+    others = [column for column in columns if column.name != plan.target]
+    if stated := [c for c in others if plan.choice(c.name).use is Use.PATIENT]:
+        return [_carried_down(stated[0], compared)]
+    others = [c for c in others if c.different >= _FEWEST_PATIENTS]
+    others = [c for c in others if not says("someone_else", c.name)]
+    headed = {c.name for c in others if says("patient", c.name) and not plan.choice(c.name).kind}
+    numbering = {c.name for c in others if kinds[c.name] is Kind.IDENTIFIER}
+    keys = [_carried_down(c, compared) for c in others if c.name in headed | numbering]
+    keys = [key for key in keys if 2 * key.filled >= len(key.codes)]
+    keys.sort(key=lambda key: (-key.filled, -key.different))
+    if named := [key for key in keys if key.name in numbering and says("patient", key.name)]:
+        return named
+    unique = [key for key in keys if key.different == key.filled]
+    grouping = [key for key in keys if key not in unique and _are_alike(*_likeness(key, compared))]
+    if not grouping:
+        unnamed = [c for c in others if _could_number_people(c, kinds[c.name], plan)]
+        for suspect in sorted(unnamed, key=lambda column: -column.different)[:_MOST_SUSPECTS]:
+            progress.check()
+            if _follows_people(carried := _carried_down(suspect, compared), compared):
+                grouping = [carried]
+                break
+    if grouping:
+        return [grouping[0], *(key for key in unique if says("record_number", key.name))]
+    # Many unlike rows share a hospital's or a drug's number.
+    possible = [
+        key
+        for key in keys
+        if key.name in numbering
+        and (key.filled < _HARMLESS_GROUP * key.different or says("record_number", key.name))
+    ]
+    return sorted(possible, key=lambda key: (not says("record_number", key.name), key in unique))[
+        :1
+    ]
+
+
+def _group_alike(one: Column, other: Column) -> bool:
+    """Tell whether two columns make the same patients of the rows in which both are filled."""
+    first, second = PatientIndex(one).of_rows, PatientIndex(other).of_rows
+    both = (first >= 0) & (second >= 0)
+    pairs = len(np.unique(first[both].astype(np.int64) * len(second) + second[both]))
+    return pairs == len(np.unique(first[both])) == len(np.unique(second[both]))
+
+
+def _as_the_patient(key: Column) -> Answer:
+    count = len(np.unique(PatientIndex(key).people))
+    words = trn(
+        "{name:quoted}: {count} patient", "{name:quoted}: {count} patients", count, name=key.name
+    )
+    return column_answer(words, ("--patient", key.name), key.name, use=Use.PATIENT)
 
 
 def _could_number_people(column: Column, kind: Kind, plan: Plan) -> bool:
@@ -86,24 +128,7 @@ def _could_number_people(column: Column, kind: Kind, plan: Plan) -> bool:
 
 def _only_looks_like_dates(column: Column, kind: Kind) -> bool:
     """Tell whether plain numbers, such as patients' from 2001 up, were taken for dates."""
-    return kind is Kind.DATE and column.all_plain and not headers.names_date(column.name)
-
-
-def _standing(
-    identifier: Column, compared: Sequence[Column], kind: Kind
-) -> tuple[bool, bool, bool, bool, int]:
-    """Rank an identifier as the patient's. One with none of the first three marks is not.
-
-    That is so of a hospital's or a drug's number, which many unlike rows share.
-    """
-    if 2 * identifier.filled < len(identifier.codes):
-        return False, False, False, False, 0
-    repeats, numbering = identifier.different < identifier.filled, kind is Kind.IDENTIFIER
-    named = numbering and headers.names_patient(identifier.name)
-    shown = repeats and (named or _are_alike(*_likeness(identifier, compared)))
-    small_groups = identifier.filled < _HARMLESS_GROUP * identifier.different
-    possible = numbering and (small_groups or headers.names_record(identifier.name))
-    return shown, named, possible, repeats, identifier.different
+    return kind is Kind.DATE and column.all_plain and not says("date", column.name)
 
 
 def _follows_people(suspect: Column, compared: Sequence[Column]) -> bool:
@@ -119,7 +144,9 @@ def _follows_people(suspect: Column, compared: Sequence[Column]) -> bool:
 
 def _are_alike(columns: Sequence[Column], likeness: Floats) -> bool:
     alike = [column for column, each in zip(columns, likeness, strict=True) if each >= _ALIKE]
-    return any(map(_is_of_a_person, alike)) or len(alike) >= max(2, len(columns) / 4)
+    # The sex alone shows nothing, as those who share a first name have one sex too.
+    bodily = any(is_headed_as(column.name, *_OF_A_BODY) for column in alike)
+    return bodily or len(alike) >= max(2, len(columns) / 4)
 
 
 def _is_of_a_person(column: Column) -> bool:

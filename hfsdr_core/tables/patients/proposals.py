@@ -1,20 +1,12 @@
 """Conditions that the analyst is likely to want, to be offered and never applied unasked."""
 
-import re
-
 import numpy as np
 
-from hfsdr_core.schema.spelling import NO, YES, header_words
+from hfsdr_core.schema.spelling import NO, YES
+from hfsdr_core.schema.terms import means
 from hfsdr_core.tables.plan import Condition, Operator, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-
-_EARLIER = r"prev(alent|ious)?|prior|past|known|history( of)?|hx|ho|baseline|established|old"
-_DISEASE = (
-    r"a?s?cvd|chd|cad|ihd|a?mi|ap|angina|stro?ke?|cva|tia|pad|c?hf|heart (attack|disease|failure)"
-    r"|myocardial infarction|(cardio)?vascular disease|coronary( heart| artery)? disease"
-)
-_EARLIER_DISEASE = re.compile(rf"({_EARLIER}) ?({_DISEASE})|({_DISEASE}) (at )?({_EARLIER})")
 
 
 def free_of_disease(table: Table, plan: Plan) -> tuple[Condition, ...]:
@@ -23,7 +15,7 @@ def free_of_disease(table: Table, plan: Plan) -> tuple[Condition, ...]:
     return tuple(
         Condition(column.name, Operator.IS_NOT, (yes,))
         for column in table.columns
-        if column.name not in taken and _EARLIER_DISEASE.fullmatch(header_words(column.name))
+        if column.name not in taken and means("earlier_disease", column.name)
         if (yes := _yes_of(column))
     )
 

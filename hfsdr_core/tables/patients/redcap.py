@@ -7,22 +7,46 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.questions import Question, uncoded
+from hfsdr_core.formats.text_arrays import lowered
+from hfsdr_core.language import marked, marked_plural
+from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.headers import REDCAP_HEADERS
-from hfsdr_core.schema.spelling import counted, header_words
+from hfsdr_core.schema.spelling import header_words
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.meaning.kinds import guess_kind
-from hfsdr_core.tables.outcome.values import map_outcome
+from hfsdr_core.tables.patients.identity import PatientIndex, numbered
 from hfsdr_core.tables.patients.visits import one_row_each
 from hfsdr_core.tables.plan import Plan, Visit
 from hfsdr_core.tables.plan_names import named_columns
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.records.shape import is_last_contact
 from hfsdr_core.tables.refusal import days_of
 
-_STATUSES = {"", "0", "1", "2", "incomplete", "unverified", "complete"}
-_BASELINE = re.compile(r"base ?line|\bbl\b")
+MERGED = Topic(
+    "redcap-merged",
+    Severity.NOTE,
+    marked_plural(
+        "This is a REDCap export: its {rows} rows are merged into {count} record.",
+        "This is a REDCap export: its {rows} rows are merged into {count} records.",
+    ),
+    marked("Measurements are those of the baseline."),
+    step=Step.PATIENTS,
+)
+UNFILLED = Topic(
+    "redcap-unfilled",
+    Severity.NOTE,
+    marked_plural(
+        "In {count} row the form that holds {column:quoted} was never filled in, so its unticked "
+        "boxes are taken as not known.",
+        "In {count} rows the form that holds {column:quoted} was never filled in, so its unticked "
+        "boxes are taken as not known.",
+    ),
+)
+# These are REDCap's own words, in an export of labels. One of raw names has "redcap" before each.
+_HEADERS = ("event name", "repeat instrument", "repeat instance")
+_FORM_STATUS = re.compile(r"_complete$|^Complete\?")
+_CHECKBOX = re.compile(r"___\w+$|\(choice=.*\)$")
+_BEGUN, _UNTOUCHED = ("1", "2", "unverified", "complete"), ("0", "incomplete", "unchecked")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +58,56 @@ class Records:
     finding: Question
 
 
-def merge_records(table: Table, plan: Plan) -> Records:
+def is_redcap(names: Sequence[str]) -> bool:
+    """Tell whether these are the headers of a REDCap export with several rows a record."""
+    words, (event, instrument, instance) = list(map(header_words, names)), _HEADERS
+    # The first column numbers the records, under whatever name the project gave it.
+    numbers = any(says("identifier", name) for name in names[:1])
+    labelled = words[1:2] == [event] and (numbers or any(map(_FORM_STATUS.search, names)))
+    raw = any(f"redcap {own}" in words for own in (event, instrument))
+    return labelled or raw or {instrument, instance} <= set(words)
+
+
+def without_unfilled_forms(table: Table) -> tuple[Table, list[Question]]:
+    """Blank the checkboxes of forms that nobody filled in, which REDCap exports as unticked.
+
+    A form's fields stand before its status. It is unfilled where it is incomplete and has nothing
+    else in it.
+    """
+    columns, findings, first = list(table.columns), [], 0
+    for end in (at for at, column in enumerate(columns) if _is_form_status(column, ())):
+        form, first = range(first, end), end + 1
+        boxes = [at for at in form if _CHECKBOX.search(columns[at].name)]
+        if not boxes:
+            continue
+        begun = _is_any_of(columns[end], _BEGUN)
+        fields = [columns[at] for at in form if at not in boxes and at and not _is_own(columns[at])]
+        # An earlier form may have come without its status, so a status that is kept decides alone.
+        kept = begun.sum() > np.count_nonzero(columns[end].is_filled) / 2
+        typed = [] if kept else [column.is_filled for column in fields]
+        ticked = [columns[at].is_filled & ~_is_any_of(columns[at], _UNTOUCHED) for at in boxes]
+        unfilled = ~np.any([begun, *typed, *ticked], axis=0) & columns[boxes[0]].is_filled
+        if unfilled.any() and (begun.any() or fields):
+            for at in boxes:
+                columns[at] = columns[at].take(np.where(unfilled, -1, np.arange(table.rows)))
+            findings.append(UNFILLED.ask(columns[boxes[0]].name, count=int(unfilled.sum())))
+    return replace(table, columns=tuple(columns)) if findings else table, findings
+
+
+def merge_records(table: Table, plan: Plan, events: Floats | None = None) -> Records:
     """Return one row for each record.
 
     A column is taken from the first event that has it, so that no later measurement stands in for
     a blank. The outcome is taken from the first row with disease, or else from the last that says.
+    `events` is 1, 0 or NaN for each row; None if the outcome is filled in only for the ill.
     """
     own = {header_words(column.name).removeprefix("redcap "): column for column in table.columns}
-    event, instrument, instance = (own.get(name) for name in REDCAP_HEADERS)
-    key = table.columns[0]
-    records = _in_order_of_appearance(key)
+    event, instrument, instance = (own.get(name) for name in _HEADERS)
+    records = numbered(PatientIndex(table.columns[0]).people)
     stages, baseline = _stages(event, records)
     place = np.arange(table.rows) if instance is None else _numbers(instance)
     order = stages * (place.max() + 1.0) + place
-    verdicts = _verdict_rows(table, plan, records, order)
+    verdicts = _verdict_rows(table, plan, events, records, order)
     preference = np.where(plan.visit is Visit.LAST, -order, order)
     if instrument is not None and plan.start:
         preference = _by_date(table, plan, instrument, records, preference)
@@ -58,7 +118,7 @@ def merge_records(table: Table, plan: Plan) -> Records:
             continue
         if column.name in plan.outcome_columns and column.name != plan.start:
             rows = _best_rows(records, filled, -order)
-            if not is_last_contact(column):
+            if not says("last_contact", column.name):
                 rows = np.where((verdicts >= 0) & filled[verdicts], verdicts, rows)
         else:
             stage = _first_stage(stages[filled], baseline)
@@ -66,27 +126,23 @@ def merge_records(table: Table, plan: Plan) -> Records:
             rows = _best_rows(records, usable, preference - stages * 2.0 * (order.max() + 1e6))
             late += [column.name] * (stage > baseline)
         columns.append(column.take(rows))
-    which = "last" if plan.visit is Visit.LAST else "first"
-    cause = (
-        f"This is a REDCap export: its {table.rows:,} rows are merged into "
-        f"{counted(records.max() + 1, 'record')}. Measurements are those of the baseline"
-        + ("." if instrument is None else f", from the {which} instance of a repeating instrument.")
-    )
-    return Records(replace(table, columns=tuple(columns)), tuple(late), uncoded(None, cause))
+    merged = MERGED.ask(rows=table.rows, count=int(records.max()) + 1)
+    return Records(replace(table, columns=tuple(columns)), tuple(late), merged)
 
 
 def _is_form_status(column: Column, named: Sequence[str]) -> bool:
     """Return whether a column only says that a form was finished, and is not asked for."""
-    if column.name in named or not re.search(r"_complete$|^Complete\?", column.name):
+    if column.name in named or not _FORM_STATUS.search(column.name):
         return False
-    return {text.lower() for text in column.texts[:9].to_pylist()} <= _STATUSES
+    return {text.lower() for text in column.texts[:9].to_pylist()} <= {"", *_BEGUN, *_UNTOUCHED}
 
 
-def _in_order_of_appearance(column: Column) -> Integers:
-    _, firsts, places = np.unique(
-        column.identities[column.codes], return_index=True, return_inverse=True
-    )
-    return np.argsort(np.argsort(firsts))[places]
+def _is_own(column: Column) -> bool:
+    return header_words(column.name).removeprefix("redcap ") in _HEADERS
+
+
+def _is_any_of(column: Column, words: Sequence[str]) -> Flags:
+    return np.isin(lowered(column.texts).to_pylist(), words)[column.codes]
 
 
 def _numbers(column: Column) -> Floats:
@@ -109,7 +165,7 @@ def _stages(event: Column | None, records: Integers) -> tuple[Integers, int]:
     for _ in range(len(distinct).bit_length()):
         earlier |= earlier @ earlier
     ranks = earlier.sum(axis=0)
-    named = [rank for rank, name in zip(ranks, distinct, strict=True) if _BASELINE.search(name)]
+    named = [rank for rank, name in zip(ranks, distinct, strict=True) if says("baseline", name)]
     return ranks[codes], int(min(named, default=ranks.min()))
 
 
@@ -128,14 +184,14 @@ def _best_rows(records: Integers, usable: Flags, preference: Floats) -> Integers
     return rows
 
 
-def _verdict_rows(table: Table, plan: Plan, records: Integers, order: Floats) -> Integers:
+def _verdict_rows(
+    table: Table, plan: Plan, events: Floats | None, records: Integers, order: Floats
+) -> Integers:
     """Return each record's first row with disease, or else its last that has an outcome."""
     if plan.target not in table.names:
         return np.full(records.max() + 1, -1)
-    column = table.column(plan.target)
-    events = map_outcome(column, plan).events
-    if events is None:  # The outcome is a date, or is filled in only for the ill.
-        events = np.where(column.blank, np.nan, 1.0)[column.codes]
+    if events is None:
+        events = np.where(table.column(plan.target).is_filled, 1.0, np.nan)
     preference = np.where(events == 1, order - 2 * (order.max() + 1), -order)
     return _best_rows(records, ~np.isnan(events), preference)
 

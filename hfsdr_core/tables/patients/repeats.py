@@ -1,23 +1,79 @@
-"""Rows that are the same patient: copies, which go, and further visits, which share a fold."""
+"""Rows that are the same patient: copies, which go, and further visits, which share a fold.
+
+Patients are counted by their numbers. Rows that are merely alike share a fold and are still counted
+one by one.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Integers
-from hfsdr_core.language import quoted
+from hfsdr_core.evaluation.outcomes import Outcomes
+from hfsdr_core.language import marked, marked_plural, tr
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, Severity, uncoded
-from hfsdr_core.schema.spelling import counted
+from hfsdr_core.questions import Question, Severity, Step, Topic
+from hfsdr_core.schema.terms import says
+from hfsdr_core.tables.answers import plan_answer
+from hfsdr_core.tables.patients.identity import PatientIndex, numbered
 from hfsdr_core.tables.patients.linkage import link_rows
+from hfsdr_core.tables.plan import Repeats
 from hfsdr_core.tables.reading.column import Column
 
-# Correlated columns alone give a small excess of equal rows over shuffled ones.
-_EXCESS = 10
-_A_FEW = 5
+COPIES_REMOVED = Topic(
+    "copies-removed",
+    Severity.CAUTION,
+    marked_plural(
+        "Removed {count} duplicate row, as a copy of an earlier one.",
+        "Removed {count} duplicate rows, as copies of earlier ones.",
+    ),
+    marked("Left in, copies would make a model seem better than it is."),
+    step=Step.PATIENTS,
+)
+COPIES_KEPT = Topic(
+    "copies-kept",
+    Severity.CAUTION,
+    marked_plural(
+        "Kept {count} row that repeats an earlier one: more than chance explains.",
+        "Kept {count} rows that repeat earlier ones: far more than chance explains.",
+    ),
+    marked("Equal rows stay in one fold."),
+    step=Step.PATIENTS,
+)
+LOOK_ALIKES = Topic(
+    "look-alikes",
+    Severity.NOTE,
+    marked_plural(
+        "Kept {count} row with the same values as an earlier one, as a different patient.",
+        "Kept {count} rows with the same values as earlier ones, as different patients.",
+    ),
+    step=Step.PATIENTS,
+)
+SEVERAL_VISITS = Topic(
+    "several-visits",
+    Severity.NOTE,
+    marked(
+        "By {column:quoted}, the {rows} rows belong to {patients} patients. A patient's rows stay "
+        "in one fold, so that no model is tested on someone it has seen."
+    ),
+    step=Step.PATIENTS,
+)
+ALIKE_ROWS = Topic(
+    "alike-rows",
+    Severity.CAUTION,
+    marked(
+        "No column says whose each row is, and many rows are as alike as one patient's visits. "
+        "Each row counts as a patient, but alike rows stay in one fold, so that no model is tested "
+        "on someone it has seen."
+    ),
+    marked("If patients have several rows, add a column of their numbers and name it."),
+    "--patient COL",
+    step=Step.PATIENTS,
+)
+_EXCESS = 10  # correlated columns alone give a small excess of equal rows over shuffled ones
+_A_FEW, _FEW_SHARE = 5, 0.02  # so few copies flatter no model
 _NARROW = 40  # with more columns than this, no two patients look alike
-_KEEP, _REMOVE = "--repeats keep", "--repeats remove"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +83,17 @@ class Patients:
     rows: Integers  # the table's rows that are kept
     numbers: Integers | None  # each kept row's patient, if some have several
     findings: tuple[Question, ...]
+    presumed: bool = False  # whether `numbers` only group rows that are alike
+
+    @property
+    def count(self) -> int:
+        """Count the patients, as they are reported."""
+        alone = self.numbers is None or self.presumed
+        return len(self.rows if alone else np.unique(np.asarray(self.numbers)))
+
+    def of(self, outcomes: Outcomes) -> Outcomes:
+        """Return the outcomes of the kept rows, with whose they are."""
+        return replace(outcomes, patients=self.numbers, presumed=self.presumed)
 
 
 def sort_out_patients(
@@ -46,66 +113,39 @@ def sort_out_patients(
     suspect = bool(copies.any()) and copies.sum() > _EXCESS * _by_chance(columns, rows, progress)
     if suspect and len(free := _underived(columns, rows[~copies], progress)) < len(columns):
         suspect = copies.sum() > _EXCESS * _by_chance(free, rows, progress)
-    if key is None:
-        if copies.any():
-            findings.append(_copies_finding(int(copies.sum()), suspect, remove))
-        if suspect and remove:
-            return Patients(rows[~copies], None, tuple(findings))
-        return Patients(rows, _numbered(content) if suspect else None, tuple(findings))
-
-    who = key.identities[key.codes[rows]]
-    if remove and copies.any():
-        same = _repeated(content + _row_hashes([key], rows, progress, salt=1)) & (who > 0)
-        if same.any():
-            removed = counted(int(same.sum()), "duplicate row")
-            cause = f"Removed {removed}, equal to an earlier row of the same {quoted(key.name)}."
-            findings.append(uncoded(None, cause, Severity.CAUTION, option=_KEEP))
+    if key is None and suspect and remove:
+        count = int(copies.sum())
+        return Patients(rows[~copies], None, (_removed(count, asked=count >= _A_FEW),))
+    if key is not None:
+        who = PatientIndex(key).people[rows]
+        if remove and copies.any() and (same := _repeated(content + who.astype(np.uint64))).any():
+            findings.append(_removed(int(same.sum()), asked=True))
             rows, who, content = rows[~same], who[~same], content[~same]
             copies = _repeated(content)
-    # A row without a number is taken for a patient of its own.
-    who = np.where(who > 0, who, -1 - np.arange(len(rows)))
-    people = len(rows) - int(_repeated(who).sum())
-    if people < len(rows):
-        cause = (
-            f"By {quoted(key.name)}, the {len(rows):,} rows belong to {people:,} patients. A "
-            "patient's rows stay in one fold, so that no model is tested on someone it has seen."
-        )
-        return Patients(rows, _numbered(who), (*findings, uncoded(key.name, cause)))
-    # Numbering the rows of a table full of copies does not make them different patients.
-    if suspect and copies.mean() > 0.02:
-        cause = (
-            f"{copies.sum():,} rows equal an earlier row in all but their identifiers: far more "
-            "than chance explains. They are kept, and equal rows stay in one fold."
-        )
-        remedy = "Remove the repeated rows if they are copies."
-        findings.append(uncoded(None, cause, Severity.CAUTION, remedy, _REMOVE))
-        return Patients(rows, _numbered(content), tuple(findings))
+        if further := int(_repeated(who).sum()):
+            visits = SEVERAL_VISITS.ask(key.name, rows=len(rows), patients=len(rows) - further)
+            return Patients(rows, numbered(who), (*findings, visits))
+        # Numbering the rows of a table full of copies does not make it safe to part them.
+        suspect = suspect and copies.mean() > _FEW_SHARE
     if copies.any():
-        cause = (
-            f"Kept {counted(int(copies.sum()), 'row')} equal to an earlier one in all but "
-            f"{quoted(key.name)}: different identifiers are different patients."
-        )
-        findings.append(uncoded(None, cause, option=_REMOVE))
-    return Patients(rows, None, tuple(findings))
+        drop = plan_answer(tr("Remove them"), ("--repeats", "remove"), repeats=Repeats.REMOVE)
+        topic, severity = COPIES_KEPT if suspect else LOOK_ALIKES, None if remove else Severity.NOTE
+        findings.append(topic.ask(None, [drop], severity, count=int(copies.sum())))
+    return Patients(rows, numbered(content) if suspect else None, tuple(findings), suspect)
 
 
 def with_evident_visits(
-    columns: Sequence[Column], patients: Patients, progress: Progress
+    columns: Sequence[Column], key: Column | None, patients: Patients, progress: Progress
 ) -> Patients:
-    """Where no column groups the rows, group those that are evidently one person."""
-    if patients.numbers is not None:
+    """Keep in one fold the rows that are evidently one person's, where no column says whose."""
+    if patients.numbers is not None or (key and says("patient", key.name)):
         return patients
     labels = link_rows(columns, patients.rows, progress)
-    if labels is None or not (further := int(_repeated(labels).sum())):
+    if labels is None or not _repeated(labels).any():
         return patients
-    cause = (
-        f"No column says whose each row is, yet the {len(labels):,} rows are so alike in groups "
-        f"that they seem to be visits of about {len(labels) - further:,} patients. Each group "
-        "stays in one fold, so that no model is tested on someone it has seen."
-    )
-    remedy = "To be sure, add a column of patient numbers and name it."
-    finding = uncoded(None, cause, Severity.CAUTION, remedy, "--patient")
-    return Patients(patients.rows, _numbered(labels), (*patients.findings, finding))
+    # Beside a number of their own, alike rows are no reason to doubt the count.
+    asked = () if key and not says("row_number", key.name) else (ALIKE_ROWS.ask(),)
+    return Patients(patients.rows, numbered(labels), (*patients.findings, *asked), presumed=True)
 
 
 def repeated_rows(columns: Sequence[Column], rows: Integers, progress: Progress) -> Flags:
@@ -120,23 +160,25 @@ def without_any_repeats(
     copies = repeated_rows(columns, patients.rows, progress)
     if not copies.any():
         return patients
-    numbers = None if patients.numbers is None else _numbered(patients.numbers[~copies])
+    numbers = None if patients.numbers is None else numbered(patients.numbers[~copies])
     if numbers is not None and numbers.max() + 1 == len(numbers):
         numbers = None
-    removed = counted(int(copies.sum()), "duplicate row")
-    cause = f"Removed {removed} whose inputs and outcome equal an earlier row's."
-    still_true = [finding for finding in patients.findings if finding.option != _REMOVE]
-    return Patients(patients.rows[~copies], numbers, (*still_true, uncoded(None, cause)))
+    findings = [each for each in patients.findings if each.topic not in (COPIES_KEPT, LOOK_ALIKES)]
+    findings.append(_removed(int(copies.sum()), asked=False))
+    return Patients(patients.rows[~copies], numbers, tuple(findings), patients.presumed)
 
 
-def _row_hashes(
-    columns: Sequence[Column], rows: Integers, progress: Progress, salt: int = 0
-) -> Integers:
+def _removed(count: int, asked: bool) -> Question:
+    keep = plan_answer(tr("Keep them"), ("--repeats", "keep"), repeats=Repeats.KEEP)
+    return COPIES_REMOVED.ask(None, [keep], None if asked else Severity.NOTE, count=count)
+
+
+def _row_hashes(columns: Sequence[Column], rows: Integers, progress: Progress) -> Integers:
     """Return hashes that are equal for rows that mean the same in these columns."""
     total = np.zeros(len(rows), np.uint64)
     for place, column in enumerate(columns):
         progress.check()
-        total += _tokens(column, (salt, place))[column.codes[rows]]
+        total += _tokens(column, place)[column.codes[rows]]
     return total
 
 
@@ -150,9 +192,9 @@ def _repeated(keys: Integers) -> Flags:
     return flags
 
 
-def _tokens(column: Column, seed: tuple[int, int]) -> Integers:
+def _tokens(column: Column, place: int) -> Integers:
     count = column.identities.max() + 1
-    return np.random.default_rng(seed).integers(2**64, size=count, dtype=np.uint64)[
+    return np.random.default_rng((0, place)).integers(2**64, size=count, dtype=np.uint64)[
         column.identities
     ]
 
@@ -186,33 +228,6 @@ def _by_chance(columns: Sequence[Column], rows: Integers, progress: Progress) ->
         total = np.zeros(len(rows), np.uint64)
         for place, column in enumerate(columns):
             progress.check()
-            total += _tokens(column, (0, place))[random.permutation(column.codes[rows])]
+            total += _tokens(column, place)[random.permutation(column.codes[rows])]
         repeats += int(np.count_nonzero(np.diff(np.sort(total)) == 0))
     return repeats / shuffles
-
-
-def _numbered(keys: Integers) -> Integers:
-    """Number patients in order of first appearance, whatever their keys' spelling."""
-    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts))[places]
-
-
-def _copies_finding(count: int, suspect: bool, remove: bool) -> Question:
-    rows = counted(count, "duplicate row" if suspect else "row")
-    if not suspect:
-        cause = (
-            f"Kept {rows} equal to an earlier one: with these columns, that many different "
-            "patients look alike by chance."
-        )
-        return uncoded(None, cause, option=_REMOVE)
-    if not remove:
-        return uncoded(None, f"Kept {rows}, as you chose. Equal rows stay in one fold.")
-    if count < _A_FEW:
-        return uncoded(
-            None, f"Removed {rows}, equal to an earlier one in every cell.", option=_KEEP
-        )
-    cause = (
-        f"Removed {rows}: far more than chance explains. Left in, copies would make a model seem "
-        "better than it is."
-    )
-    return uncoded(None, cause, Severity.CAUTION, option=_KEEP)

@@ -1,23 +1,31 @@
 """One row for each patient: the first visit, or the last."""
 
-import re
-
 import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
-from hfsdr_core.language import quoted
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.language import marked
+from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import header_words
+from hfsdr_core.schema.terms import means
 from hfsdr_core.tables.meaning.kinds import guess_kind, is_headed_as
 from hfsdr_core.tables.plan import Plan, Visit
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.refusal import days_of
 
-_COUNTS_VISITS = re.compile(
-    r"(visit|exam\w*|period|wave|cycle|round|encounter|time ?point|seq\w*|time|day|month|year)"
-    r"( ?(no|nr|num|number|day|year))?"
+FIRST_VISITS = Topic(
+    "first-visits", Severity.NOTE, marked("Kept each patient's first visit, by {order:quoted}.")
+)
+LAST_VISITS = Topic(
+    "last-visits", Severity.NOTE, marked("Kept each patient's last visit, by {order:quoted}.")
+)
+UNORDERED_VISITS = Topic(
+    "unordered-visits",
+    Severity.CAUTION,
+    marked("No column shows the order of visits, so the order of the rows is taken for it."),
+    marked("If the rows are not in order of time, name the date of prediction."),
+    "--start COL",
+    step=Step.PATIENTS,
 )
 
 
@@ -26,12 +34,9 @@ def choose_visits(
 ) -> tuple[Integers, Question]:
     """Return the row of each patient's first or last visit, and what told the visits' order."""
     name, times = _visit_times(table, patients, start, plan)
-    rows = one_row_each(patients, times, last=plan.visit is Visit.LAST)
-    if name:
-        return rows, uncoded(None, f"Kept each patient's {plan.visit} visit, by {quoted(name)}.")
-    cause = f"No column shows the order of visits, so each patient's {plan.visit} row is kept."
-    remedy = "If the rows are not in order of time, name the date of prediction."
-    return rows, uncoded(None, cause, Severity.CAUTION, remedy, "--start")
+    last = plan.visit is Visit.LAST
+    topic = UNORDERED_VISITS if not name else LAST_VISITS if last else FIRST_VISITS
+    return one_row_each(patients, times, last=last), topic.ask(order=name)
 
 
 def one_row_each(patients: Integers, times: Floats, *, last: bool = False) -> Integers:
@@ -48,12 +53,12 @@ def _visit_times(
     table: Table, patients: Integers, start: Column | None, plan: Plan
 ) -> tuple[str | None, Floats]:
     """Return the column that best tells a patient's visits apart in time, and its values."""
-    if start is not None:
+    if start is not None and start.different > 1:
         dated = guess_kind(start) is Kind.DATE
         return start.name, days_of(start, table, plan) if dated else start.readings
     others = [column for column in table.columns if column.name not in plan.outcome_columns]
     dates = (column for column in others if guess_kind(column) is Kind.DATE)
-    counters = (c for c in others if _COUNTS_VISITS.fullmatch(header_words(c.name)))
+    counters = (c for c in others if means("visit_number", c.name))
     ages = (c for c in others if is_headed_as(c.name, "age"))
     for columns in (dates, counters, ages):
         for column in (column for column in columns if _tells_apart(column, patients)):

@@ -3,11 +3,14 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from hfsdr_core.schema.spelling import counted
+from hfsdr_core.language import tr, trn
+from hfsdr_core.questions import Severity, Step
 from hfsdr_core.tables.audit import Audit
+from hfsdr_core.tables.outcome.account import account_of
 from hfsdr_core.tables.outcome.blank_outcome import empty_outcomes
 from ui.widgets.layout import STRETCH, column
 from ui.widgets.outcome import OutcomeCard
+from ui.widgets.text import Label
 
 
 class OutcomePanel(QWidget):
@@ -20,14 +23,30 @@ class OutcomePanel(QWidget):
         self.blank_is_no = QCheckBox()
         self.blank_is_no.clicked.connect(self._choose_blank)
         self.card.body.addWidget(self.blank_is_no)
+        self.account = Label()
+        self.account.setAccessibleName(tr("What is counted"))
+        self.card.body.addWidget(self.account)
         self.setLayout(column(self.card, STRETCH))
 
     def show_audit(self, audit: Audit) -> None:
         self.card.show_outcome(audit.table.names, audit.plan, audit.outcome, audit.inverted)
         empty = empty_outcomes(audit.prepared.whole, audit.plan)
         self.blank_is_no.setVisible(bool(empty))
-        self.blank_is_no.setText(f"A blank means no disease ({counted(empty, 'row')})")
+        self.blank_is_no.setText(
+            trn(
+                "A blank means no disease ({count} row)",
+                "A blank means no disease ({count} rows)",
+                empty,
+            )
+        )
         self.blank_is_no.setChecked(audit.plan.blank_is_no)
+        cautions = [
+            finding
+            for finding in audit.findings
+            if finding.severity is Severity.CAUTION and finding.topic.step is Step.OUTCOME
+        ]
+        lines = (*account_of(audit.findings), *cautions)
+        self.account.setText("\n".join(line.cause for line in lines))
 
     def _change(self, fields: dict[str, object]) -> None:
         self.changed.emit({"blank_is_no": False, **fields} if "target" in fields else fields)
