@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-_ROW_NUMBERS = "row of the data frame"
+ROW_NUMBERS = "row of the data frame"
+ROW_PREFIX = "frame row "  # bare numbers could pass for the patients' own in a join
 
 
 class FrameFile(type(Path())):  # type: ignore[misc]
@@ -18,11 +19,12 @@ class FrameFile(type(Path())):  # type: ignore[misc]
 
     @classmethod
     def of(cls, frame: pd.DataFrame, *, numbered: bool = False) -> "FrameFile":
-        """Return the frame's file, with a last column of row numbers if `numbered`."""
+        """Return the frame's file, with a column of row numbers if `numbered`."""
+        # An index may hold patient numbers, which group the visits and are the key of a join.
+        if all(frame.index.names) and not frame.columns.isin(frame.index.names).any():
+            frame = frame.reset_index()
         if numbered:
-            frame = frame.assign(**{_ROW_NUMBERS: range(len(frame))})
-        elif all(frame.index.names):  # such as patient numbers, which must group the visits
-            frame = frame.reset_index(allow_duplicates=True)
+            frame = frame.assign(**{ROW_NUMBERS: [f"{ROW_PREFIX}{n}" for n in range(len(frame))]})
         path = cls("data frame")
         path._content = frame.to_csv(index=False).encode("utf-8-sig", "replace")
         return path

@@ -1,6 +1,5 @@
 """The audit of one column: what it is, whether it is used, and what is done to its cells."""
 
-import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +8,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.language import marked, tr, trn
-from hfsdr_core.questions import Answer, Question, Severity, Topic
+from hfsdr_core.questions import Answer, Question, Severity, Topic, typed
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.spec import ColumnSpec, Origin, State
@@ -267,7 +266,7 @@ def _both(column: Column) -> Answer:
     recipe = Recipe(Formula.SYSTOLIC, (column.name,))
     return Answer(
         tr("They are blood pressures"),
-        shlex.join(["--derive", f"pressures={column.name}"]),
+        typed(["--derive", f"pressures={column.name}"]),
         lambda plan: replace(plan, recipes=(*plan.recipes, recipe)),
     )
 

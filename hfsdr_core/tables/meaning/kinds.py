@@ -26,6 +26,7 @@ _PART_OF_A_DATE = (
     r"(?i)^\s*(\d\d?:\d\d[\d:.,]* ?([ap]m)?"
     rf"|({'|'.join(words(f'month_{n}')[0][:3] for n in range(1, 13))})[- /]?\d\d)\s*$"
 )
+_MARKED_NUMBER = r"^[ (\[~]*\d+([.,]\d+)?[ )\]?-]*$"  # such as (7.4) or 7.4-, which is not read
 _CODE = r"^\s*[\pL#]*[-\w/.]*\d[-\w/.]*\s*$|^\S+@\S+$"
 _NAME = r"^\s*\p{Lu}[\pL'’.-]*(,? \pL[\pL'’.-]*)?,? \p{Lu}[\pL'’.-]*\s*$"
 _TWO_PRESSURES = r"^\s*\d{2,3} ?/ ?\d{2,3}\s*(mmHg)?\s*$"
@@ -111,7 +112,8 @@ def _is_numeric(column: Column) -> bool:
     if rows >= 0.9 * column.filled:
         return True
     # Many rows may say "not done", but in few different words.
-    wordings = np.count_nonzero(~numbers & ~column.blank)
+    others = column.texts.filter(~numbers & ~column.blank)
+    wordings = len(others) - matches(others, _MARKED_NUMBER).sum()
     enough = 2 if (column.numbers % 1 > 0).any() else _FEW
     enough = min(enough, _MOST_GRADES) if any(q.units for q in quantities) else enough
     return bool(numbers.sum() > max(enough, 2 * wordings) and rows > 4 * odd)

@@ -153,6 +153,16 @@ def test_a_far_group_such_as_dialysis_is_kept_and_asked_about(read):
     assert read(cells, possible=(0, 30))[0].findings == ()
 
 
+@pytest.mark.parametrize("negative", ["({})", "{}-"])
+def test_numbers_with_strange_signs_are_named_and_no_identifiers(read, negative):
+    cells = [
+        negative.format(-each) if each < 0 else each
+        for each in (readings("bell", 120) - 40).round(1)
+    ]
+    (question,) = read(cells)[0].findings
+    assert (question.code, question.severity) == ("unreadable-cells", Severity.CAUTION)
+
+
 def test_the_analyst_has_the_last_word_on_codes(read):
     cells = np.concatenate([[99] * 9, readings("count", 200)])
     assert list(np.isnan(read(cells, missing=(3.0,))[1])) == list(cells == 3)

@@ -86,7 +86,7 @@ class ColumnEditor(QScrollArea):
         )
         self._card = Card()
         self._card.body.addLayout(
-            column(self._form, self.origins, self.recode, self._words_box, self.remarks, STRETCH)
+            column(self._form, self.recode, self._words_box, self.remarks, self.origins, STRETCH)
         )
         self.setWidget(self._card)
 
