@@ -19,11 +19,11 @@ _LINE = 680  # pixels of buttons that fit beside the rail in the smallest window
 
 
 class QuestionNotice(Notice):
-    """One question. `extra` buttons, which are not answers, follow those that are."""
+    """One question. `extra` widgets follow the buttons of its answers."""
 
     answered = Signal(object, object)  # an Answer, and its Question
 
-    def __init__(self, question: Question, extra: Sequence[QPushButton] = ()) -> None:
+    def __init__(self, question: Question, extra: Sequence[QWidget] = ()) -> None:
         super().__init__(question.message, _LEVELS[question.severity])
         self.question = question
         entries = {
@@ -58,13 +58,15 @@ class QuestionList(QWidget):
 
     def show_questions(self, questions: Sequence[Question]) -> None:
         clear(self._lines)
-        self.notices = [QuestionNotice(each, self.extra(each)) for each in questions[: self._most]]
+        shown, waiting = questions[: self._most], len(questions) - self._most
+        extras: list[list[QWidget]] = [[*self.extra(each)] for each in shown]
+        if waiting > 0:
+            more = trn("{count} more question follows.", "{count} more questions follow.", waiting)
+            extras[-1].append(Label(more, "small", wrap=False))
+        self.notices = list(map(QuestionNotice, shown, extras))
         for notice in self.notices:
             notice.answered.connect(self.answered)
             self._lines.addWidget(notice)
-        if more := len(questions) - len(self.notices):
-            words = trn("{count} more question follows.", "{count} more questions follow.", more)
-            self._lines.addWidget(Label(words, "small"))
         if self.parent() or not questions:
             self.setVisible(bool(questions))
 
@@ -73,8 +75,8 @@ class QuestionList(QWidget):
         return []
 
 
-def _lines(buttons: Sequence[QPushButton]) -> list[list[QPushButton]]:
-    lines: list[list[QPushButton]] = []
+def _lines(buttons: Sequence[QWidget]) -> list[list[QWidget]]:
+    lines: list[list[QWidget]] = []
     room = 0
     for each in buttons:
         width = each.sizeHint().width()

@@ -1,28 +1,35 @@
 """The audit's findings, the weightiest first."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea
 
+from hfsdr_core.language import tr, trn
 from hfsdr_core.questions import Severity
 from hfsdr_core.tables.audit import Audit
 from ui.pages.data.questions import AuditQuestions
 from ui.widgets.cards import Card
-from ui.widgets.layout import STRETCH, column, holder
+from ui.widgets.controls import button
+from ui.widgets.layout import STRETCH, column, holder, row
 from ui.widgets.text import Label
 
 _MOST_NOTICES, _MOST_NOTES = 12, 100
 
 
 class FindingsPanel(QScrollArea):
+    changed = Signal(object)  # a dict of the plan's fields
+
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
-        self.setAccessibleName("Findings")
+        self.setAccessibleName(tr("Findings"))
         self.questions = AuditQuestions(_MOST_NOTICES)
         self._notes = Card()
         self.notes = Label()
         self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._notes.body.addWidget(self.notes)
-        sheet = holder(column(self.questions, self._notes, STRETCH, spacing=8))
+        self.ask_again = button("", self._forget_acceptances, "quiet")
+        sheet = holder(
+            column(self.questions, self._notes, row(self.ask_again, STRETCH), STRETCH, spacing=8)
+        )
         sheet.setObjectName("sheet")
         self.setWidget(sheet)
 
@@ -32,6 +39,24 @@ class FindingsPanel(QScrollArea):
         self.questions.show_questions(weighty[:_MOST_NOTICES])
         rest = audit.findings[min(len(weighty), _MOST_NOTICES) :]
         lines = [f"•  {finding.message}" for finding in rest[:_MOST_NOTES]]
-        if len(rest) > _MOST_NOTES:
-            lines.append(f"{len(rest) - _MOST_NOTES:,} more are shown beside their columns.")
-        self.notes.setText("\n".join(lines) or "Nothing else to report.")
+        if (more := len(rest) - _MOST_NOTES) > 0:
+            lines.append(
+                trn(
+                    "{count} more is shown beside its column.",
+                    "{count} more are shown beside their columns.",
+                    more,
+                )
+            )
+        self.notes.setText("\n".join(lines) or tr("Nothing else to report."))
+        accepted = len(audit.prepared.asked.accepted)
+        self.ask_again.setText(
+            trn(
+                "Ask again what I said was right",
+                "Ask again the {count} things that I said were right",
+                accepted,
+            )
+        )
+        self.ask_again.setVisible(accepted > 0)
+
+    def _forget_acceptances(self) -> None:
+        self.changed.emit({"accepted": ()})

@@ -8,7 +8,7 @@ from typing import Any
 
 from hfsdr_core.language import shortened
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Answer
+from hfsdr_core.questions import Answer, stops
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.study.saved import SUFFIX
 from hfsdr_core.study.saved.file import save_study
@@ -19,7 +19,7 @@ from ui.pages.data.findings import FindingsPanel
 from ui.pages.data.outcome import OutcomePanel
 from ui.pages.data.patients import PatientsPanel
 from ui.pages.data.preview import Preview
-from ui.pages.data.questions import Questions, open_questions, step_of
+from ui.pages.data.questions import Questions, step_of
 from ui.pages.data.session import Request, Session
 from ui.pages.data.steps import Steps
 from ui.pages.data.summaries import first_step, summaries
@@ -114,6 +114,7 @@ class DataPage(Page):
         panel = FindingsPanel()
         panel.questions.answered.connect(self._answer)
         panel.questions.review.connect(self._review)
+        panel.changed.connect(self._change_plan)
         return panel
 
     @cached_property
@@ -182,9 +183,9 @@ class DataPage(Page):
         repeats = self.workspace.keeper.to_repeat is not None
         self.continue_button.setText("Train and show Results" if repeats else "Continue to Train")
         self.continue_button.setEnabled(audit.ready is not None)
-        asking = {step_of(finding, audit) for finding in open_questions(audit)}
+        asking = {step_of(finding, audit) for finding in stops(audit.findings)}
         for step, text in summaries(audit).items():
-            self.steps.buttons[step].sum_up(text, open_question=step in asking)
+            self.steps.buttons[step].sum_up(*text, open_question=step in asking)
         self.steps.open(self.steps.current or first_step(audit))
 
     def _fill_step(self) -> None:

@@ -6,9 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from hfsdr_core.evaluation.sample_size import judge_size
-from hfsdr_core.language import tr
-from hfsdr_core.questions import Question, Severity, Step
-from hfsdr_core.schema.spelling import counted
+from hfsdr_core.language import tr, trn
+from hfsdr_core.questions import Question, Severity, Step, stops
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import Join
 from ui.pages.data.suspects import SuspectsNotice
@@ -51,18 +50,14 @@ class Questions(QWidget):
 
     def show_audit(self, audit: Audit, step: str) -> None:
         """Show the first open question, or that all is ready. `step` is the one on show."""
-        stops = open_questions(audit)
-        # One question at a time: which columns come too late depends on the outcome.
+        # One at a time, and cautions last: an answer, or the outcome, may change all that follow.
+        cautions = [each for each in audit.findings if each.severity is Severity.CAUTION]
+        asked = stops(audit.findings) or (cautions if audit.ready else [])
         self.suspects.show_audit(audit)
         self.suspects.setVisible(bool(self.suspects.text()) and audit.ready is not None)
         self.open.audit, self.open.step = audit, step
-        self.open.show_questions(stops)
-        self.status.set(*(("", "info") if stops else _readiness(audit)))
-
-
-def open_questions(audit: Audit) -> list[Question]:
-    """Return the findings that stop training."""
-    return [finding for finding in audit.findings if finding.severity is Severity.STOP]
+        self.open.show_questions(asked)
+        self.status.set(*(("", "info") if asked else _readiness(audit)))
 
 
 def step_of(question: Question, audit: Audit) -> Step:
@@ -80,17 +75,22 @@ def _readiness(audit: Audit) -> tuple[str, str]:
     """Return the text and level of the notice for a table that has no open question."""
     cohort = audit.ready
     if cohort is None:
-        return "Choose the column that says whether each patient had the disease.", "info"
+        return tr("Choose the column that says whether each patient had the disease."), "info"
     outcomes = cohort.outcomes
     size = judge_size(
         outcomes.count_patients(), outcomes.prevalence, cohort.parameters, outcomes.efficiency
     )
-    cautions = sum(finding.severity is Severity.CAUTION for finding in audit.findings)
-    text = f"Ready to train on {counted(len(cohort.measurements), 'measurement')}. "
-    verdict = "large enough" if size.enough else "small for so many"
-    text += f"By Riley's criteria the table is {verdict}."
-    if cautions:
-        text += f" Read the {counted(cautions, 'caution')} under Findings first."
+    count = len(cohort.measurements)
+    lines = [
+        trn(
+            "Ready to train on {count} measurement.",
+            "Ready to train on {count} measurements.",
+            count,
+        ),
+        tr("By Riley's criteria the table is large enough.")
+        if size.enough
+        else tr("By Riley's criteria the table is small for so many."),
+    ]
     if any(report.used and report.suggested for report in audit.columns):
-        text += " The patient form will show codes until you confirm their words."
-    return text, "good" if size.enough and not cautions else "info"
+        lines.append(tr("The patient form will show codes until you confirm their words."))
+    return " ".join(lines), "good" if size.enough else "info"

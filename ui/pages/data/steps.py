@@ -21,15 +21,18 @@ class StepButton(QPushButton):
         self.setAccessibleName(title)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.summary = Label(role="small")
-        self._lines = column(Label(title, "strong", wrap=False), self.summary, STRETCH, spacing=1)
+        self.count, self.summary = Label(wrap=False), Label(role="small", wrap=False)
+        self._lines = column(
+            Label(title, "strong", wrap=False), self.count, self.summary, STRETCH, spacing=1
+        )
         self._lines.setContentsMargins(12, 7, 8, 7)
         self.setLayout(self._lines)
 
-    def sum_up(self, text: str, *, open_question: bool = False) -> None:
-        """Show what was decided in this step, or that it waits for an answer."""
+    def sum_up(self, count: str, text: str, *, open_question: bool = False) -> None:
+        """Show who is left after this step, what was decided, and whether it waits for an answer."""
+        self.count.setText(count)
         self.summary.setText(text)
-        self.setAccessibleDescription(text)
+        self.setAccessibleDescription(f"{count}. {text}")
         restyle(self, asking=open_question)
 
     def minimumSizeHint(self) -> QSize:

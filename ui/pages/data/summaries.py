@@ -1,50 +1,84 @@
-"""What each step of the Data page says of itself."""
+"""What each step of the Data page says of itself: what was decided, and who is left after it."""
 
-from hfsdr_core.language import shortened
-from hfsdr_core.questions import Severity
+from hfsdr_core.language import shortened, tr, trn
+from hfsdr_core.questions import Severity, Step, stops
 from hfsdr_core.schema.durations import duration_words
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.steps_taken import who_is_left
-from ui.pages.data.questions import open_questions, step_of
+from ui.pages.data.questions import step_of
 
 
-def summaries(audit: Audit) -> dict[str, str]:
-    """Return a few words for each step."""
-    plan, flow = audit.plan, audit.flow
-    outcome = shortened(plan.target, 24) if plan.target else "Not chosen"
-    if plan.target and plan.horizon_days:
-        outcome += f" within {duration_words(plan.horizon_days)}"
-    left = who_is_left(flow.rows_used, audit.patients)
-    if flow.rows_used < flow.rows_read:
-        left += f", of {flow.rows_read:,}" + " rows" * (flow.rows_used == audit.patients)
+def summaries(audit: Audit) -> dict[str, tuple[str, str]]:
+    """Return a count, and a few words below it, for each step."""
+    flow, chosen = audit.flow, audit.flow.narrowings
+    asked = sum(finding.severity is not Severity.NOTE for finding in audit.findings)
     used = sum(report.used for report in audit.columns)
-    cautions = sum(finding.severity is Severity.CAUTION for finding in audit.findings)
-    notes = sum(finding.severity is Severity.NOTE for finding in audit.findings)
+    left_out = len(flow.columns_left_out)
     return {
-        "files": _files(audit),
-        "patients": left,
-        "outcome": outcome,
-        "columns": f"{used:,} of {len(audit.columns):,} are inputs",
-        "findings": counted(cautions, "caution") if cautions else counted(notes, "note"),
-        "preview": counted(audit.table.rows, "row"),
+        Step.FILES: (_rows(flow.rows_read), _files(audit)),
+        Step.PATIENTS: (
+            _patients(chosen[-1].patients) if chosen else _everyone(audit),
+            shortened(chosen[-1].words, 28) if len(chosen) == 1 else _choices(len(chosen)),
+        ),
+        Step.OUTCOME: _outcome(audit),
+        Step.COLUMNS: (
+            trn("{count} input", "{count} inputs", used),
+            trn("{count} left out", "{count} left out", left_out) if left_out else "",
+        ),
+        "findings": (
+            trn("{count} question", "{count} questions", asked) if asked else tr("No question"),
+            trn("{count} note", "{count} notes", len(audit.findings) - asked),
+        ),
+        "preview": (_rows(audit.table.rows), ""),
     }
 
 
 def first_step(audit: Audit) -> str:
     """Return the step at which the analyst should start on a table that was just opened."""
     if _unjoined_sheets(audit) and not audit.plan.joins and audit.outcome is None:
-        return "files"
-    if stops := open_questions(audit):
-        return step_of(stops[0], audit)
-    return "outcome"
+        return Step.FILES
+    if asked := stops(audit.findings):
+        return step_of(asked[0], audit)
+    return Step.OUTCOME
+
+
+def _everyone(audit: Audit) -> str:
+    """Count the patients where no step has chosen any. Those without an outcome are not known."""
+    flow = audit.flow
+    return _rows(flow.rows_read) if flow.without_outcome else _patients(audit.patients)
+
+
+def _outcome(audit: Audit) -> tuple[str, str]:
+    plan = audit.plan
+    if plan.target is None:
+        return tr("Not chosen"), ""
+    name = shortened(plan.target, 20)
+    if plan.horizon_days:
+        name = tr("{outcome} within {time}", outcome=name, time=duration_words(plan.horizon_days))
+    if audit.ready is None:
+        return _patients(audit.patients), name
+    events = audit.ready.outcomes.class_sizes[0]
+    count = trn("{count} event in {all}", "{count} events in {all}", events, all=audit.patients)
+    return count, name
 
 
 def _files(audit: Audit) -> str:
     if joins := len(audit.plan.joins):
-        return f"{counted(joins, 'table')} joined"
-    sheets = _unjoined_sheets(audit)
-    return f"{counted(sheets, 'more sheet')} to join" if sheets else "Nothing joined"
+        return trn("{count} table joined", "{count} tables joined", joins)
+    if sheets := _unjoined_sheets(audit):
+        return trn("{count} more sheet to join", "{count} more sheets to join", sheets)
+    return tr("Nothing joined")
+
+
+def _choices(count: int) -> str:
+    return trn("Chosen in {count} step", "Chosen in {count} steps", count) if count else tr("All")
+
+
+def _rows(count: int) -> str:
+    return trn("{count} row", "{count} rows", count)
+
+
+def _patients(count: int) -> str:
+    return trn("{count} patient", "{count} patients", count)
 
 
 def _unjoined_sheets(audit: Audit) -> int:
