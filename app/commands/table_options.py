@@ -91,11 +91,11 @@ def audit_from(
     args: Namespace, *, remove_all_repeats: bool = False, progress: Progress | None = None
 ) -> Audit:
     progress = progress or Progress()
-    plan_from = partial(_with_options, args, remove_all_repeats)
+    plan_of = partial(plan_from, args, remove_all_repeats=remove_all_repeats)
     if is_study_file(args.table):
         from app.commands.study_options import audit_study
 
-        return audit_study(args, plan_from, progress)
+        return audit_study(args, plan_of, progress)
     if args.new_table or args.column or args.forget:
         raise InputError(
             "--table, --column and --forget are for a saved study.", "Give one as TABLE."
@@ -110,13 +110,20 @@ def audit_from(
         joined=args.join,
         progress=progress.part(0, 0.5),
     )
-    return audit_table(table, plan_from(Plan(), table), progress.part(0.5, 1))
+    return audit_table(table, plan_of(Plan(), table), progress.part(0.5, 1))
 
 
-def _with_options(args: Namespace, remove_all_repeats: bool, plan: Plan, table: Table) -> Plan:
+def plan_from(
+    args: Namespace, plan: Plan, table: Table, *, remove_all_repeats: bool = False
+) -> Plan:
+    """Return the plan with what the options say of a table."""
     repeats = Repeats(args.repeats or (Repeats.REMOVE if remove_all_repeats else Repeats.AUTO))
     plan = replace(
-        plan, target=args.target, positive=args.positive, negative=args.negative, repeats=repeats
+        plan,
+        target=args.target,
+        positive=args.positive,
+        negative=args.negative,
+        repeats=repeats,
     )
     plan = with_cohort(with_time(plan, table.names, args), table, args)
     return _with_choices(replace(plan, accepted=tuple(args.accept)), table, args)

@@ -7,14 +7,13 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.errors import InputError
-from hfsdr_core.evaluation.outcomes import Outcomes
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import tr
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, Severity, Unanswered, still_open, uncoded
+from hfsdr_core.questions import Question, Severity, Unanswered, still_open
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.ranges import crossed_pressures
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.cohort import Cohort, Distinct, Flow
+from hfsdr_core.tables.cohort_checks import CROSSED_PRESSURES, inversion, last_visits, too_little
 from hfsdr_core.tables.context import context_of
 from hfsdr_core.tables.derived.essentials import lacking_essentials
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role, audit_column
@@ -22,10 +21,8 @@ from hfsdr_core.tables.meaning.measurement import suggest_words
 from hfsdr_core.tables.meaning.odd_readings import with_noughts_together
 from hfsdr_core.tables.meaning.specs import in_chosen_format, kind_of
 from hfsdr_core.tables.outcome.account import account_of
-from hfsdr_core.tables.outcome.leaks import backward_factors
 from hfsdr_core.tables.outcome.suspects import with_suspects
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, read_outcome
-from hfsdr_core.tables.outcome.values import OutcomeMap
 from hfsdr_core.tables.outcome.weighting import weigh, without_unfollowed
 from hfsdr_core.tables.patients.patient_key import find_patient_key
 from hfsdr_core.tables.patients.repeats import (
@@ -38,6 +35,7 @@ from hfsdr_core.tables.patients.repeats import (
 from hfsdr_core.tables.plan import Plan, Repeats, Visit
 from hfsdr_core.tables.prepare import Prepared, prepare
 from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.table_notes import notes_on_file, without_outcome
 
 FEWEST_OF_A_CLASS = 10
 _MEASURED = (Kind.NUMBER, Kind.CATEGORY)
@@ -64,7 +62,7 @@ class Audit:
             return self.ready
         if self.outcome is None:
             raise InputError(
-                "No outcome is chosen.", "Choose the column that a model should predict."
+                tr("No outcome is chosen."), tr("Choose the column that a model should predict.")
             )
         raise Unanswered(self.findings[0])
 
@@ -136,12 +134,14 @@ def audit_table(
         )
 
     flow = flow_of(np.arange(len(values)))
-    inversion = _inversion(outcome, reports) if outcome else []
-    findings = [*prepared.findings, *inversion, *(uncoded(None, note) for note in table.notes)]
+    backwards = inversion(outcome, reports) if outcome else []
+    findings = [*prepared.findings, *backwards, *notes_on_file(table)]
     outcomes, weighing = weigh(table, outcome, patients, measurements, values)
     if outcome:
-        findings += [*_outcome_findings(outcome, plan, reports, flow, outcomes), *weighing]
-        findings += _last_visit_caution(outcome, prepared)
+        findings += [*outcome.findings, *without_outcome(target, flow)]
+        findings += [*too_little(outcome, outcomes, reports, FEWEST_OF_A_CLASS), *weighing]
+        if outcome.followed and Visit.LAST in prepared.narrowings:
+            findings.append(last_visits())
     findings += [*suspected, *patients.findings, *crossed, *lacking_essentials(reports)]
     findings += with_noughts_together([each for report in reports for each in report.findings])
     context, unusable = context_of(
@@ -182,7 +182,7 @@ def audit_table(
         findings=tuple(findings),
         outcome=outcome,
         flow=flow,
-        inverted=bool(inversion),
+        inverted=bool(backwards),
         ready=ready,
     )
 
@@ -217,70 +217,8 @@ def _inputs(
     for place in pair:
         values[crossed, place] = np.nan
     upper, lower = (measurements[place].name for place in pair)
-    cause = (
-        f"{quoted(lower)} is above {quoted(upper)} in {counted(int(crossed.sum()), 'row')}, which "
-        "cannot be. Both pressures are taken as missing there."
-    )
-    return measurements, values, impossible + 2 * crossed, [uncoded(lower, cause)]
-
-
-def _outcome_findings(
-    outcome: OutcomeMap,
-    plan: Plan,
-    reports: list[ColumnReport],
-    flow: Flow,
-    outcomes: Outcomes | None,
-) -> list[Question]:
-    findings, target = list(outcome.findings), plan.target
-    if flow.without_outcome:
-        cause = f"Left out {counted(flow.without_outcome, 'row')} without an outcome."
-        severity = (
-            Severity.CAUTION if flow.without_outcome > 0.05 * flow.rows_chosen else Severity.NOTE
-        )
-        findings.append(uncoded(target, cause, severity))
-    if outcome.outcome is None or outcomes is None:
-        return findings
-    with_it, without = outcomes.class_sizes
-    if min(with_it, without) < FEWEST_OF_A_CLASS:
-        cause = (
-            f"Too few patients: {with_it:,} with the outcome and {without:,} without. A model "
-            f"needs at least {FEWEST_OF_A_CLASS} of each."
-        )
-        longer = ", or choose another horizon" if outcome.outcome.within_days else ""
-        findings.append(uncoded(target, cause, Severity.STOP, f"Collect more patients{longer}."))
-    if not any(report.used for report in reports):
-        cause = "No column is left to predict the outcome from."
-        findings.append(uncoded(None, cause, Severity.STOP, "Include at least one measurement."))
-    return findings
-
-
-def _last_visit_caution(outcome: TimedOutcome, prepared: Prepared) -> list[Question]:
-    if not (outcome.followed and Visit.LAST in prepared.narrowings):
-        return []
-    cause = (
-        "A visit is often the last because the event came next, which nobody knows on the day. "
-        "Risks that are counted from last visits can be far too high."
-    )
-    return [uncoded(None, cause, Severity.CAUTION, "Use the first visit, or all.", "--visit")]
-
-
-def _inversion(mapped: OutcomeMap, reports: list[ColumnReport]) -> list[Question]:
-    outcome = mapped.outcome
-    factors = backward_factors((r.measurement, r.seen) for r in reports if r.measurement and r.seen)
-    if outcome is None or not factors:
-        return []
-    positive, negative = (
-        listed(map(quoted, outcome.positive)),
-        listed(map(quoted, outcome.negative)),
-    )
-    cause = (
-        f"The outcome {quoted(outcome.column)} looks inverted: with {positive} as disease, known "
-        f"risk factors run backwards ({listed(factors)}), so {negative} may be what means disease."
-    )
-    if not mapped.proposed:
-        return [uncoded(outcome.column, cause, Severity.CAUTION)]
-    remedy = "Check the table's source, and state which value means disease."
-    return [uncoded(outcome.column, cause, Severity.STOP, remedy, "--positive")]
+    note = CROSSED_PRESSURES.ask(lower, upper=upper, count=int(crossed.sum()))
+    return measurements, values, impossible + 2 * crossed, [note]
 
 
 def _told_apart(reports: list[ColumnReport]) -> list[ColumnReport]:

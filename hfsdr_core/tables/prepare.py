@@ -12,11 +12,20 @@ import numpy as np
 from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import marked, tr
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, Severity, Unanswered, question_of, uncoded
+from hfsdr_core.questions import (
+    Answer,
+    Question,
+    Severity,
+    Step,
+    Topic,
+    Unanswered,
+    question_of,
+)
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.terms import says
+from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.derived.columns import derive_columns, with_inherited_uses
 from hfsdr_core.tables.meaning.kinds import is_headed_as
 from hfsdr_core.tables.meaning.labels import with_labels
@@ -36,8 +45,23 @@ from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.joins import Joined, join_table, read_other, record_for
 from hfsdr_core.tables.records.side_tables import without_side_tables
-from hfsdr_core.tables.refusal import uncoded_stop
 from hfsdr_core.tables.steps_taken import JoinRecord, Narrowing
+from hfsdr_core.tables.table_notes import rows_chosen
+
+NO_PATIENT = Topic(
+    "visit-without-patient",
+    Severity.STOP,
+    marked("No column of {table} says which rows are one patient's, so no visit can be chosen."),
+    marked("Name the column that identifies the patient."),
+    "--patient",
+    Step.PATIENTS,
+)
+RECORDED_LATER = Topic(
+    "recorded-later",
+    Severity.CAUTION,
+    marked("Left out, as perhaps recorded after the prediction: {names:quoted}."),
+    marked("Include any that was known beforehand."),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +127,15 @@ def prepare(
         with steps.refusing(plan.visit):
             steps.keep_one_visit()
     return steps.result()
+
+
+def _uses_of(late: Sequence[str]) -> list[Answer]:
+    return [
+        column_answer(
+            tr("{name:quoted} is known by then", name=name), ["--allow", name], name, use=Use.OFFER
+        )
+        for name in late
+    ]
 
 
 class _Steps:
@@ -186,16 +219,11 @@ class _Steps:
         if singles_out(plain, column, self._patients, self._plan):
             told = replace(told, values=())
         step = self._narrowings[condition] = replace(self._keep(meets[self._rows]), condition=told)
-        self._findings.append(uncoded(None, step.sentence))
+        self._findings.append(rows_chosen(step))
 
     def keep_one_visit(self) -> None:
         if self._key is None:
-            raise uncoded_stop(
-                f"No column of {self.table.title} says which rows are one patient's, so their "
-                f"{self._plan.visit} visit cannot be chosen.",
-                "Name the column that identifies the patient.",
-                "--patient",
-            )
+            raise Unanswered(NO_PATIENT.ask(table=self.table.title))
         patients = self._patients[self._rows]
         if len(np.unique(patients)) < len(patients):
             table = self.table.take(self._rows)
@@ -219,11 +247,7 @@ class _Steps:
         findings += sealed_choices(self._plan)
         findings += [finding for joined in joins.values() for finding in joined.findings]
         if late := [name for name in self._late if plan.choice(name).use is None]:
-            cause = (
-                f"Left out, as perhaps recorded after the prediction: {listed(map(quoted, late))}."
-            )
-            remedy = "Include any that was known beforehand."
-            findings.append(uncoded(late[0], cause, Severity.CAUTION, remedy, "--allow"))
+            findings.append(RECORDED_LATER.ask(late[0], _uses_of(late), names=late))
             for name in late:
                 plan = plan.choosing(name, use=Use.TOO_LATE)
         plan = with_inherited_uses(plan, table.columns)

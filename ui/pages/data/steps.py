@@ -29,7 +29,7 @@ class StepButton(QPushButton):
         self.setLayout(self._lines)
 
     def sum_up(self, count: str, text: str, *, open_question: bool = False) -> None:
-        """Show who is left after this step, what was decided, and whether it waits for an answer."""
+        """Show who is left after this step, what was decided, and whether it has a question."""
         self.count.setText(count)
         self.summary.setText(text)
         self.setAccessibleDescription(f"{count}. {text}")
