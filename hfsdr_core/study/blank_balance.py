@@ -15,22 +15,19 @@ from hfsdr_core.logistic import fit_logistic, sigmoid
 
 _CLEAR = 3.0  # a z score. A link that is weaker than this is too faint to be learnt indirectly.
 _MOST_PATTERNS = 30
+_FEWEST_KEPT = 20  # of each class
 _HEAVIEST = 20.0  # so that no few rows decide the fit
 
 
-def balanced(
-    outcomes: Outcomes, blank: Flags, log_odds: Callable[[], Floats], *, thinned: bool
-) -> Outcomes:
-    """Weigh the rows so that their (rows, columns) blanks tell nothing more of the outcome.
+def balance(outcomes: Outcomes, blank: Flags, log_odds: Callable[[], Floats]) -> Floats | None:
+    """Return weights under which (rows, columns) blanks tell nothing, or None if they do not now.
 
     `log_odds` are a model's that cannot see who was tested. Each row's weight is the chance of
-    its outcome by that model, over the chance once its blanks are known too. A vote among a
-    few neighbours would mostly miss the rare heavy rows, so for that the rows are `thinned`: each
-    is kept or dropped, with a chance in proportion to its weight.
+    its outcome by that model, over the chance once its blanks are known too.
     """
     patterns = _telling(blank[:, blank.any(axis=0)], outcomes)
     if not patterns.size:
-        return outcomes
+        return None
     known = log_odds()[:, None]
 
     def chance_of_outcome(features: Floats) -> Floats:
@@ -39,11 +36,30 @@ def balanced(
         return np.where(outcomes.events, risks, 1 - risks).clip(1e-9)
 
     ratios = chance_of_outcome(known) / chance_of_outcome(np.hstack([known, patterns]))
-    ratios = ratios.clip(max=_HEAVIEST)
-    if thinned:
-        chances = np.random.default_rng(0).random(len(ratios))
-        ratios = 1.0 * (chances < ratios / np.quantile(ratios, 0.95))
-    return replace(outcomes, weights=outcomes.row_weights * ratios)
+    return ratios.clip(max=_HEAVIEST)
+
+
+def weighted(outcomes: Outcomes, weights: Floats | None) -> Outcomes:
+    """Return the outcomes with these weights on top of their own."""
+    return (
+        outcomes if weights is None else replace(outcomes, weights=outcomes.row_weights * weights)
+    )
+
+
+def thinned(outcomes: Outcomes, weights: Floats | None) -> Outcomes:
+    """Keep each row with a chance in proportion to its weight, if enough are then left.
+
+    Most of a tree's leaves, or of a patient's neighbours, would miss the few heavy rows.
+    """
+    if weights is None:
+        return outcomes
+    # Systematic sampling, since chance would bring back some of the link.
+    order = np.lexsort((weights, outcomes.events))
+    chances = (weights / np.quantile(weights, 0.95)).clip(max=1)
+    kept = np.empty(len(weights), bool)
+    kept[order] = np.diff(np.floor(0.5 + np.cumsum(chances[order])), prepend=0) > 0
+    enough = min(outcomes[kept].class_sizes) >= _FEWEST_KEPT
+    return weighted(outcomes, 1.0 * kept if enough else weights)
 
 
 def _telling(blank: Flags, outcomes: Outcomes) -> Floats:

@@ -18,13 +18,14 @@ from hfsdr_core.learning.outliers import outlying_rows
 from hfsdr_core.learning.prior import prior_of
 from hfsdr_core.learning.steps import Projection, Scaling, Step
 from hfsdr_core.learning.task import Parameters, Task
+from hfsdr_core.logistic import fit_logistic
 from hfsdr_core.model.record import Candidate
 from hfsdr_core.progress import Progress
 from hfsdr_core.selection.base import Selector
 from hfsdr_core.selection.notes import SelectorNote
 from hfsdr_core.selection.prices import Prices
 from hfsdr_core.selection.registry import make_selector
-from hfsdr_core.study.blank_balance import balanced
+from hfsdr_core.study.blank_balance import balance, thinned, weighted
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.study.splits import Split
 from hfsdr_core.study.workers import Once
@@ -154,18 +155,32 @@ class PreparedFold:
             features = _through(self.steps(candidate, progress), features)
         guided = blanks is Blanks.KEPT or (blanks is Blanks.DRAWN and self._settings.shaped)
         curves = self.curves(candidate, progress) if guided else None
-        outcomes = self._balanced(candidate, progress) if blanks is Blanks.DRAWN else self.outcomes
+        outcomes = self._outcomes_for(candidate.route)
+        if blanks is Blanks.DRAWN:
+            outcomes = thinned(self.outcomes, self._balance(candidate, progress))
         return Task(features, outcomes, self._settings.seed, progress, curves)
 
-    def _balanced(self, candidate: Candidate, progress: Progress) -> Outcomes:
-        columns = self.columns(candidate)
-        features = self.features(candidate.route).training[:, columns]
-        readings = self.encoded.training if candidate.route == "components" else features
-        return balanced(
+    def _outcomes_for(self, route: str) -> Outcomes:
+        """Components mix drawn readings with true ones, so even a smooth curve could tell them."""
+        return weighted(self.outcomes, self._full_balance() if route == "components" else None)
+
+    def _full_balance(self) -> Floats | None:
+        def log_odds() -> Floats:
+            scaled = self.scaling.apply(self.encoding.filled(self.encoded.training))
+            fit = fit_logistic(scaled, self.outcomes.events, row_weights=self.outcomes.weights)
+            return scaled @ fit.weights
+
+        blank = np.isnan(self.encoded.training)
+        return self._once("balance", partial(balance, self.outcomes, blank, log_odds))
+
+    def _balance(self, candidate: Candidate, progress: Progress) -> Floats | None:
+        if candidate.route == "components":
+            return self._full_balance()
+        readings = self.encoded.training[:, self.columns(candidate)]
+        return balance(
             self.outcomes,
             np.isnan(readings),
-            lambda: self.curves(candidate, progress).log_odds(features),
-            thinned=candidate.classifier == "knn",
+            lambda: self.curves(candidate, progress).log_odds(readings),
         )
 
     def tested(self, candidate: Candidate, progress: Progress) -> Floats:
@@ -210,7 +225,8 @@ class PreparedFold:
         def fit() -> AdditiveFit:
             readings, groups = features.training[:, columns], features.groups[columns]
             prior = features.prior.among(columns)
-            return fit_additive(readings, self.outcomes, groups, progress, prior=prior)
+            outcomes = self._outcomes_for(candidate.route)
+            return fit_additive(readings, outcomes, groups, progress, prior=prior)
 
         return self._once(("fit", self.identity(candidate)), fit), columns
 
@@ -252,7 +268,9 @@ class PreparedFold:
         selector = configured_selector(
             name, self._settings, features.groups, prior=features.prior, **own
         )
-        self.selectors[route, name] = selector.fit(features.training, self.outcomes, progress)
+        self.selectors[route, name] = selector.fit(
+            features.training, self._outcomes_for(route), progress
+        )
 
     def sizes(self, route: str, name: str) -> range:
         """Return the sizes that a selector's subsets can have."""

@@ -93,21 +93,20 @@ def test_the_contributions_add_up_to_the_log_odds_and_a_blank_adds_nothing(table
     assert not parts[-1].any()
 
 
-@pytest.mark.parametrize("name", CLASSIFIERS)
-def test_no_classifier_learns_who_was_tested(table, name):
+@pytest.mark.parametrize("route", ["all", "components"])
+def test_no_classifier_learns_who_was_tested(table, route):
     rng = np.random.default_rng(0)
-    age, twin, noise = rng.normal(size=(3, 900))
+    age, twin, noise = rng.normal(size=(3, 4000))
     # The reading tells nothing. But one that is filled in will not fit its twin.
     cohort = table({"age": age, "twin": twin, "test": twin + 0.05 * noise}, 0.7 * age - 0.5)
-    cohort.values[rng.random(900) < np.where(cohort.events, 0.15, 0.85), 2] = np.nan
-    settings = Settings(("all",), classifiers=(name,), folds=3, repeats=1, shaped=False)
-    model = run_study(cohort, settings).recommended
-    assert model.card.evidence.auc.value < roc_auc_score(cohort.events, age) + 0.02
-    tested = np.column_stack([age, twin, twin])
-    untested = [np.column_stack([age, twin, other]) for other in (np.full(900, np.nan), noise)]
-    for values in untested:
-        gap = risks(model, cohort, tested).mean() - risks(model, cohort, values).mean()
-        assert abs(gap) < 0.05  # in the table, being tested adds 0.65
+    cohort.values[rng.random(4000) < np.where(cohort.events, 0.15, 0.85), 2] = np.nan
+    everyone = tuple(CLASSIFIERS)
+    settings = Settings((route,), classifiers=everyone, folds=2, shaped=False, tau=1.0, size=3)
+    board = run_study(cohort, settings).recommended.card.study.leaderboard
+    gains = {row.candidate.classifier: row.auc - roc_auc_score(cohort.events, age) for row in board}
+    assert set(gains) == set(everyone)
+    # Knowing who was tested would add 0.2.
+    assert {name: gain for name, gain in gains.items() if gain > 0.03} == {}
 
 
 def test_trees_only_rise_where_the_additive_model_does(table):
