@@ -1,32 +1,59 @@
-"""Columns that may not be known at the time of prediction, and the one question about them all.
+"""Columns that may not be known on the day of the prediction, and the analyst's word on them.
 
-Leaving such a column out is harmless, so that is done until the analyst says otherwise.
+Leaving such a column out is harmless, so that is done until the analyst says otherwise. What no
+structure shows only the analyst knows, so they confirm each input of a model.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
-from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.arrays import Flags, Integers
+from hfsdr_core.language import listed, marked, marked_plural, quoted, tr, trn
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, Severity, uncoded
-from hfsdr_core.schema.columns import Kind
+from hfsdr_core.questions import Answer, Question, Severity, Topic
 from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.headers import names_the_future
+from hfsdr_core.tables.answers import column_answer, columns_answer
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.exclusions import Exclusion
-from hfsdr_core.tables.outcome.event_times import timed_events
-from hfsdr_core.tables.outcome.leaks import (
-    cut_short,
-    done_with_outcome,
-    is_later_age,
-    leak,
-    tight_tie,
-)
+from hfsdr_core.tables.outcome.lateness import dated_later, later_ages, timed_events
+from hfsdr_core.tables.outcome.leaks import done_with_outcome, giveaway
 from hfsdr_core.tables.plan import Plan, Use
 
-SUSPECTS_OPTION = "--allow"
-_MOST_NAMED, _MOST_ROWS = 40, 20_000
+TOO_LATE = Topic(
+    "too-late",
+    Severity.CAUTION,
+    marked_plural(
+        "{reason} It is left out, as it may not be known on the day of the prediction.",
+        "{count} columns are left out, as they may not be known on the day of the prediction: "
+        "{columns}.",
+    ),
+    marked("A column that comes later makes a model look better than it is."),
+    accept=marked("Leave out"),
+)
+NAMED_AS_LATER = Topic(
+    "named-as-later", Severity.NOTE, marked("By its name, {column:quoted} is known only later.")
+)
+VOUCHED_FOR = Topic("vouched-for", Severity.NOTE, marked("{reason} It is included at your word."))
+DONE_IN_THE_ILL = Topic(
+    "done-in-the-ill",
+    Severity.NOTE,
+    marked(
+        "Whether {column:quoted} was recorded goes with the outcome: it is there for {ill:.0%} of "
+        "the patients with the outcome and {well:.0%} of those without. Only its readings are an "
+        "input."
+    ),
+    marked("If the choice to measure it is made before the prediction, that can be an input too."),
+)
+KNOWN_ON_THE_DAY = Topic(
+    "known-on-the-day",
+    Severity.NOTE,
+    marked("Check that each of these inputs is known on the day of the prediction: {columns}."),
+    marked("If one is known only later, leave it out with --exclude and train again."),
+)
+
+_MOST_NAMED = 40
 _OPEN_TO_SUSPICION = (None, Exclusion.CONSTANT, Exclusion.MOSTLY_MISSING)
 _ANSWERED = (Exclusion.TOO_LATE, Exclusion.KEPT_OUT)
 
@@ -37,69 +64,84 @@ def with_suspects(
     rows: Integers,
     ill: Flags | None,
     progress: Progress,
+    start: str | None = None,
 ) -> tuple[list[ColumnReport], list[Question]]:
     """Leave out the suspects that the analyst has not vouched for, and ask about them together.
 
-    `ill` says which of the `rows` have the outcome, once that is known.
+    `ill` says which of the `rows` have the outcome, and `start` is the date of prediction.
     """
-    timed = timed_events(reports, progress)
-    if ill is not None:
-        timed |= _later_ages(reports, rows, ill)
-    reports = [_judged(report, plan, timed.get(report.name)) for report in reports]
+    signs: dict[str | None, Question] = {}
+    for sign in chain(
+        dated_later(reports, start or plan.start, plan, rows),
+        timed_events(reports, progress),
+        () if ill is None else later_ages(reports, rows, ill),
+    ):
+        signs.setdefault(sign.column, sign)
+    reports = [_judged(report, plan, signs.get(report.name)) for report in reports]
     suspects = [report for report in reports if report.too_late]
     if not suspects:
         return reports, []
-    if len(suspects) == 1:
-        (only,) = suspects
-        remedy = "Include it only if it is known at the time of prediction."
-        question = uncoded(
-            only.name, only.findings[0].cause, Severity.CAUTION, remedy, SUSPECTS_OPTION
-        )
-        return [replace(r, findings=()) if r is only else r for r in reports], [question]
-    cause = (
-        f"{len(suspects):,} columns are left out, as they may be known only with the outcome or "
-        f"after it: {listed((quoted(report.name) for report in suspects), _MOST_NAMED)}."
+    names, is_alone = [report.name for report in suspects], len(suspects) == 1
+    question = TOO_LATE.ask(
+        names[0] if is_alone else None,
+        [_allowing(names)],
+        count=len(names),
+        columns=listed(map(quoted, names), _MOST_NAMED),
+        reason=suspects[0].suspicion,
     )
-    remedy = "Include those that are known at the time of prediction."
-    return reports, [uncoded(None, cause, Severity.CAUTION, remedy, SUSPECTS_OPTION)]
+    if is_alone:  # The question gives the reason itself.
+        reports = [replace(each, findings=()) if each.too_late else each for each in reports]
+    return reports, [question]
 
 
-def _later_ages(reports: Sequence[ColumnReport], rows: Integers, ill: Flags) -> dict[str, str]:
-    """Return the columns that give away the length of follow-up when an age is taken from them."""
-    step = len(rows) // _MOST_ROWS + 1
-    ages, like_ages = [], {}
-    for each in (each for each in reports if each.kind is Kind.NUMBER and each.used):
-        assert each.measurement and each.values is not None
-        if each.measurement.quantity in (None, "age"):
-            like_ages[each.name] = each.values[each.column.codes[rows[::step]]]
-            ages += [each.name] * (each.measurement.quantity == "age")
-    return {
-        later: f"like an age at the end of follow-up, it is nearer to {quoted(first)} in those "
-        "with the outcome"
-        for first in ages
-        for later in like_ages
-        if is_later_age(like_ages[later], like_ages[first], ill[::step])
-    }
+def unconfirmed(names: Iterable[str], reports: Sequence[ColumnReport], plan: Plan) -> list[str]:
+    """Return those of a model's inputs that the analyst has yet to confirm as known on the day."""
+    vouched_for = {each.name for each in reports if each.suspicion and each.used}
+    return [
+        name
+        for name in names
+        if name not in vouched_for and not KNOWN_ON_THE_DAY.is_accepted(plan.accepted, name)
+    ]
 
 
-def _judged(report: ColumnReport, plan: Plan, timed: str | None) -> ColumnReport:
+def with_confirmed(plan: Plan, known: Iterable[str], late: Iterable[str] = ()) -> Plan:
+    """Return the plan with the analyst's word on which inputs are known on the day."""
+    for name in late:
+        plan = plan.choosing(name, use=Use.TOO_LATE)
+    confirmed = ((KNOWN_ON_THE_DAY.code, name) for name in known)
+    return replace(plan, accepted=tuple(dict.fromkeys((*plan.accepted, *confirmed))))
+
+
+def reminders(names: Iterable[str], reports: Sequence[ColumnReport], plan: Plan) -> list[Question]:
+    """Return the note that lists a model's unconfirmed inputs, for where nobody can be asked."""
+    names = unconfirmed(names, reports, plan)
+    return [KNOWN_ON_THE_DAY.ask(columns=listed(map(quoted, names), len(names)))] if names else []
+
+
+def _allowing(names: Sequence[str]) -> Answer:
+    words = trn("It is known on the day", "All are known on the day", len(names))
+    return columns_answer(words, ["--allow", ",".join(names)], names, use=Use.OFFER)
+
+
+def _judged(report: ColumnReport, plan: Plan, sign: Question | None) -> ColumnReport:
     if report.measurement is None or report.why_out not in (*_OPEN_TO_SUSPICION, *_ANSWERED):
         return report
-    why, reason = _suspicion(report, timed)
-    if not reason:
+    why = Exclusion.LEAK
+    if report.seen and not sign:
+        sign = giveaway(report.measurement, report.seen)
+    if not sign and names_the_future(report.name) and report.column.different > 1:
+        why, sign = Exclusion.NAMED_AS_LATER, NAMED_AS_LATER.ask(report.name)
+    if not sign:
         unasked = report.used and not plan.choice(report.name).measured
         return _with_test_finding(report) if unasked else report
-    report = replace(report, suspicion=reason)
-    name = quoted(report.name)
+    report = replace(report, suspicion=sign.cause)
     if report.why_out in _ANSWERED:
         return report
     if _is_vouched_for(report, plan):
-        cause = f"{name} is included at your word, though it may give the outcome away: {reason}."
-        return replace(report, findings=(*report.findings, uncoded(report.name, cause)))
-    finding = uncoded(
-        report.name, f"{name} is left out, as it may give the outcome away: {reason}."
-    )
-    return replace(report, role=Role.LEFT_OUT, why_out=why, too_late=True, findings=(finding,))
+        note = VOUCHED_FOR.ask(report.name, reason=sign.cause)
+        return replace(report, findings=(*report.findings, note))
+    sign = replace(sign, answers=(_allowing([report.name]),))
+    return replace(report, role=Role.LEFT_OUT, why_out=why, too_late=True, findings=(sign,))
 
 
 def _is_vouched_for(report: ColumnReport, plan: Plan) -> bool:
@@ -109,30 +151,12 @@ def _is_vouched_for(report: ColumnReport, plan: Plan) -> bool:
     return asked_for or plan.choice(report.name).use in (Use.OFFER, Use.FORCE)
 
 
-def _suspicion(report: ColumnReport, timed: str | None) -> tuple[Exclusion, str | None]:
-    """Return the strongest reason to think that a column comes too late, if there is one."""
-    measurement, seen = report.measurement, report.seen
-    assert measurement
-    if timed:
-        return Exclusion.LEAK, timed
-    if seen and (reason := leak(measurement, seen) or tight_tie(measurement, seen)):
-        return Exclusion.LEAK, reason
-    if names_the_future(report.name) and report.column.different > 1:
-        return Exclusion.NAMED_AS_LATER, "by its name it is known only afterwards"
-    shortened = seen and measurement.kind is Kind.NUMBER and cut_short(measurement, seen)
-    return Exclusion.LEAK, shortened or None
-
-
 def _with_test_finding(report: ColumnReport) -> ColumnReport:
     """Say so if whether a measurement was taken goes with the outcome."""
-    shares: Floats | None = done_with_outcome(report.seen) if report.seen else None
+    shares = done_with_outcome(report.seen) if report.seen else None
     if shares is None:
         return report
-    cause = (
-        f"Whether {quoted(report.name)} was recorded goes with the outcome: it is there for "
-        f"{shares[1]:.0%} of the patients with the outcome and {shares[0]:.0%} of those without. "
-        "Only its readings are an input."
-    )
-    remedy = "If the choice to measure it is made before the prediction, that can be an input too."
-    finding = uncoded(report.name, cause, Severity.NOTE, remedy, "--measured")
-    return replace(report, findings=(*report.findings, finding))
+    name, words = report.name, tr("Also use whether it was measured")
+    answer = column_answer(words, ["--measured", name], name, measured=True)
+    note = DONE_IN_THE_ILL.ask(name, [answer], well=shares[0], ill=shares[1])
+    return replace(report, findings=(*report.findings, note))
