@@ -119,6 +119,7 @@ def measure(window: MainWindow, watch: Watch, table: Path, target: str, folder: 
     results = window.open_page("results")
     look_at_tabs(watch, table.name, "Results", results.tabs)
     dialogs.save_file = lambda *_: folder / "report.pdf"
+    dialogs.run = lambda dialog: dialog.tick_all.click() or True  # every input is known in time
     step("Save the report", results.report_button.click)
     watch.run(partial(workspace.open_model, workspace.library.add(_worded(workspace.draft))))
     step("Show Models", partial(workspace.go_to, "models"))

@@ -11,7 +11,7 @@ from app.commands.cost_options import add_cost_options, with_cost_options
 from app.commands.model_options import warn_if_useless
 from app.commands.table_options import add_table_options, audit_from, reported
 from app.commands.time_options import follow_up_json
-from app.console import console_progress, print_json
+from app.console import console_progress, print_json, print_questions
 from hfsdr_core.evaluation.summary import estimate_json, figures
 from hfsdr_core.file_kinds import FileKind
 from hfsdr_core.files import check_destination
@@ -40,6 +40,7 @@ from hfsdr_core.study.saved.outline import (
     side_by_side,
 )
 from hfsdr_core.study.settings import PRESETS, Settings, routes_for, with_texts
+from hfsdr_core.tables.outcome.suspects import reminders
 
 _LEADERS_SHOWN, _REASONS_SHOWN = 5, 20
 
@@ -114,6 +115,8 @@ def train(
     picks = earlier if saved and settings == saved.settings else None
     model = as_chosen(run_study(cohort, settings, progress), picks, Progress())
     model = model.changed(purpose=purpose)
+    names = (each.name for each in model.measurements)
+    print_questions(reminders(names, audit.columns, audit.plan))
     if args.out:
         save_model(model, args.out, inputs=inputs, allow_rows=args.allow_patient_rows)
     outline = outline_of(model, threshold_by_hand=bool(picks and picks.threshold_by_hand))

@@ -166,6 +166,17 @@ def test_results_are_joined_as_they_stood_at_the_visit(score, tmp_path):
         ("Self employd", ("Private", "Self-employed"), "Self-employed"),
         ("atypical angina", ("typical angina", "silent"), None),
         ("type 2", ("type 1", "other"), None),
+        ("Current or former < 1y", ("0", "1"), "1"),
+        ("Former >= 1y", ("0", "1"), "0"),
+        ("Nichtraucherin", ("0", "1"), "0"),
+        ("Ancien fumeur", ("actuel", "ex", "jamais"), "ex"),
+        ("Current non-smoker", ("0", "1"), "0"),
+        *(
+            (doubtful, ("0", "1"), None)
+            for doubtful in ("Current or former", "Quit < 6 months", "Not ready to quit", "Vapes")
+        ),
+        ("ever smoked", ("never smoked", "smokes"), None),
+        ("hypotension", ("hypertension", "normal"), None),
     ],
 )
 def test_the_likely_meaning_of_a_word(word, levels, likely):

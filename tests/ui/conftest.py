@@ -16,6 +16,7 @@ from hfsdr_core.model.library import Library
 from tests.clinic import clinic_file
 from tests.ui.keyboard import press
 from ui.application import create_application
+from ui.pages.results.confirm_inputs import ConfirmInputsDialog
 from ui.widgets import dialogs
 from ui.window import MainWindow
 
@@ -29,6 +30,7 @@ class Answers:
     confirm: bool = True
     ask_text: object = None
     run: object = None  # a function of the dialog; without one, dialogs are declined
+    confirms_inputs: bool = True  # otherwise that dialog goes to `run` like any other
     errors: list = field(default_factory=list)
     questions: list = field(default_factory=list)
 
@@ -47,7 +49,9 @@ def answers(monkeypatch):
         return given.confirm
 
     def run(dialog):
-        accepted = bool(given.run and given.run(dialog))
+        if accepted := given.confirms_inputs and isinstance(dialog, ConfirmInputsDialog):
+            dialog.tick_all.click()
+        accepted = accepted or bool(given.run and given.run(dialog))
         dialog.deleteLater()
         return accepted
 

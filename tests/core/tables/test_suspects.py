@@ -7,7 +7,7 @@ import pytest
 
 from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.model.wording import cautions
-from hfsdr_core.questions import Severity
+from hfsdr_core.questions import Severity, typed
 from hfsdr_core.tables.plan import Plan, Use
 from tests.clinic import clinic_model
 from tests.visits import visits
@@ -52,23 +52,34 @@ def test_a_column_with_its_own_time_is_an_outcome(audited, rows, names):
 
 @pytest.mark.parametrize("rows", [400, 3000])
 @pytest.mark.parametrize(
-    ("name", "among_ill", "among_well", "suspected"),
-    [
-        ("x", 0.7, 0.04, True),
-        ("had PCI", 0.55, 0.07, True),
-        ("x", 0.6, 0.2, False),
-        ("prior PCI", 0.55, 0.07, False),
-        ("typical chest pain", 0.75, 0.1, False),
-        ("diabetes", 0.6, 0.06, False),
-    ],
+    ("among_ill", "among_well", "suspected"),
+    [(0.7, 0.04, False), (0.99, 0.01, True), (0.5, 0, True)],
 )
-def test_a_tie_far_tighter_than_a_risk_factors(
-    audited, rows, name, among_ill, among_well, suspected
+def test_a_strong_link_is_no_evidence_short_of_giving_it_away(
+    audited, rows, among_ill, among_well, suspected
 ):
     table = visits(rows, 1)[0]
-    table[name] = tied(table, among_ill, among_well)
-    assert suspects(audited(table)) == [name] * suspected
-    assert report(audited(table, Plan("ill").choosing(name, use=Use.OFFER)), name).used
+    table["x"] = tied(table, among_ill, among_well)
+    assert suspects(audited(table)) == ["x"] * suspected
+    assert report(audited(table, Plan("ill").choosing("x", use=Use.OFFER)), "x").used
+
+
+@pytest.mark.parametrize(("after", "late"), [(-30, []), (0, []), (200, ["LDL (mg/dL)"])])
+def test_a_reading_that_is_dated_after_the_prediction(audited, patients, after, late):
+    visit = np.datetime64("2020-01-01") + np.arange(300)
+    table = patients | {"seen": visit, "LDL (mg/dL)": 90 + np.arange(300) % 70}
+    table["Fecha de LDL"] = visit + after * (np.arange(300) % 2)
+    assert suspects(audited(table, replace(EVER, start="seen"))) == late
+
+
+def test_each_answer_about_the_suspects_settles_the_question(audited, patients):
+    table = patients | {"Tod": np.arange(300) % 7 // 6, "FEVI al alta": 30 + np.arange(300) % 31}
+    (question,) = (each for each in audited(table, EVER).findings if each.code == "too-late")
+    assert question.answers[0].option == typed(["--allow", "Tod,FEVI al alta"])
+    for answer, used in zip(question.answers, (True, False), strict=True):
+        audit = audited(table, answer.change(EVER))
+        assert report(audit, "Tod").used == report(audit, "FEVI al alta").used == used
+        assert "too-late" not in [each.code for each in audit.findings]
 
 
 @pytest.mark.parametrize(
@@ -81,20 +92,26 @@ def test_a_tie_far_tighter_than_a_risk_factors(
         ("durée de séjour", True),
         ("diabetes duration (years)", False),
         ("QRS duration", False),
+        ("Muerte", True),
+        ("Decesso", True),
+        ("Tiempo hasta el ictus", True),
+        ("Survived to discharge", True),
+        ("SBP at follow-up", True),
+        ("Survived sepsis", False),
+        ("Muerte súbita del padre", False),
+        ("Suivi par un cardiologue", False),
         ("days in hospital in the past year", False),
     ],
 )
-def test_lengths_of_time_that_end_later(audited, patients, name, late):
+def test_names_of_what_comes_later(audited, patients, name, late):
     audit = audited(patients | {name: [1 + 7 * row % 40 for row in range(300)]}, EVER)
     assert report(audit, name).used != late
 
 
-def test_a_follow_up_under_an_unknown_header_shows_by_its_values(audited):
+def test_a_number_that_is_lower_in_the_ill_is_no_follow_up(audited):
     table, random = visits(400, 1)[0], np.random.default_rng(3)
-    table["süre"] = np.where(
-        table["ill"], random.exponential(500, 400), random.uniform(0, 3000, 400)
-    )
-    assert suspects(audited(table | {"süre": table["süre"].round()}, EVER)) == ["süre"]
+    table["Exercise time (s)"] = (random.uniform(0, 900, 400) * (1 - 0.6 * table["ill"])).round()
+    assert suspects(audited(table, EVER)) == []
 
 
 def test_a_habit_and_its_years_are_no_event(audited):
@@ -111,7 +128,7 @@ def test_a_test_that_is_done_in_the_ill_is_pointed_out(audited, rows, among_ill,
     table["trop"] = np.where(tied(table, among_ill, 0.4), readings, "")
     test = report(audited(table), "trop")
     assert test.used
-    assert [finding.option for finding in test.findings] == ["--measured"] * said
+    assert [each.answers[0].option for each in test.findings] == ["--measured trop"] * said
 
 
 def test_whether_it_was_done_is_an_input_at_the_analysts_word(audited):

@@ -16,6 +16,7 @@ from ui.evidence.panel import EvidencePanel
 from ui.evidence.performance import PerformancePanel
 from ui.evidence.threshold import ThresholdPanel
 from ui.pages.results.candidates import CandidatesPanel
+from ui.pages.results.confirm_inputs import inputs_confirmed
 from ui.pages.results.costs import CostsPanel
 from ui.pages.results.earlier import earlier_card
 from ui.pages.results.effects import EffectsPanel
@@ -122,6 +123,8 @@ class ResultsPage(Page):
         self._show_saved()
 
     def save(self) -> None:
+        if not inputs_confirmed(self.workspace, self):
+            return
         draft, library = self.draft, self.workspace.library
         dialog = SaveDialog(self, draft)
         if not dialogs.run(dialog):
@@ -170,10 +173,12 @@ class ResultsPage(Page):
         return [earlier_card(earlier, self.draft)] if earlier else []
 
     def _report(self) -> None:
-        save_report(self.workspace, self.draft, self)
+        if inputs_confirmed(self.workspace, self):
+            save_report(self.workspace, self.draft, self)
 
     def _points_chart(self) -> None:
-        save_points_chart(self.workspace, self.draft, self)
+        if inputs_confirmed(self.workspace, self):
+            save_points_chart(self.workspace, self.draft, self)
 
     def _summary(self) -> QWidget:
         return summary_panel(self.draft.card, self._recalibrate_instead, *self._beside_earlier())
