@@ -39,6 +39,11 @@ def audit_study(
     table = read_for(study, path, sheet=args.sheet, encoding=args.encoding, progress=progress)
     study = beside_table(study, path)
     given = plan_from(Plan(joins=study.plan.joins, visit=study.plan.visit), table)
+    if given.target not in (None, study.plan.target):  # It has a follow-up and deaths of its own.
+        kept = (
+            e if e.role in ("patient", "start") else replace(e, role=None) for e in study.columns
+        )
+        study = replace(study, columns=tuple(kept))
     study = replace(study, plan=_overridden(study.plan, given))
     names = dict(_pair(text) for text in args.column)
     known = [column.name for column in study.columns]

@@ -1,9 +1,12 @@
 """Choosing a horizon on the Data page, and meeting it again wherever a risk is shown."""
 
+import pandas as pd
 import pytest
+from PySide6.QtCore import QDate
 
 from hfsdr_core.scoring.patient.wording import outcome_words
 from tests.followed import followed_patients, with_dates, with_time
+from ui.pages.data.outcome import OutcomePanel
 from ui.reports.model_report import figure_makers, model_report
 from ui.widgets.follow_up import Recorded
 
@@ -47,7 +50,10 @@ def test_a_five_year_model_from_the_table_to_its_report(opened, choose, window, 
     choose(panel.horizon.usual, "5y")
     early = FRAME.status[FRAME.follow_up_days <= 1826].value_counts()
     assert counts(panel) == [early[1], early[2], early[0], 500 - early.sum()]
-    assert panel.competing.value == "died" and "Is that right?" in panel.cautions.text()
+    assert (
+        panel.competing.value == "died"
+        and "“1” in “died”" in page.findChild(OutcomePanel).account.text()
+    )
 
     train = window.open_page("train")
     train.expert.set_open()
@@ -81,7 +87,7 @@ def test_dates_with_any_horizon(opened, choose, window, settle, qtbot):
     choose(panel.horizon.usual, "another")
     panel.horizon.amount.setValue(12)
     choose(panel.horizon.unit, "years")
-    assert "longest sound horizon" in page.questions.text()
+    assert "Too few patients were followed" in page.questions.text()
     panel.horizon.amount.setValue(4)
     settle()
     assert window.workspace.data.ready.outcome.within_days == 1461 and counts(panel)[1]
@@ -89,6 +95,24 @@ def test_dates_with_any_horizon(opened, choose, window, settle, qtbot):
     assert counts(panel)[1] == 0
     choose(panel.horizon.usual, "ever")
     assert window.workspace.data.ready.events.sum() == (FRAME.status == 1).sum()
+
+
+def test_one_date_for_everyone_and_an_end_of_the_records(opened, choose, window, settle):
+    ended = pd.Timestamp("2012-03-01") + pd.to_timedelta(FRAME.follow_up_days, "D")
+    frame = FRAME[["age", "sbp"]].assign(stroke=ended.where(FRAME.status == 1))
+    page, panel = opened(frame, "stroke")
+    choose(panel.start, True)
+    panel.start_day.setDate(QDate(2012, 3, 1))
+    settle()
+    panel.ends.click()
+    settle()
+    panel.until.setDate(QDate(2016, 3, 1))
+    settle()
+    choose(panel.horizon.usual, "3y")
+    events = int(((FRAME.status == 1) & (FRAME.follow_up_days <= 1095)).sum())
+    assert counts(panel) == [events, 0, 0, 500 - events]
+    account = page.findChild(OutcomePanel).account.text()
+    assert all(words in account for words in ("500 patients", "2012-03-01", "2016-03-01"))
 
 
 def test_columns_that_were_not_recognised_can_be_named(opened, choose, window, settle):

@@ -18,7 +18,7 @@ from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.derived import clues
 from hfsdr_core.tables.derived.item_lists import items_of
 from hfsdr_core.tables.meaning.dates import date_order, holds_dates
-from hfsdr_core.tables.outcome.time_columns import likely_start
+from hfsdr_core.tables.patients.start_date import likely_start
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import Any
 
 from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Answer, Question, Severity, Topic, stops, typed
@@ -85,8 +84,6 @@ def taken_as_it_is(study: SavedStudy, name: str, columns: Columns) -> SavedStudy
 def with_new_name(study: SavedStudy, old: str, new: str) -> SavedStudy:
     """Return the study with all that it says of a column said of another name."""
     plan = _with_new_name(study.plan, old, new, (e.name for e in study.columns if e.name != old))
-    for role in (each.role for each in study.columns if each.name == old and each.role):
-        plan = replace(plan, **dict[str, Any]({role: new}))  # The audit may not know its new name.
     if model := study.model:
         inputs = {new if name == old else name: shown for name, shown in model.inputs.items()}
         model = replace(model, inputs=inputs)

@@ -1,6 +1,6 @@
 """What a study file holds: every choice, and enough about the files to see that they changed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -10,6 +10,8 @@ from hfsdr_core import __version__
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.model.card import Purpose
 from hfsdr_core.schema.columns import Kind
+from hfsdr_core.schema.spelling import find_name
+from hfsdr_core.schema.terms import says
 from hfsdr_core.study.saved.outline import ModelOutline
 from hfsdr_core.study.saved.sealing import sealed
 from hfsdr_core.study.settings import Settings
@@ -17,7 +19,7 @@ from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.patients.concealment import personal_values
 from hfsdr_core.tables.patients.identity import PatientIndex
-from hfsdr_core.tables.plan import Plan
+from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.reading.column import Column
 
 FORMAT = "hfsdr-study"
@@ -44,7 +46,7 @@ class ColumnRecord:
     kind: Kind
     used: bool = False  # as an input, in making one, or for the outcome
     joined: bool = False
-    role: TimingRole | None = None  # a field of the plan
+    role: TimingRole | Literal["patient"] | None = None  # a timing role is a field of the plan
     unit: str | None = None
     median: float | None = None  # to two figures
     values: tuple[str, ...] = ()  # a category's, but for those that only a few patients have
@@ -84,6 +86,29 @@ def study_of(
     )
 
 
+def plan_with_roles(study: SavedStudy, names: Sequence[str]) -> Plan:
+    """Return the study's plan with every role that it had filled, if the table has the column."""
+    plan = study.plan
+    there = [
+        each for each in study.columns if each.joined or find_name(each.name, names) is not None
+    ]
+    roles = {each.role: each.name for each in there if each.role}
+    # Without follow-up, a date of prediction was used only to join by or to work out an age.
+    dates = [each for each in there if each.used and each.kind is Kind.DATE and not each.role]
+    starts = [each.name for each in dates if not (each.joined or says("birth", each.name))]
+    starts = [name for name in starts if name != plan.target]
+    if plan.start is None:
+        plan = replace(plan, start=roles.get("start", starts[0] if len(starts) == 1 else None))
+    if plan.time is None and plan.last_seen is None:
+        plan = replace(plan, time=roles.get("time"), last_seen=roles.get("last_seen"))
+    if plan.competing is None:
+        plan = replace(plan, competing=roles.get("competing"))
+    uses = {choice.use for choice in plan.choices.values()}
+    if (key := roles.get("patient")) and Use.PATIENT not in uses and not plan.choice(key).use:
+        plan = plan if plan.choice(key).kind else plan.choosing(key, use=Use.PATIENT)
+    return plan
+
+
 def column_records(audit: Audit) -> tuple[ColumnRecord, ...]:
     """Describe the columns that came from the files, which leaves out the derived ones."""
     joins = audit.prepared.join_records
@@ -98,6 +123,7 @@ def column_records(audit: Audit) -> tuple[ColumnRecord, ...]:
     timing = outcome.timing if outcome else None
     roles = {getattr(timing, role): role for role in get_args(TimingRole) if timing}
     roles.pop(audit.plan.target, None)
+    roles[audit.patient_key] = "patient"
     whole = dict(zip(audit.prepared.whole.names, audit.prepared.whole.columns, strict=True))
     return tuple(
         replace(

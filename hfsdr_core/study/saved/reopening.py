@@ -9,7 +9,12 @@ from hfsdr_core.language import tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Question, stop_at_all
 from hfsdr_core.study.saved.changes import NEW_INPUT, changes_in, taken_as_it_is
-from hfsdr_core.study.saved.contents import ColumnRecord, SavedStudy, column_records
+from hfsdr_core.study.saved.contents import (
+    ColumnRecord,
+    SavedStudy,
+    column_records,
+    plan_with_roles,
+)
 from hfsdr_core.study.saved.sealing import unsealed
 from hfsdr_core.tables.audit import Audit, audit_table
 from hfsdr_core.tables.plan import Use
@@ -78,7 +83,7 @@ def read_for(
 def reopen(study: SavedStudy, table: Table, progress: Progress | None = None) -> Reopened:
     """Audit a table by a study's plan, and list what has changed since the study was saved."""
     study = replace(study, plan=unsealed(study.plan, [table.path, Path(study.table.path)]))
-    audit = audit_table(table, study.plan, progress, strict=False)
+    audit = audit_table(table, plan_with_roles(study, table.names), progress, strict=False)
     same = {study.table.sha256, *(each.sha256 for each in study.joined)}
     others = [each.other for join, each in audit.prepared.joins.items() if join.path]
     if same.issuperset(each.sha256 for each in (table, *others)):

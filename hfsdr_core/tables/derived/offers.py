@@ -8,7 +8,7 @@ from hfsdr_core.tables.derived.clues import names_list
 from hfsdr_core.tables.derived.recipes import names_quantity
 from hfsdr_core.tables.meaning.column_audit import Role
 from hfsdr_core.tables.meaning.kinds import holds_two_pressures
-from hfsdr_core.tables.outcome.time_columns import likely_start
+from hfsdr_core.tables.patients.start_date import likely_start
 
 FORMULA_WORDS = {
     Formula.AGE: "Age",

@@ -118,9 +118,10 @@ class FollowUpReader:
     def read_own_times(self, name: str) -> None:
         """Settle an outcome whose own column says when it came, and is blank if it did not."""
         column = self._table.column(name)
-        self.events[:] = self._happened(column)
+        self.events[:] = 0
+        self.events[self._happened(column)] = 1
         days = self._days(column)
-        self._leave_out(days < 0, EARLIER_EVENT, name)
+        self._leave_out((days < 0) & (self.events == 1), EARLIER_EVENT, name)
         self.events[(days > self._until) & (self.events == 1)] = 0
 
     def leave_out_negative_times(self) -> None:
@@ -195,29 +196,25 @@ class FollowUpReader:
         unit = (timing.event_unit if column.name == timing.event_time else None) or timing.unit
         return self._lengths(column, unit or "days") - (self._begins if self._entry is None else 0)
 
-    def _happened(self, column: Column) -> Floats:
-        """Return 1 where a column says when, 0 where it is blank or says no, and else NaN."""
+    def _happened(self, column: Column) -> Flags:
+        """Flag the rows where a column says when. Leave out any that say neither that nor no."""
+        days = self._days(column)
         if is_dated(column):
-            timed = ~np.isnan(days_of(column, self._table, self._plan))
-            odd = column_dates(column, self._plan, self._table.columns).unreadable
+            dates = column_dates(column, self._plan, self._table.columns)
+            timed, odd = ~np.isnan(dates.days), dates.unreadable
         else:
-            timed = ~np.isnan(column.readings)
-            odd = column.is_filled & ~timed
+            timed, odd = ~np.isnan(days), column.is_filled & np.isnan(days)
         noes = [at for at in np.unique(column.codes[odd]) if means("well", column.text(at))]
         odd = odd & ~np.isin(column.codes, noes)
-        counts = np.bincount(column.codes[odd | (self._days(column) < 0)], minlength=1)
+        counts = np.bincount(column.codes[odd | (days <= 0)], minlength=1)
         if (count := int(counts.max())) > max(_FILLER_SHARE * len(odd), _SPIKE):
             if not FILLED_WITH_ONE.is_accepted(self._plan.accepted, column.name):
                 cell = column.text(int(counts.argmax()))
                 raise Unanswered(FILLED_WITH_ONE.ask(column.name, count=count, cell=cell))
             real = column.codes != counts.argmax()
             timed, odd = timed & real, odd & real
-        self._leave_out(
-            odd & (self.events != 1) | odd & (column.name == self._plan.target),
-            UNTIMED,
-            column.name,
-        )
-        return np.where(odd, np.nan, timed)
+        self._leave_out(odd & (self.events == 0), UNTIMED, column.name)
+        return timed
 
     def _deaths(self, deaths: Deaths | None) -> tuple[Flags, Floats]:
         """Return who died, and after how many days, where a column says."""
@@ -226,7 +223,7 @@ class FollowUpReader:
             return np.zeros(len(unknown), bool), unknown
         column = deaths.column
         if is_dated(column):
-            died = self._happened(column) == 1
+            died = self._happened(column)
             return died, np.where(died, self._days(column), np.nan)
         own = self._timing.time and time_of(column.name, 1.0 * deaths.died, self._table.columns)
         return deaths.died, self._days(own) if own else unknown

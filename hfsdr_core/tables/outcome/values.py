@@ -10,7 +10,7 @@ import numpy as np
 from hfsdr_core.arrays import Floats
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.outcomes import Outcomes
-from hfsdr_core.language import marked, tr, trn
+from hfsdr_core.language import marked, marked_plural, tr, trn
 from hfsdr_core.questions import Answer, Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.outcome import Outcome
@@ -30,9 +30,11 @@ MOST_OUTCOME_VALUES = 20
 NO_TWO_GROUPS = Topic(
     "outcome-not-two-groups",
     Severity.STOP,
-    marked(
-        "{column:quoted} does not divide the patients into those with and without disease. Its "
-        "number of different values is {count}."
+    marked_plural(
+        "The outcome {column:quoted} has {count} different value, so it does not divide the "
+        "patients into those with and without disease.",
+        "The outcome {column:quoted} has {count} different values, so it does not divide the "
+        "patients into those with and without disease.",
     ),
     marked("Choose a column that does, in a table with patients of both kinds."),
     step=Step.OUTCOME,

@@ -8,6 +8,8 @@ import pytest
 
 from hfsdr_core.questions import Severity
 from hfsdr_core.schema.dates import DateOrder
+from hfsdr_core.study.saved.contents import study_of
+from hfsdr_core.study.saved.reopening import reopen
 from hfsdr_core.tables.plan import Plan, Use, Visit
 from tests.followed import followed_patients, with_dates, with_time
 
@@ -15,6 +17,12 @@ FIVE_YEARS = Plan("event", within="5y")
 DATED = Plan("Event date", within="5y")
 FRAME = followed_patients(deaths=0.04)
 NO_DEATHS = with_time(followed_patients())
+IN_FRENCH = {
+    "Visit date": "Date d'inclusion",
+    "Event date": "Date de l'AVC",
+    "Date of death": "Date de décès",
+    "Last contact": "Date des dernières nouvelles",
+}
 
 
 @pytest.fixture
@@ -24,7 +32,8 @@ def audit(audited):
 
 def stop_of(audit):
     assert audit.ready is None and audit.findings[0].severity is Severity.STOP
-    return f"{audit.findings[0].message} {audit.findings[0].option}"
+    stop = audit.findings[0]
+    return " ".join((stop.message, stop.option, *(answer.option for answer in stop.answers)))
 
 
 def said(audit):
@@ -34,8 +43,27 @@ def said(audit):
 def assert_as_made(cohort):
     follow_up = cohort.outcomes.censoring.follow_up
     assert list(follow_up.days) == list(FRAME.follow_up_days)
+    assert list(cohort.values[:, 1]) == list(FRAME.sbp)
     assert list(follow_up.endings) == list(FRAME.status)
     assert {each.name for each in cohort.measurements} == {"age", "sbp", "site"}
+
+
+def with_deaths_as(header, living, dead):
+    cells = [dead if status == 2 else living for status in FRAME.status]
+    return with_time(FRAME).drop(columns="died").assign(**{header: cells})
+
+
+def in_intervals(start, stop, origin=None):
+    """Return the patients in a row for every 700 days, with later pressures that are higher."""
+    whole = with_time(FRAME).assign(patient_id=FRAME.index)
+    rows = whole.loc[whole.index.repeat(-(-whole.follow_up_days // 700))]
+    begins = 700 * rows.groupby("patient_id").cumcount()
+    ends = np.minimum(begins + 700, rows.follow_up_days)
+    last = ends == rows.follow_up_days
+    rows = rows.assign(event=rows.event * last, died=rows.died * last, sbp=rows.sbp + begins / 70)
+    if origin:
+        begins, ends = (origin + pd.to_timedelta(days, "D") for days in (begins, ends))
+    return rows.drop(columns="follow_up_days").assign(**{start: begins, stop: ends})
 
 
 def as_status(*words):
@@ -65,6 +93,30 @@ def as_status(*words):
         (
             with_time(FRAME).assign(follow_up_days=FRAME.follow_up_days.astype(str) + " days"),
             FIVE_YEARS,
+        ),
+        (with_deaths_as("Lebt", "ja", "nein"), FIVE_YEARS),
+        (with_deaths_as("Statut vital", "vivant", "décédé"), FIVE_YEARS),
+        (with_deaths_as("Causa de muerte", "", "cáncer"), FIVE_YEARS),
+        (with_deaths_as("Cause of death", "not applicable", "C34"), FIVE_YEARS),
+        (with_deaths_as("Non-CV death (1=yes)", 0, 1), FIVE_YEARS),
+        (with_dates(FRAME).assign(Deceased=1 * (FRAME.status == 2)), DATED),
+        (with_dates(FRAME).assign(**{"Date of first diagnosis": "1999-01-31"}), DATED),
+        (with_dates(FRAME).rename(columns=IN_FRENCH), Plan("Date de l'AVC", within="5y")),
+        (in_intervals("start", "stop"), FIVE_YEARS.choosing("stop", unit="days")),
+        (in_intervals("von", "bis (Tage)"), replace(FIVE_YEARS, time="bis (Tage)")),
+        (in_intervals("Start date", "End date", pd.Timestamp("2011-05-17")), FIVE_YEARS),
+        (
+            with_time(FRAME).assign(
+                follow_up_days=FRAME.follow_up_days.where(FRAME.status != 1),
+                days_to_event=FRAME.follow_up_days.where(FRAME.status == 1),
+            ),
+            FIVE_YEARS,
+        ),
+        (
+            with_time(FRAME)
+            .drop(columns="event")
+            .assign(**{"Tage bis Infarkt": FRAME.follow_up_days.where(FRAME.status == 1)}),
+            Plan("Tage bis Infarkt", within="5y"),
         ),
     ],
 )
@@ -119,7 +171,6 @@ def test_a_horizon_that_too_few_reach_is_refused_with_one_that_is_sound(audit):
     frame = with_time(followed_patients(losses=0.5))
     refused = audit(frame, Plan("event", within="10y"))
     longest = stop_of(refused).rpartition(" ")[2]
-    assert "longest sound horizon" in stop_of(refused)
     days = audit(frame, Plan("event", within=longest)).cohort().outcome.within_days
     assert "Too few" in stop_of(audit(frame, Plan("event", within=f"{days + 1}d")))
 
@@ -148,14 +199,108 @@ def test_days_and_months_that_could_be_swapped_are_asked_about(audit):
     assert audit(frame, DATED.choosing("Visit date", date_order=DateOrder.DAY_FIRST)).ready
 
 
-def test_recorded_deaths_are_taken_and_asked_about(audit):
+def test_recorded_deaths_are_taken_and_said(audit):
     guessed = audit(with_time(FRAME), FIVE_YEARS)
-    assert any(
-        f.option == "--competing" and f.severity is Severity.CAUTION for f in guessed.findings
-    )
+    assert "Death from another cause is “1” in “died”" in said(guessed)
+    assert all(finding.severity is Severity.NOTE for finding in guessed.findings)
     ignored = audit(with_time(FRAME), replace(FIVE_YEARS, competing="")).cohort()
     assert ignored.outcomes.prevalence > 1.05 * guessed.cohort().outcomes.prevalence
     assert "died" not in [each.name for each in ignored.measurements]
+
+
+def test_each_of_two_dates_of_prediction_is_offered_with_the_risk_that_it_gives(audit):
+    frame = with_dates(FRAME)
+    frame["Fecha de inclusión"] = pd.to_datetime(frame["Visit date"]) - pd.Timedelta(days=900)
+    answers = audit(frame, DATED).findings[0].answers
+    risks = [audit(frame, each.change(DATED)).cohort().outcomes.prevalence for each in answers]
+    assert risks[0] > 1.5 * risks[1]
+    assert all(f"{risk:.1%}" in each.words for each, risk in zip(answers, risks, strict=True))
+
+
+def test_a_saved_study_keeps_its_roles_beside_new_candidates(audit):
+    frame = with_dates(FRAME).assign(MRN=FRAME.index)
+    study = study_of(audit(frame, DATED))
+    rivals = {"Baseline date": "2001-01-31", "End of follow-up": "2030-01-31"}
+    newer = audit(frame.assign(**rivals, pid=FRAME.index // 2, Alive="no"), DATED)
+    assert newer.ready is None
+    reopened = reopen(study, newer.table.as_read).audit
+    assert_as_made(reopened.cohort())
+    assert reopened.patient_key == "MRN"
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Muerte súbita de un familiar", "Stillbirth or infant death", "Survived cardiac arrest"],
+)
+def test_another_death_is_not_the_patients(audit, header):
+    found = audit(NO_DEATHS.assign(**{header: NO_DEATHS.index % 2}), FIVE_YEARS)
+    assert not found.cohort().outcome.timing.competing
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        with_deaths_as("Vital status", 1, 2),
+        with_deaths_as("Death on the waiting list", 0, 1),
+        with_time(FRAME).assign(Alive=FRAME.index % 2),
+    ],
+)
+def test_deaths_that_are_not_plain_are_asked_about(audit, frame):
+    answers = audit(frame, FIVE_YEARS).findings[0].answers
+    cohorts = [audit(frame, each.change(FIVE_YEARS)).cohort() for each in answers]
+    endings = [list(each.outcomes.censoring.follow_up.endings) for each in cohorts]
+    assert endings.count(list(FRAME.status)) == 1
+
+
+@pytest.mark.parametrize("header", ["CNSR", "Zensiert"])
+def test_a_flag_of_censoring_is_not_taken_for_the_event(audit, header):
+    frame = NO_DEATHS.drop(columns="event").assign(**{header: 1 - NO_DEATHS.event})
+    assert "--positive 0" in stop_of(audit(frame, Plan(header, within="5y")))
+
+
+@pytest.mark.parametrize("cell", ["Ungültige Eingabe", "1987-06-05"])
+def test_one_cell_in_most_rows_of_dates_is_asked_about(audit, cell):
+    frame = with_dates(FRAME).replace({"Event date": {"": cell}})
+    (answer,) = audit(frame, DATED).findings[0].answers
+    assert_as_made(audit(frame, answer.change(DATED)).cohort())
+
+
+def test_follow_up_on_the_scale_of_age_keeps_the_age(audit):
+    frame = NO_DEATHS.drop(columns="follow_up_days").rename(columns={"age": "Edad"})
+    frame["Edad al final"] = NO_DEATHS.age + NO_DEATHS.follow_up_days / 365.25
+    cohort = audit(frame, FIVE_YEARS).cohort()
+    assert abs(cohort.outcomes.censoring.follow_up.days - NO_DEATHS.follow_up_days).max() <= 1
+    assert {each.name for each in cohort.measurements} == {"Edad", "sbp", "site"}
+
+
+def test_a_practice_is_followed_from_one_day_until_its_records_end(audit):
+    ended = pd.Timestamp("2012-03-01") + pd.to_timedelta(FRAME.follow_up_days, "D")
+    left = (FRAME.status == 0) & (FRAME.follow_up_days < 2922)
+    frame = FRAME[["age", "sbp"]].assign(
+        registration_date=np.where(FRAME.index < 20, "2013-01-31", "2001-01-31"),
+        deregistration_date=ended.where(left),
+        death_date=ended.where(FRAME.status == 2),
+        stroke=ended.where(FRAME.status == 1),
+    )
+    plan = Plan("stroke", within="5y", start="2012-03-01")
+    assert "--until" in stop_of(audit(frame, plan))
+    follow_up = (
+        audit(frame, replace(plan, until="2018-03-01")).cohort().outcomes.censoring.follow_up
+    )
+    days, status = FRAME.follow_up_days[20:], FRAME.status[20:]
+    assert list(follow_up.days) == list(days.clip(upper=2191))
+    assert list(follow_up.endings) == list(status.where(days <= 2191, 0))
+
+
+def test_a_form_that_was_never_filled_in_is_no_answer(audit):
+    done = NO_DEATHS.index % 4 > 0
+    frame = NO_DEATHS[["age", "sbp"]].assign(
+        **{
+            "Events (choice=Stroke)": np.where(NO_DEATHS.event * done, "Checked", "Unchecked"),
+            "Complete?": np.where(done, "Complete", "Incomplete"),
+        }
+    )
+    assert audit(frame, Plan("Events (choice=Stroke)", ("Checked",))).patients == done.sum()
 
 
 def test_deaths_are_no_input_without_a_horizon_either(audit):
@@ -173,8 +318,8 @@ def test_rows_with_an_impossible_time_never_count_as_healthy(audit):
     frame.loc[well[6], "Last contact"] = ""
     found = audit(frame, DATED)
     assert found.flow.without_outcome == 7
-    assert "3 rows where the event came before" in said(found)
-    assert "2 rows where follow-up ends before" in said(found)
+    counts = {each.code: each.facts.get("count") for each in found.findings}
+    assert (counts["earlier-event"], counts["ended-earlier"]) == (3, 2)
     timed = NO_DEATHS.copy()
     timed.loc[:3, "follow_up_days"] = -20, -1, 99_999, 99_999
     assert audit(timed, FIVE_YEARS).flow.without_outcome == 4
@@ -212,7 +357,7 @@ def test_a_site_that_opened_too_late_is_no_input(audit):
     frame = with_time(followed_patients(site_losses=15))
     found = audit(frame, FIVE_YEARS)
     assert "site" not in [each.name for each in found.cohort().measurements]
-    assert "“site” is “south”" in said(found)
+    assert "with “south” in it" in said(found)
     assert "Hardly any" in stop_of(audit(frame, FIVE_YEARS.choosing("site", use=Use.FORCE)))
 
 

@@ -129,7 +129,9 @@ def test_an_identifier_that_unlike_rows_share_is_no_patient(audited, patients, n
     shared = {**patients, name: [100 + row % 20 for row in ROWS]}
     assert audited(shared).cohort().outcomes.patients is None
     shared["sex"] = ["male" if row % 20 % 3 else "female" for row in ROWS]
-    assert len(set(audited(shared).cohort().outcomes.patients)) == 20
+    assert audited(shared).patients == len(ROWS)
+    shared["age"] = [40 + 7 * row % 20 for row in ROWS]
+    assert audited(shared).patients == 20
 
 
 def test_derived_columns_do_not_make_look_alike_patients_copies(audited):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from hfsdr_core.questions import Severity
+from hfsdr_core.tables.plan import Plan
 from tests.visits import share_kept_together, shuffled, visits
 
 SHAPES = [(30, 2), (150, 8), (200, (1, 6)), (14, 260)]
@@ -73,8 +74,9 @@ def test_visits_are_found_without_any_number(audited, people, each, scattered):
     table, who = shuffled(table, who) if scattered else (table, who)
     audit = audited({"row": range(len(who)), **with_both_outcomes(table)})
     assert share_kept_together(numbers(audit), who) > 0.95
-    assert audit.patients == pytest.approx(people, rel=0.12)
-    assert audit.findings[0].option == "--patient"
+    assert len(set(numbers(audit))) == pytest.approx(people, rel=0.12)
+    assert audit.patients == audit.cohort().outcomes.reported.count_patients() == len(who)
+    assert audit.findings[0].code == "alike-rows"
 
 
 @pytest.mark.parametrize("rows", [60, 400, 3000])
@@ -88,6 +90,23 @@ def test_different_patients_are_never_grouped(audited, rows, order):
     audit = audited(dict(table.sort_values(order)))
     assert numbers(audit) is None
     assert all(finding.severity is Severity.NOTE for finding in audit.findings)
+
+
+def test_a_patient_number_is_believed_however_alike_the_rows_are(audited):
+    table, who = visits(60, 4)
+    audit = audited({"NHC": range(len(who)), **with_both_outcomes(table)})
+    assert (audit.patients, numbers(audit)) == (240, None)
+
+
+def test_two_numberings_that_disagree_are_asked_about(audited):
+    table, who = visits(60, 4)
+    spelled = [f"AB{' -'[row % 2]}{n}" for row, n in enumerate(who)]
+    table = {"MRN": spelled, **with_both_outcomes(table)}
+    assert audited({"Patient ID": 900 + who, **table}).patients == 60
+    table["Patient ID"] = range(240)
+    answers = audited(table).findings[0].answers
+    assert {each.words for each in answers} == {"“MRN”: 60 patients", "“Patient ID”: 240 patients"}
+    assert {audited(table, each.change(Plan("ill"))).patients for each in answers} == {60, 240}
 
 
 def test_no_words_of_a_few_patients_reach_the_model_file(hfsdr, tmp_path):

@@ -43,7 +43,9 @@ class LocalFacts(QWidget):
             + (stated or " A question counts as cheaper than a test, unless you say otherwise.")
         )
         outcomes = cohort.outcomes
-        note = case_control_note(cohort.outcome, outcomes.prevalence, outcomes.count_patients())
+        note = case_control_note(
+            cohort.outcome, outcomes.prevalence, outcomes.reported.count_patients()
+        )
         words = note or (
             f"Risks will suit patients of whom {percent(outcomes.prevalence)} have the outcome, as "
             "here. If cases and controls were picked apart, give the true share."

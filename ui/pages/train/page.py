@@ -89,7 +89,7 @@ class TrainPage(Page):
             self.show_empty("Nothing to train on yet", _what_is_missing(audit), self._to_data)
             return
         self.show_content()
-        patients = cohort.outcomes.count_patients()
+        patients = cohort.outcomes.reported.count_patients()
         self.set_subtitle(
             f"{cohort.source.name}: predict {column_words(cohort.outcome)} from "
             f"{counted(len(cohort.measurements), 'measurement')} of {counted(patients, 'patient')}."
