@@ -110,7 +110,8 @@ def audit_table(
         else:
             choice = plan.choice(column.name)
             reports.append(audit_column(column, kind, choice, patients, ill, table.uci))
-    reports, suspected = with_suspects(reports, plan, patients.rows, ill, progress)
+    start = outcome.timing.start if outcome and outcome.timing else None
+    reports, suspected = with_suspects(reports, plan, patients.rows, ill, progress, start)
     if outcome:
         reports = without_unfollowed(reports, outcome, plan, patients.rows)
     reports = _with_suggestions(_told_apart(reports))

@@ -47,7 +47,7 @@ NO_LAST_CONTACT = outcome_stop(
     "no-last-contact",
     marked("It is not plain until when patients without {column:quoted} were followed."),
     marked("Name the date of last contact, or give the day on which the records end."),
-    "--last-seen COL or --until DATE",
+    "--last-seen COL, --until DATE or --time COL",
 )
 NO_EVENT_DATE = outcome_stop(
     "no-event-date",
@@ -170,7 +170,7 @@ class _Finder:
         ends = ends or [c for c in self._others if says("left", c.name) and is_dated(c)]
         end = fill_role(self._table, stated, ends, WHICH_LAST_CONTACT, _as_the_last_contact)
         self._fill(last_seen=end and end.name)
-        if not (start and is_dated(start)):
+        if not (start and is_dated(start)) and (end or plan.until or self.timing.event_date):
             raise self._no_start()
         if not (end or plan.until):
             raise Unanswered(NO_LAST_CONTACT.ask(self._target, self._dates(_as_the_last_contact)))

@@ -15,8 +15,8 @@ from hfsdr_core.schema.terms import says, without
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.dates import column_dates
+from hfsdr_core.tables.outcome.clues import time_of
 from hfsdr_core.tables.outcome.leaks import BEYOND_CHANCE, FEWEST, count_classes, trend
-from hfsdr_core.tables.outcome.time_columns import time_of
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 

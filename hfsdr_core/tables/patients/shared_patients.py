@@ -10,8 +10,8 @@ from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.overlap import Hashes, Overlap, Sketch, overlap_with, sketch_of
 from hfsdr_core.formats.text_arrays import lowered, text_bytes
-from hfsdr_core.schema.headers import names_birth
 from hfsdr_core.schema.spelling import find_name
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.meaning.kinds import is_headed_as
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
@@ -116,7 +116,7 @@ def rows_also_in(
 
 def _born_alike(table: Table, earlier: Table, names: Sequence[str]) -> Flags:
     """Flag the rows whose birth and sex the earlier table has, if chance explains too few."""
-    if births := list(filter(names_birth, names)):
+    if births := [name for name in names if says("birth", name)]:
         traits = [births[0], *_naming("sex", names)]
         ours, theirs = (_record_hashes(each, traits) for each in (table, earlier))
         chance = _chance_of_a_twin(np.unique(theirs, return_counts=True)[1])
@@ -131,7 +131,7 @@ def _sketch_of_traits(
 ) -> list[Sketch]:
     """Sketch the rows by what a patient keeps from one export to the next, if that tells."""
     own = [column.name for column in table.columns if not column.derivation]
-    births = list(filter(names_birth, own))[:1]
+    births = [name for name in own if says("birth", name)][:1]
     ages = [] if births else _naming("age", own)
     if not (births or (key and ages)):
         return []

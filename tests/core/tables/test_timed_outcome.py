@@ -267,6 +267,7 @@ def test_one_cell_in_most_rows_of_dates_is_asked_about(audit, cell):
 
 def test_follow_up_on_the_scale_of_age_keeps_the_age(audit):
     frame = NO_DEATHS.drop(columns="follow_up_days").rename(columns={"age": "Edad"})
+    frame["NHC"] = frame.index
     frame["Edad al final"] = NO_DEATHS.age + NO_DEATHS.follow_up_days / 365.25
     cohort = audit(frame, FIVE_YEARS).cohort()
     assert abs(cohort.outcomes.censoring.follow_up.days - NO_DEATHS.follow_up_days).max() <= 1

@@ -77,9 +77,7 @@ def _readiness(audit: Audit) -> tuple[str, str]:
     if cohort is None:
         return tr("Choose the column that says whether each patient had the disease."), "info"
     outcomes = cohort.outcomes
-    size = judge_size(
-        outcomes.count_patients(), outcomes.prevalence, cohort.parameters, outcomes.efficiency
-    )
+    size = judge_size(audit.patients, outcomes.prevalence, cohort.parameters, outcomes.efficiency)
     count = len(cohort.measurements)
     lines = [
         trn(
