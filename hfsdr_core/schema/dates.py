@@ -4,6 +4,7 @@ A column has one order of day and month. Where its cells do not show which, thos
 read two ways are left unread, and the caller asks.
 """
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
@@ -50,8 +51,9 @@ class Dates:
 _CLOCK = (
     r"(?:,? +(?:(?:at|um|à|às|a las|-) )?|[t:_])(?P<hour>\d\d?)[:h](?P<minute>\d\d)"
     r"(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap])\.? ?m\.?|uhr|h)?"
-    r" ?(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[+-][\d:]+)?(?: \([^)]*\))?(?P<year> \d{4})?$"
+    r" ?(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[+-][\d:]+)?(?: \([^)]*\))?"
 )
+_BARE_CLOCK = re.sub(r"\(\?P<\w+>", "(?:", _CLOCK)  # twice as quick to take away
 _LETTER = r"[^\x00-@\[-`{-~]"  # far quicker to compile than the class of all letters
 _YEAR, _ANY_YEAR = r"(?P<year>\d{4})", r"'?(?P<year>\d{4}|\d\d)(?: ?г\.?)?"
 _MONTH, _NAME = r"(?P<month>\d\d?)", rf"(?P<month>{_LETTER}{{3,12}})"
@@ -104,20 +106,21 @@ def read_dates(
     numbers: bool = False,
     latest: float | None = None,
     rows: Integers | None = None,
-    placeholders: bool = True,
+    births: bool = False,
 ) -> Dates:
     """Read a column's different texts, which so many `rows` have each.
 
     Set `numbers` if the column is known to hold dates: 44941 is then a spreadsheet's day, 202301 a
     month and 1956 a year. A year of two digits is the last that puts the date on or before the day
-    `latest`, which by default is a year from now.
+    `latest`, which by default is today for `births`, and else a year from now.
 
     A day such as 1970-01-01 is no date if it stands apart from the others, or far more rows have
-    it. Unset `placeholders` for dates of birth, which may well do both.
+    it. One date of birth may well stand apart.
     """
-    latest = today() + 366 if latest is None else latest
+    latest = today() + (0 if births else 366) if latest is None else latest
     lowered = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
-    encoded = pc.dictionary_encode(pc.replace_substring_regex(lowered, _CLOCK, r"\5"))
+    bare = pc.replace_substring_regex(lowered, f"{_BARE_CLOCK}(?:$| )", " ")
+    encoded = pc.dictionary_encode(pc.ascii_trim_whitespace(bare))
     cells, places = encoded.dictionary, encoded.indices.to_numpy()
     days, order, doubted = _read_three_numbers(cells, order, latest)
     blank = pc.or_(
@@ -135,8 +138,7 @@ def read_dates(
         days[found] = _read_numbers(parts["number"])
     days[blank] = np.nan
     unreadable, doubted = np.isnan(days) & ~blank, doubted & ~blank
-    if placeholders:
-        days[_are_placeholders(days, np.bincount(places, rows, len(days)))] = np.nan
+    days[_are_placeholders(days, np.bincount(places, rows, len(days)), births)] = np.nan
     two_way = cells[int(doubted.argmax())].as_py() if doubted.any() else None
     return Dates(days[places], unreadable[places], order, doubted[places], two_way, lowered)
 
@@ -145,8 +147,8 @@ def read_date(
     text: str, order: DateOrder | None = None, *, numbers: bool = False, latest: float | None = None
 ) -> Dates:
     """Read one typed cell by the rule of `read_dates`. Its day is the result's `days[0]`."""
-    cell = pa.array([tidy(text)])
-    return read_dates(cell, order, numbers=numbers, latest=latest, placeholders=False)
+    cell = pa.array([tidy(text)])  # with no rows, as a date that is typed is meant
+    return read_dates(cell, order, numbers=numbers, latest=latest, rows=np.zeros(1, int))
 
 
 def today() -> float:
@@ -159,12 +161,13 @@ def date_text(days: float) -> str:
     return date.fromordinal(int(days) + _EPOCH).isoformat()
 
 
-def _are_placeholders(days: Floats, rows: Floats) -> Flags:
+def _are_placeholders(days: Floats, rows: Floats, births: bool) -> Flags:
     suspect = np.isin(days, _PLACEHOLDERS)
     found = np.zeros(len(days), bool)
     for day in np.unique(days[suspect]):
         near = ~suspect & (np.abs(days - day) <= _NEAR_DAYS)
-        if rows[days == day].sum() > _HEAP * rows[near].max(initial=0):
+        heaped = rows[days == day].sum() > _HEAP * rows[near].max(initial=0)
+        if heaped and (near.any() or not births):
             found |= days == day
     return found
 

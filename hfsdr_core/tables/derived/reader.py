@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.schema import formulas
 from hfsdr_core.schema.columns import Measurement
-from hfsdr_core.schema.dates import DateOrder, read_dates, today
+from hfsdr_core.schema.dates import DateOrder, today
 from hfsdr_core.schema.derivation import UNITS, Derivation, Formula
 from hfsdr_core.schema.levels import level_meanings
 from hfsdr_core.schema.spec import ColumnSpec, State
@@ -120,10 +120,10 @@ def _pressure(column: Column, upper: bool) -> Column:
 
 def _age(given: Sequence[Given], otherwise: float) -> tuple[Floats, Flags]:
     """Work out ages. A date whose day and month could be swapped will do if both give one age."""
-    births, wrong = _possible_days(given[0], latest=today())
+    births, wrong = _possible_days(given[0], births=True)
     visits = [np.full(len(wrong), otherwise)]
     for on in given[1:]:
-        days, unreadable = _possible_days(on, latest=None)
+        days, unreadable = _possible_days(on, births=False)
         visits = [np.where(np.isnan(days[0]) & ~unreadable, otherwise, each) for each in days]
         wrong = wrong | unreadable
     ages = [formulas.completed_years(birth, visit) for birth in births for visit in visits]
@@ -131,18 +131,13 @@ def _age(given: Sequence[Given], otherwise: float) -> tuple[Floats, Flags]:
     return youngest, wrong | (youngest < oldest) | (youngest < 0)
 
 
-def _possible_days(given: Given, latest: float | None) -> tuple[list[Floats], Flags]:
+def _possible_days(given: Given, births: bool) -> tuple[list[Floats], Flags]:
     """Return each row's day under each order that the column allows, and the unreadable rows."""
-    texts, codes = given.column.texts, given.column.codes
-    readings = [
-        read_dates(texts, given.order, numbers=True, latest=latest, placeholders=not latest)
-    ]
+    column, codes = given.column, given.column.codes
+    readings = [column.dates(given.order, births=births)]
     if readings[0].two_way:
         orders = DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST
-        readings = [
-            read_dates(texts, order, numbers=True, latest=latest, placeholders=not latest)
-            for order in orders
-        ]
+        readings = [column.dates(order, births=births) for order in orders]
     unreadable = np.all([each.unreadable for each in readings], axis=0)
     either = np.fmin.reduce([each.days for each in readings])
     days = [np.where(np.isnan(each.days), either, each.days)[codes] for each in readings]

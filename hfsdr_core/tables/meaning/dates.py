@@ -9,7 +9,7 @@ from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.formats.text_arrays import matches
 from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Question, Severity, Topic
-from hfsdr_core.schema.dates import DateOrder, read_dates
+from hfsdr_core.schema.dates import DateOrder, Dates, read_dates
 from hfsdr_core.schema.spec import Origin
 from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.answers import column_answer
@@ -43,11 +43,39 @@ _MAY_BE_A_DATE = r"\d{4}|\d[^\d]+\d\d?[^\d]+\d|\d[^\d]{3,}\d\d"
 class ColumnDates:
     """What each row of a column of dates says."""
 
-    days: Floats  # since 1970; NaN where there is no date
-    unreadable: Flags  # filled in, and yet not read
-    question: Question | None  # stops training, while the order of day and month is in doubt
-    times: Floats  # the time of day, as a share of the day; NaN where none is given
-    placeholders: Flags  # filled in with something that stands for no date, such as 1970-01-01
+    column: Column
+    of_texts: Dates
+
+    @property
+    def days(self) -> Floats:
+        """Return the days since 1970, or NaN where there is no date."""
+        return self.of_texts.days[self.column.codes]
+
+    @property
+    def times(self) -> Floats:
+        """Return the time of day as a share of the day, or NaN where none is given."""
+        return self.of_texts.times[self.column.codes]
+
+    @property
+    def dated(self) -> Flags:
+        """Flag the rows that have a date, even one whose day and month are in doubt."""
+        return (~np.isnan(self.of_texts.days) | self.of_texts.doubted)[self.column.codes]
+
+    @property
+    def unreadable(self) -> Flags:
+        """Flag the rows that are filled in, and yet not read."""
+        return self.of_texts.unreadable[self.column.codes]
+
+    @property
+    def placeholders(self) -> Flags:
+        """Flag the rows that hold something which stands for no date, such as 1970-01-01."""
+        return np.isnan(self.days) & ~self.unreadable & self.column.is_filled
+
+    @property
+    def question(self) -> Question | None:
+        """Return what stops training while the order of day and month is in doubt."""
+        cell = self.of_texts.two_way
+        return _day_or_month(self.column.name, cell) if cell else None
 
 
 def holds_dates(column: Column, *, numbers: bool = False) -> bool:
@@ -62,7 +90,7 @@ def holds_dates(column: Column, *, numbers: bool = False) -> bool:
     texts, rows = column.texts.take(places), column.counts[places]
     if not matches(texts, _MAY_BE_A_DATE).any():
         return False
-    dates = read_dates(texts, numbers=numbers, placeholders=False)
+    dates = read_dates(texts, numbers=numbers, rows=0 * rows)  # here even 1970-01-01 is one
     dated = ~np.isnan(dates.days) | dates.doubted
     said = dated | dates.unreadable
     # One word, such as "no", may stand in most rows of a column of the dates of events.
@@ -70,28 +98,12 @@ def holds_dates(column: Column, *, numbers: bool = False) -> bool:
     return bool(varied or rows[dated].sum() > _MOST * rows[said].sum())
 
 
-def column_dates(
-    column: Column, plan: Plan, beside: Iterable[Column] = (), *, latest: float | None = None
-) -> ColumnDates:
-    """Read a column that is known to hold dates. `latest` is as for `read_dates`."""
+def column_dates(column: Column, plan: Plan, beside: Iterable[Column] = ()) -> ColumnDates:
+    """Read a column that is known to hold dates."""
     order, origin = date_order(column, plan, beside)
-    dates = read_dates(
-        column.texts,
-        None if origin is Origin.CELLS else order,  # all the cells know better than the first
-        numbers=True,
-        latest=latest,
-        rows=column.counts,
-        placeholders=not says("birth", column.name),
-    )
-    question = _day_or_month(column.name, dates.two_way) if dates.two_way else None
-    codes, placeholders = column.codes, np.isnan(dates.days) & ~dates.unreadable & ~column.blank
-    return ColumnDates(
-        dates.days[codes],
-        dates.unreadable[codes],
-        question,
-        dates.times[codes],
-        placeholders[codes],
-    )
+    # Where its own cells show the order, all of them know better than the first.
+    order = None if origin is Origin.CELLS else order
+    return ColumnDates(column, column.dates(order, births=says("birth", column.name)))
 
 
 def date_order(
@@ -110,7 +122,7 @@ def date_order(
     } - {None}
     order = orders.pop() if len(orders) == 1 else None
     # A column whose own cells contradict the others is still in doubt.
-    fits = order and not (read_dates(column.texts, order).unreadable & own.doubted).any()
+    fits = order and not (column.dates(order).unreadable & own.doubted).any()
     return order if fits else None, Origin.TABLE
 
 

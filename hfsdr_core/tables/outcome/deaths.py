@@ -136,9 +136,7 @@ def _read(column: Column, plan: Plan, named: bool) -> Deaths | None:
     if not column.filled or (not named and (column.all_plain or says("beforehand", name))):
         return None
     if named and is_dated(column):
-        dated = (
-            ~np.isnan(column_dates(column, plan).days) | column.date_format.doubted[column.codes]
-        )
+        dated = column_dates(column, plan).dated
         return None if says("alive", name) else Deaths(column, dated)
     if named and (says("cause_of_death", name) or column.different == 1):
         living = [_means_alive(text) or means("no_date", text) for text in column.texts.to_pylist()]

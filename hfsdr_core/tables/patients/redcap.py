@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.formats.text_arrays import lowered
 from hfsdr_core.language import marked, marked_plural
 from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
@@ -19,6 +18,13 @@ from hfsdr_core.tables.patients.visits import one_row_each
 from hfsdr_core.tables.plan import Plan, Visit
 from hfsdr_core.tables.plan_names import named_columns
 from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.reading.checkboxes import (
+    FORM_STATUS,
+    REDCAP_HEADERS,
+    blanked,
+    forms_with_boxes,
+    is_form_status,
+)
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.refusal import days_of
 
@@ -42,11 +48,6 @@ UNFILLED = Topic(
         "boxes are taken as not known.",
     ),
 )
-# These are REDCap's own words, in an export of labels. One of raw names has "redcap" before each.
-_HEADERS = ("event name", "repeat instrument", "repeat instance")
-_FORM_STATUS = re.compile(r"_complete$|^Complete\?")
-_CHECKBOX = re.compile(r"___\w+$|\(choice=.*\)$")
-_BEGUN, _UNTOUCHED = ("1", "2", "unverified", "complete"), ("0", "incomplete", "unchecked")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,37 +61,22 @@ class Records:
 
 def is_redcap(names: Sequence[str]) -> bool:
     """Tell whether these are the headers of a REDCap export with several rows a record."""
-    words, (event, instrument, instance) = list(map(header_words, names)), _HEADERS
+    words, (event, instrument, instance) = list(map(header_words, names)), REDCAP_HEADERS
     # The first column numbers the records, under whatever name the project gave it.
     numbers = any(says("identifier", name) for name in names[:1])
-    labelled = words[1:2] == [event] and (numbers or any(map(_FORM_STATUS.search, names)))
+    labelled = words[1:2] == [event] and (numbers or any(map(FORM_STATUS.search, names)))
     raw = any(f"redcap {own}" in words for own in (event, instrument))
     return labelled or raw or {instrument, instance} <= set(words)
 
 
 def without_unfilled_forms(table: Table) -> tuple[Table, list[Question]]:
-    """Blank the checkboxes of forms that nobody filled in, which REDCap exports as unticked.
-
-    A form's fields stand before its status. It is unfilled where it is incomplete and has nothing
-    else in it.
-    """
-    columns, findings, first = list(table.columns), [], 0
-    for end in (at for at, column in enumerate(columns) if _is_form_status(column, ())):
-        form, first = range(first, end), end + 1
-        boxes = [at for at in form if _CHECKBOX.search(columns[at].name)]
-        if not boxes:
-            continue
-        begun = _is_any_of(columns[end], _BEGUN)
-        fields = [columns[at] for at in form if at not in boxes and at and not _is_own(columns[at])]
-        # An earlier form may have come without its status, so a status that is kept decides alone.
-        kept = begun.sum() > np.count_nonzero(columns[end].is_filled) / 2
-        typed = [] if kept else [column.is_filled for column in fields]
-        ticked = [columns[at].is_filled & ~_is_any_of(columns[at], _UNTOUCHED) for at in boxes]
-        unfilled = ~np.any([begun, *typed, *ticked], axis=0) & columns[boxes[0]].is_filled
-        if unfilled.any() and (begun.any() or fields):
-            for at in boxes:
-                columns[at] = columns[at].take(np.where(unfilled, -1, np.arange(table.rows)))
-            findings.append(UNFILLED.ask(columns[boxes[0]].name, count=int(unfilled.sum())))
+    """Blank the checkboxes of forms that nobody filled in, which REDCap exports as unticked."""
+    columns, findings = list(table.columns), []
+    for form in forms_with_boxes(table.names, table.columns.__getitem__):
+        if (unfilled := form.unfilled(table.columns.__getitem__)).any():
+            for at in form.boxes:
+                columns[at] = blanked(columns[at], unfilled)
+            findings.append(UNFILLED.ask(table.names[form.boxes[0]], count=int(unfilled.sum())))
     return replace(table, columns=tuple(columns)) if findings else table, findings
 
 
@@ -102,7 +88,7 @@ def merge_records(table: Table, plan: Plan, events: Floats | None = None) -> Rec
     `events` is 1, 0 or NaN for each row; None if the outcome is filled in only for the ill.
     """
     own = {header_words(column.name).removeprefix("redcap "): column for column in table.columns}
-    event, instrument, instance = (own.get(name) for name in _HEADERS)
+    event, instrument, instance = (own.get(name) for name in REDCAP_HEADERS)
     records = numbered(PatientIndex(table.columns[0]).people)
     stages, baseline = _stages(event, records)
     place = np.arange(table.rows) if instance is None else _numbers(instance)
@@ -114,7 +100,9 @@ def merge_records(table: Table, plan: Plan, events: Floats | None = None) -> Rec
     columns, late, named = [], [], named_columns(plan)
     for column in table.columns:
         filled = column.is_filled
-        if column in (instrument, instance) or _is_form_status(column, named):
+        if column in (instrument, instance) or (
+            column.name not in named and is_form_status(column)
+        ):
             continue
         if column.name in plan.outcome_columns and column.name != plan.start:
             rows = _best_rows(records, filled, -order)
@@ -128,21 +116,6 @@ def merge_records(table: Table, plan: Plan, events: Floats | None = None) -> Rec
         columns.append(column.take(rows))
     merged = MERGED.ask(rows=table.rows, count=int(records.max()) + 1)
     return Records(replace(table, columns=tuple(columns)), tuple(late), merged)
-
-
-def _is_form_status(column: Column, named: Sequence[str]) -> bool:
-    """Return whether a column only says that a form was finished, and is not asked for."""
-    if column.name in named or not _FORM_STATUS.search(column.name):
-        return False
-    return {text.lower() for text in column.texts[:9].to_pylist()} <= {"", *_BEGUN, *_UNTOUCHED}
-
-
-def _is_own(column: Column) -> bool:
-    return header_words(column.name).removeprefix("redcap ") in _HEADERS
-
-
-def _is_any_of(column: Column, words: Sequence[str]) -> Flags:
-    return np.isin(lowered(column.texts).to_pylist(), words)[column.codes]
 
 
 def _numbers(column: Column) -> Floats:

@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.schema.columns import Kind, Measurement
-from hfsdr_core.schema.dates import read_dates
 from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.schema.spelling import code_of
@@ -46,13 +45,7 @@ def read_cells(column: Column, spec: ColumnSpec) -> Cells:
     """Read numbers in the measurement's own unit, categories as indices, and dates as days."""
     if spec.measurement.kind is not Kind.DATE:
         return _read_texts(column.texts, spec)
-    dates = read_dates(
-        column.texts,
-        spec.date_order,
-        numbers=True,
-        rows=column.counts,
-        placeholders=not says("birth", spec.measurement.name),
-    )
+    dates = column.dates(spec.date_order, births=says("birth", spec.measurement.name))
     states = np.select([dates.unreadable, np.isnan(dates.days)], [State.UNREADABLE, State.MISSING])
     return Cells(dates.days, states, np.zeros(len(states), bool))
 

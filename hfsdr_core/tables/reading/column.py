@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.formats.batches import NO_LABELS, Labels
 from hfsdr_core.formats.text_arrays import holds_any, lowered, matches
-from hfsdr_core.schema.dates import Dates, read_dates
+from hfsdr_core.schema.dates import DateOrder, Dates, read_dates
 from hfsdr_core.schema.derivation import Derivation
 from hfsdr_core.schema.spelling import BLANKS, LIMIT_SIGNS, category_key, split_number, synonyms
 from hfsdr_core.tables.reading.numbers import plain_numbers
@@ -67,11 +67,22 @@ class Column:
         """Count the rows by what follows the number in cells such as `70 kg`."""
         return self._parsed[1]
 
+    def dates(self, order: DateOrder | None = None, *, births: bool = False) -> Dates:
+        """Return its texts as dates, which they are known to be. Each way is read only once."""
+        if (order, births) not in self._dates:
+            found = read_dates(self.texts, order, numbers=True, rows=self.counts, births=births)
+            self._dates[order, births] = found
+        return self._dates[order, births]
+
+    @cached_property
+    def _dates(self) -> dict[tuple[DateOrder | None, bool], Dates]:
+        return {}
+
     @cached_property
     def date_format(self) -> Dates:
         """Return as many of its dates as it takes to show their order of day and month."""
         first = read_dates(self.texts[:_FIRST_DATES])
-        return read_dates(self.texts) if first.two_way and len(self.texts) > _FIRST_DATES else first
+        return self.dates() if first.two_way and len(self.texts) > _FIRST_DATES else first
 
     @property
     def sample_codes(self) -> Integers:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from hfsdr_core.language import tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import EITHER_MARK, parse_number, tidy
 from hfsdr_core.schema.terms import meaning
+from hfsdr_core.tables.reading.checkboxes import Form, blanked, forms_with_boxes
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.layout import find_layout, unique_names
 from hfsdr_core.tables.reading.numbers import (
@@ -93,7 +94,21 @@ class TableStream:
         return self.number_format(pc.unique(self.first.columns[column]))[0]
 
     def column(self, place: int, batch: Batch | None = None) -> Column:
-        """Return one column of a batch, by default the first, in the format of the whole file."""
+        """Return one column of a batch, by default the first, in the format of the whole file.
+
+        A checkbox is blank where its form was never filled in.
+        """
+        column = self._as_typed(place, batch)
+        if form := self._forms.get(place):
+            return blanked(column, form.unfilled(partial(self._as_typed, batch=batch)))
+        return column
+
+    @cached_property
+    def _forms(self) -> dict[int, Form]:
+        forms = forms_with_boxes(self.names, self._as_typed)
+        return {box: form for form in forms for box in form.boxes}
+
+    def _as_typed(self, place: int, batch: Batch | None = None) -> Column:
         encoded = pc.dictionary_encode((batch or self.first).columns[place])
         if place not in self._decimals:
             self._decimals[place] = self.decimal(place)

@@ -153,6 +153,7 @@ def test_a_day_that_programs_write_for_no_date_is_true_only_among_its_like():
         assert read(among_its_like) == among_its_like
         heaped = np.array([80, 2, 1][: len(among_its_like)])
         assert read(among_its_like, rows=heaped)[0] is None
-    assert read(["1970-01-01"], placeholders=False) == ["1970-01-01"]
+    assert read(["1970-01-01"], births=True) == ["1970-01-01"]
+    assert read(["1970-01-01", "1971-03-02"], births=True, rows=np.array([40, 2]))[0] is None
     words = read_dates(pa.array(["Invalid date", "Fecha inválida", "__/__/____", "31.12.4712"]))
     assert not words.unreadable.any()

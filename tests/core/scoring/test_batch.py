@@ -11,6 +11,7 @@ from hfsdr_core.scoring.lists.batch import save_template
 from hfsdr_core.scoring.lists.overview import survey
 from hfsdr_core.scoring.lists.patient_file import look_at
 from hfsdr_core.tables.reading import stream
+from hfsdr_core.tables.reading.stream import open_table
 from tests.clinic import PATIENT, clinic_model, patients, read_rows, write_rows
 
 
@@ -97,3 +98,16 @@ def test_a_file_that_changed_after_it_was_checked_is_not_scored(tmp_path):
     write_rows(file.path, patients(6))
     with pytest.raises(InputError, match="has changed"), file.scorer(file.matches):
         pass
+
+
+def test_a_checkbox_of_a_form_that_was_never_filled_in_is_not_known(tmp_path):
+    rows = [
+        {"id": at, "age": 60, "risiko___1": tick, "risiko___2": other, "anamnese_complete": status}
+        for at, (tick, other, status) in enumerate(
+            [(0, 0, 0), (0, 1, 0), *[(0, 0, 2), (1, 0, 2)] * 2]
+        )
+    ]
+    with open_table(write_rows(tmp_path / "redcap.csv", rows)) as stream:
+        column = stream.column(2)
+        assert [column.text(code) for code in column.codes] == ["", "0", "0", "1", "0", "1"]
+        assert stream.first.columns[2][0].as_py() == "0"  # as it is written out again
