@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from app.console import aligned
 from hfsdr_core.model.card import ModelCard
+from hfsdr_core.model.equations.equation import PREFIX
 from hfsdr_core.report import effects, rivals, sites
 
 
@@ -18,7 +19,7 @@ def add_appraisal_options(parser: ArgumentParser) -> None:
 
 
 def appraisal_json(card: ModelCard) -> dict[str, object]:
-    """Return the keys `against`, `checked_by` and `effects`."""
+    """Return the keys `against`, `checked_by`, `effects`, `borrowed` and `interacting`."""
     appraisal, check = card.appraisal, card.appraisal.site_check
     return {
         "against": [
@@ -53,6 +54,14 @@ def appraisal_json(card: ModelCard) -> dict[str, object]:
             }
             for each in appraisal.effects
         ],
+        "borrowed": appraisal.borrowing
+        and {
+            "effects": {
+                each.column: PREFIX + each.equation for each in appraisal.borrowing.effects
+            },
+            "share": appraisal.borrowing.multiple,
+        },
+        "interacting": list(appraisal.interacting),
     }
 
 

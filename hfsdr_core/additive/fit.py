@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hfsdr_core.additive.basis import BENDS, Basis, expand
+from hfsdr_core.additive.curves import Curves
 from hfsdr_core.additive.event_times import proportional_odds, usable_times
 from hfsdr_core.additive.prior import Multiple, Prior, published_coefficients, weigh_evidence
 from hfsdr_core.additive.shape import directions, simplest_shape
@@ -27,30 +28,6 @@ _EXPLAINED = 0.8  # the share of that variance which published effects take, whe
 _TRUST_IN_SHARED = np.array([6.0, 2.0])
 _LIGHT_PENALTY = 4.0
 _PENALTY_IN_PROJECTION = np.array([0.2, 1.0])  # a line may stand in for another; a bend hardly
-
-
-@dataclass(frozen=True, eq=False)
-class Curves:
-    """Log-odds as an intercept, a slope for each two-valued column and a curve for each other."""
-
-    intercept: Floats
-    centres: Floats  # (columns,) where a two-valued column adds nothing
-    slopes: Floats  # (columns,) 0 for a column with a curve
-    curved: Integers  # the columns with a curve
-    knots: Floats  # (curved, knots)
-    heights: Floats
-
-    def contributions(self, features: Floats) -> Floats:
-        """Return what each of (rows, columns) adds to the log-odds. A blank (NaN) adds nothing."""
-        added = (features - self.centres) * self.slopes
-        for column, knots, heights in zip(self.curved, self.knots, self.heights, strict=True):
-            added[:, column] = np.interp(features[:, column], knots, heights)
-        added[np.isnan(added)] = 0
-        return added
-
-    def log_odds(self, features: Floats) -> Floats:
-        """Return the log-odds of each of (rows, columns)."""
-        return self.contributions(features).sum(axis=1) + self.intercept
 
 
 @dataclass(frozen=True, eq=False)

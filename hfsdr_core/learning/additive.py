@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hfsdr_core.additive.fit import Curves, fit_additive
+from hfsdr_core.additive.curves import Curves
+from hfsdr_core.additive.fit import fit_additive
 from hfsdr_core.arrays import Floats
-from hfsdr_core.learning.formula import ModelFormula
+from hfsdr_core.learning.formula import ModelFormula, Product, Term
 from hfsdr_core.learning.scorers import Scorer
 from hfsdr_core.learning.task import Parameters, Task
 
 
 @dataclass(frozen=True, eq=False)
 class Additive(Curves, Scorer):
-    """Log-odds that are a sum, with one part for each column."""
+    """Log-odds that are a sum, with one part for each column and perhaps a few products."""
 
     def apply(self, features: Floats) -> Floats:
         return self.log_odds(features)
@@ -35,11 +36,20 @@ class Additive(Curves, Scorer):
             terms[column] = replace(terms[column], low=None, high=None, fill=0, curve=tuple(table))
             weights[column] = 1
         constant = np.array([self.intercept - self.centres @ self.slopes])
-        return ModelFormula(tuple(terms), weights[:, None], constant)
+        return ModelFormula(tuple(terms), weights[:, None], constant, self._written_products(terms))
+
+    def _written_products(self, terms: Sequence[Term]) -> tuple[Product, ...]:
+        if self.parts is None or self.products is None or self.strengths is None:
+            return ()
+        sources = np.array([terms[column].source for column in self.parts.argmax(axis=1)])
+        return tuple(
+            Product(tuple(sources[factors].tolist()), strength)
+            for factors, strength in zip(self.products, self.strengths.tolist(), strict=True)
+        )
 
     @property
     def work(self) -> int:
-        return 1 + 4 * len(self.curved)
+        return 1 + 4 * len(self.curved) + (0 if self.strengths is None else len(self.strengths))
 
 
 def fit_additive_model(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:

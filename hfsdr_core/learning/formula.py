@@ -20,6 +20,18 @@ class Term:
     curve: tuple[tuple[float, float], ...] = ()
 
 
+@dataclass(frozen=True)
+class Product:
+    """An interaction. Each factor is what an input's terms add, less what they add for a blank."""
+
+    sources: tuple[int, ...]  # the inputs' places
+    weight: float
+
+    def times(self, scale: float) -> "Product":
+        """Return the product that gives so many times as much, once its factors do too."""
+        return replace(self, weight=self.weight / scale ** (len(self.sources) - 1) if scale else 0)
+
+
 @dataclass(frozen=True, eq=False)
 class ModelFormula:
     """What the steps so far give: each of their outputs is a constant plus weighted terms."""
@@ -27,6 +39,7 @@ class ModelFormula:
     terms: tuple[Term, ...]
     weights: Floats  # (terms, outputs)
     constants: Floats  # (outputs,)
+    products: tuple[Product, ...] = ()  # these are added too, once there is only one output
 
     @classmethod
     def of(cls, terms: tuple[Term, ...]) -> "ModelFormula":
@@ -35,7 +48,8 @@ class ModelFormula:
 
     def times(self, matrix: Floats) -> "ModelFormula":
         """Multiply the outputs by an (outputs, new outputs) matrix."""
-        return replace(self, weights=self.weights @ matrix, constants=self.constants @ matrix)
+        products = tuple(each.times(matrix.item()) for each in self.products)
+        return ModelFormula(self.terms, self.weights @ matrix, self.constants @ matrix, products)
 
     def plus(self, shift: Floats) -> "ModelFormula":
         """Add a number to each output."""

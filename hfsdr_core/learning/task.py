@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hfsdr_core.additive.fit import Curves
+from hfsdr_core.additive.curves import Curves
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.learning.scorers import Scorer

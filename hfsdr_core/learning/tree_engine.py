@@ -44,6 +44,10 @@ class Ensemble:
         _call("XGBoosterSetParam", handle, b"nthread", b"1")
         return ensemble
 
+    def add_round(self, number: int, matrix: ctypes.c_void_p | None) -> None:
+        """Grow one more round. On a small table, `Booster.update` spends as long on its checks."""
+        _call("XGBoosterUpdateOneIter", self._handle, ctypes.c_int(number), matrix)
+
     def to_json(self) -> bytes:
         length, text = ctypes.c_uint64(), ctypes.POINTER(ctypes.c_char)()
         results = map(ctypes.byref, (length, text))

@@ -109,7 +109,8 @@ def _grow(
         signs[task.curves.curved] = main_directions(task.curves.heights)
         fixed["monotone_constraints"] = f"({','.join(map(str, signs))})"
     booster = Booster(options | fixed, [matrix])
+    growing = _ensemble(booster)
     for number in range(rounds):
         task.progress.check()
-        booster.update(matrix, number)
+        growing.add_round(number, matrix.handle)
     return booster

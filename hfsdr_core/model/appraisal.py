@@ -18,16 +18,38 @@ class Effect:
 
 
 @dataclass(frozen=True)
+class BorrowedEffect:
+    """A measurement that started from a published effect."""
+
+    column: str
+    shown: str
+    equation: str  # its name after "eq:"
+
+
+@dataclass(frozen=True)
+class Borrowing:
+    """What a study took from the published equations, and how far its patients bore that out."""
+
+    effects: tuple[BorrowedEffect, ...]
+    chance: float  # that the published effects hold for this outcome at all
+    multiple: float  # of their published size, at which they were taken
+    for_selection_only: bool = False  # the classifier itself learnt from the patients alone
+
+
+@dataclass(frozen=True)
 class Appraisal:
     """How a model compares with other scores, where it holds, and what its inputs do."""
 
     rivals: tuple[Rival, ...] = ()  # those that the analyst named come first
     site_check: SiteCheck | None = None
     effects: tuple[Effect, ...] = ()  # of an additive or linear model
+    borrowing: Borrowing | None = None
+    interacting: tuple[str, ...] = ()  # the inputs whose effects depend on each other
 
     def recalibrated(self, slope: float) -> "Appraisal":
         """Return what still holds once the log-odds are multiplied by `slope`: the effects."""
         ratios = (each.odds_ratio for each in self.effects)
         scaled = (Measure(each.value**slope, each.low**slope, each.high**slope) for each in ratios)
         pairs = zip(self.effects, scaled, strict=True)
-        return Appraisal(effects=tuple(replace(each, odds_ratio=new) for each, new in pairs))
+        effects = tuple(replace(each, odds_ratio=new) for each, new in pairs)
+        return Appraisal(effects=effects, borrowing=self.borrowing, interacting=self.interacting)

@@ -8,7 +8,7 @@ import numpy as np
 from hfsdr_core.arrays import Floats
 from hfsdr_core.learning.additive import Additive
 from hfsdr_core.learning.encoding import Encoding
-from hfsdr_core.learning.formula import ModelFormula
+from hfsdr_core.learning.formula import ModelFormula, Product
 from hfsdr_core.learning.scorers import SCORERS
 from hfsdr_core.learning.steps import Calibration, Projection, Scaling, Step
 from hfsdr_core.model.equations.step import EquationStep
@@ -67,7 +67,8 @@ class Predictor:
     def contributions(self, values: Floats) -> Floats | None:
         """Return what each of (rows, inputs) adds to the log-odds, if the model is additive.
 
-        An average reading adds about 0, and a blank exactly 0.
+        An average reading adds about 0, and a blank exactly 0. Any interactions are left out: they
+        change how much a reading adds, but not which of two readings adds more.
         """
         match self.steps:
             case Encoding() as encoding, Additive() as curves, Calibration() as calibration:
@@ -76,6 +77,12 @@ class Predictor:
                 starts = np.searchsorted(encoding.source[order], np.arange(values.shape[1]))
                 return np.add.reduceat(added[:, order], starts, axis=1)
         return None
+
+    @property
+    def interactions(self) -> tuple[Product, ...]:
+        """Return the products of inputs' parts, which only an additive model may have."""
+        interacts = any(getattr(step, "strengths", None) is not None for step in self.steps)
+        return formula.products if interacts and (formula := self.formula()) else ()
 
     def recalibrated(self, calibration: Calibration) -> "Predictor":
         """Return the predictor that puts this one's log-odds through another line.

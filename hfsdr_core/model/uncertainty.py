@@ -35,32 +35,34 @@ class Uncertainty:
 
     def standard_errors(self, values: Floats) -> Floats:
         """Return the error of the log-odds for each of (rows, inputs), or NaN if it has a blank."""
-        shared, own = self._parts(values)
-        return np.sqrt(np.square(shared).sum(axis=1) + np.square(own).sum(axis=1) + self.rest)
+        shared, variances = self.base.astype(float), self.rest
+        for at, readings in enumerate(values.T):
+            own, loadings = self._read_off(at, readings)
+            shared, variances = shared + loadings, variances + np.square(own)
+        return np.sqrt(np.square(shared).sum(axis=1) + variances)
 
-    def error_of_mean(self, values: Floats, pulls: Floats, column: int) -> Floats:
-        """Return the error of each group's mean, for (groups, patients, inputs) values.
+    def error_of_mean(self, patients: Floats, pulls: Floats, at: int, readings: Floats) -> Floats:
+        """Return the error of the mean of (patients, inputs), with one input at each reading.
 
-        `pulls` say how far each patient's log-odds move the mean. A group's patients have the
-        same reading in `column`, so only that input's own error does not average out.
+        The (readings, patients) `pulls` say how far each patient's log-odds move that mean. The
+        errors that belong to the other inputs alone average out.
         """
-        shared, own = self._parts(values.reshape(-1, values.shape[-1]))
-        shared = np.einsum("gp,gpf->gf", pulls, shared.reshape(*pulls.shape, -1))
-        alone = (pulls * own[:, column].reshape(pulls.shape)).sum(axis=1)
-        return np.sqrt(np.square(shared).sum(axis=1) + np.square(alone))
+        shared = np.tile(self.base.astype(float), (len(patients), 1))
+        for other in np.delete(np.arange(len(self.sizes)), at).tolist():
+            shared += self._read_off(other, patients[:, other])[1]
+        (own, loadings), total = self._read_off(at, readings), pulls.sum(axis=1)
+        shared = pulls @ shared + total[:, None] * loadings
+        return np.sqrt(np.square(shared).sum(axis=1) + np.square(total * own))
 
-    def _parts(self, values: Floats) -> tuple[Floats, Floats]:
-        """Return the (rows, factors) shared errors, and the (rows, inputs) own ones."""
-        shared, own = np.tile(self.base.astype(float), (len(values), 1)), np.empty(values.shape)
-        for at, (points, table) in enumerate(self._tables):
-            places = np.interp(values[:, at], points, np.arange(len(points)))
-            places[np.isnan(values[:, at])] = np.nan
-            below = np.nan_to_num(places).astype(int)
-            above = np.minimum(below + 1, len(points) - 1)
-            read = table[below] + (places - below)[:, None] * (table[above] - table[below])
-            shared += read[:, 1:]
-            own[:, at] = read[:, 0]
-        return shared, own
+    def _read_off(self, at: int, readings: Floats) -> tuple[Floats, Floats]:
+        """Return one input's own error at each reading, and what it adds to the shared errors."""
+        points, table = self._tables[at]
+        places = np.interp(readings, points, np.arange(len(points)))
+        below = np.nan_to_num(places).astype(int)
+        above = np.minimum(below + 1, len(points) - 1)
+        read = table[below] + (places - below)[:, None] * (table[above] - table[below])
+        read[np.isnan(readings)] = np.nan
+        return read[:, 0], read[:, 1:]
 
     @cached_property
     def _tables(self) -> list[tuple[Floats, Floats]]:

@@ -4,6 +4,8 @@ from hfsdr_core.evaluation.summary import measure_text, percent, plain_summary
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.report import rivals, sites
 from hfsdr_core.report.account import sample_size
+from hfsdr_core.report.borrowing import borrowing_words
+from hfsdr_core.report.effects import interaction_words
 
 
 def findings(card: ModelCard) -> list[str]:
@@ -18,6 +20,8 @@ def findings(card: ModelCard) -> list[str]:
         rivals.lead_words(card),
         *rest,
         sites.verdict_words(check, card.evidence) if check else "",
+        borrowing_words(card),
+        interaction_words(card),
         "" if size.enough else size.sentence,
         source,
     )

@@ -8,6 +8,7 @@ import numpy as np
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.characteristics import in_everyday_unit
+from hfsdr_core.language import tr
 from hfsdr_core.logistic import sigmoid
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.levels import level_words
@@ -77,6 +78,13 @@ def points_chart(model: Model) -> PointsChart:
             scales = [_scale(model, at, steps[at], own) for at, own in enumerate(points)]
             if columns := _in_columns(scales):
                 return _chart(model, steps, size, columns)
+    if model.card.appraisal.interacting:
+        raise InputError(
+            tr(
+                "This model has no points chart, as the effects of its inputs depend on each other."
+            ),
+            tr('Train it again with "Allow interactions" off, or with --set interactions=false.'),
+        )
     raise InputError(
         "This model has no points chart: that takes an additive or linear model whose inputs fit "
         "on one page.",

@@ -11,7 +11,7 @@ from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.group_summary import demographic
 from hfsdr_core.evaluation.subgroups import Subgroups
 from hfsdr_core.evaluation.summary import percent, share_text, threshold_text
-from hfsdr_core.language import listed
+from hfsdr_core.language import listed, tr
 from hfsdr_core.learning.classifiers import classifier_label
 from hfsdr_core.learning.formula import Term
 from hfsdr_core.model.card import Input, ModelCard
@@ -104,7 +104,21 @@ def formula(model: Model) -> list[Row]:
     for term, (weight,) in sorted(terms, key=lambda each: each[0].source):
         each = model.measurements[term.source]
         rows.append(Row((each.shown, _term(each, term), _signed(weight), _signed(term.fill))))
+    if_blank = np.bincount(
+        [term.source for term in written.terms],
+        written.weights[:, 0] * [term.fill for term in written.terms],
+    )
+    for product in written.products:
+        factors = (_factor(model.measurements[at], if_blank[at]) for at in product.sources)
+        rows.append(Row((tr("Interaction"), " × ".join(factors), _signed(product.weight), "")))
     return rows
+
+
+def _factor(measurement: Measurement, if_blank: float) -> str:
+    added = tr("what {name:quoted} adds above", name=measurement.shown)
+    return (
+        f"({added} {'−' if if_blank > 0 else '+'} {_signed(abs(if_blank))})" if if_blank else added
+    )
 
 
 def _term(measurement: Measurement, term: Term) -> str:

@@ -147,6 +147,10 @@ class HybridSelector(RelevanceFilter):
         all_readings, all_outcomes = sample.with_lost or (readings, outcomes)
         needed = [at for at in sample.origins.tolist() if at in self.forced]
         offered = list(dict.fromkeys([*sample.origins[passed].tolist(), *needed]))
+        if self.prior and len(passed) >= MOST_PASSED:
+            # Among so many columns, chance would crowd a known risk factor out.
+            known = np.intersect1d(groups[list(self.prior.effects)], sample.origins)
+            offered = list(dict.fromkeys([*offered, *known.tolist()]))
         guard, spared = SubgroupGuard(readings, groups, outcomes), np.zeros(len(groups), dtype=bool)
         self.protected_: list[int] = []
         while True:

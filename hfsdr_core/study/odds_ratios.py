@@ -2,9 +2,10 @@
 
 The ratio is the model's own. Its interval is that of an unshrunk refit of the same inputs, at the
 level which keeps 95% coverage among the inputs that were selected (Benjamini and Yekutieli,
-2005), and stretched to take in the model's ratio.
+2005), and stretched to take in the model's ratio. With interactions, both are a typical patient's.
 """
 
+from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
@@ -28,7 +29,7 @@ def odds_ratios(
 ) -> tuple[Effect, ...]:
     """Return the effects of a model that was fitted to these (rows, inputs), if it is additive."""
     inputs = model.card.inputs
-    if len(inputs) > _MOST_INPUTS or not is_additive(model):
+    if len(inputs) > _MOST_INPUTS or not (model.predictor.interactions or is_additive(model)):
         return ()
     # With so many rows the intervals are narrow anyway, and a sample only widens them.
     most = _MOST_CELLS // len(inputs)
@@ -36,7 +37,8 @@ def odds_ratios(
     values, outcomes = values[rows], outcomes[rows]
     pairs = [np.array(contrasts(each)).reshape(-1, 2) for each in inputs]
     bases = [_basis(model, at, values[:, at], pairs[at].ravel()) for at in range(len(inputs))]
-    weights, covariance = _refit(np.hstack([basis[: len(rows)] for basis in bases]), outcomes)
+    design = np.hstack([*(basis[: len(rows)] for basis in bases), _products(model, values)])
+    weights, covariance = _refit(design, outcomes)
     z = NormalDist().inv_cdf(1 - 0.025 * len(inputs) / offered)
     effects, start = [], 0
     for at, basis in enumerate(bases):
@@ -67,6 +69,19 @@ def _basis(model: Model, column: int, readings: Floats, contrasted: Floats) -> F
             columns = [line]
         columns = [(each - each.mean()) / (each.std() or 1) for each in columns]
     return np.column_stack([*columns, blank]).astype(float)
+
+
+def _products(model: Model, values: Floats) -> Floats:
+    """Return a column for each interaction, which is 0 if only one of its inputs is not typical."""
+    interactions = [each.sources for each in model.predictor.interactions]
+    # A product of three also holds, about the typical patient, a product of each two.
+    sets = {*interactions, *(pair for each in interactions for pair in combinations(each, 2))}
+    parts = {}
+    for at in {at for each in sets for at in each}:
+        different, places = np.unique(values[:, at], return_inverse=True)
+        parts[at] = contribution(model, at, different)[places]
+    products = [np.prod([parts[at] for at in each], axis=0) for each in sorted(sets)]
+    return np.reshape(products, (-1, len(values))).T
 
 
 def _refit(design: Floats, outcomes: Outcomes) -> tuple[Floats, Floats]:

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hfsdr_core.additive.fit import AdditiveFit, Curves, fit_additive
+from hfsdr_core.additive.curves import Curves
+from hfsdr_core.additive.fit import AdditiveFit, fit_additive
+from hfsdr_core.additive.interactions import with_interactions
 from hfsdr_core.additive.prior import Prior
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.blanks import with_drawn_readings
@@ -204,8 +206,22 @@ class PreparedFold:
         """
 
         def work_out() -> Curves:
-            fit, modelled = self._additive_fit(candidate, progress)
-            return fit.curves(np.searchsorted(modelled, self.columns(candidate)))
+            fit, modelled = self.additive_fit(candidate, progress)
+            columns = self.columns(candidate)
+            curves = fit.curves(np.searchsorted(modelled, columns))
+            if candidate.route == "components" or not self._settings.interactions:
+                return curves
+            # One look at the full model spares every subset a search where there is nothing.
+            full = self._once(
+                fit, lambda: interacting(fit.curves(np.arange(len(modelled))), modelled)
+            )
+            if len(columns) == len(modelled):
+                return full
+            return curves if full.products is None else interacting(curves, columns)
+
+        def interacting(curves: Curves, columns: Integers) -> Curves:
+            readings, groups = self.encoded.training[:, columns], self.encoded.groups[columns]
+            return with_interactions(curves, readings, self.outcomes, groups)
 
         return self._once(self.identity(candidate), work_out)
 
@@ -213,11 +229,12 @@ class PreparedFold:
         """Return the widest additive model that has a candidate's measurements, and its columns."""
         if candidate.route == "components" or not self._modelling_selector(candidate):
             candidate = Candidate("all", "none", None, candidate.classifier)
-        return self._additive_fit(candidate, progress)
+        return self.additive_fit(candidate, progress)
 
-    def _additive_fit(
+    def additive_fit(
         self, candidate: Candidate, progress: Progress
     ) -> tuple[AdditiveFit, Integers]:
+        """Return the model of which a candidate's curves are a projection, and its columns."""
         if selector := self._modelling_selector(candidate):
             return selector.full_model_, selector.full_columns_
         columns, features = self.columns(candidate), self.features(candidate.route)

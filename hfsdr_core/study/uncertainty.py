@@ -58,7 +58,11 @@ def estimate_uncertainty(
 
     kept = np.isin(sources, [-1, *needed])
     gaps = log_odds - predictor.log_odds(values[:, needed])
+    if interactions := predictor.interactions:
+        # They are a gain on the full model and no gap from it, but each is estimated too.
+        gaps = log_odds - fit.projected(fit.term_columns[kept][1:]) @ terms
     covariance, coefficients, rest = _projected(fit, terms, weights, gaps, kept)
+    rest += len(interactions) / weights.sum()
 
     points = [
         _points(each, fit, np.flatnonzero(fold.encoded.groups[columns] == at))

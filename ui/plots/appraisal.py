@@ -10,7 +10,7 @@ from hfsdr_core.evaluation.summary import threshold_text
 from hfsdr_core.report.sites import site_label
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.levels import level_words
-from hfsdr_core.scoring.explanation.shapley import Curve
+from hfsdr_core.scoring.explanation.effects import MeanCurve
 from ui.plots.base import Plot
 from ui.plots.evidence import draw_forest
 
@@ -40,7 +40,7 @@ def draw_rival_benefit(plot: Plot, rival: Rival) -> None:
     plot.guide(x=rival.threshold, label=threshold_text(rival.threshold))
 
 
-def draw_effect(plot: Plot, measurement: Measurement, curve: Curve, top: float) -> None:
+def draw_effect(plot: Plot, measurement: Measurement, curve: MeanCurve, top: float) -> None:
     """Draw the mean risk along one input. All of a model's curves share the `top` of the scale."""
     if measurement.levels:
         places = np.arange(len(curve.values))
@@ -49,7 +49,11 @@ def draw_effect(plot: Plot, measurement: Measurement, curve: Curve, top: float) 
         plot.plotItem.invertY(True)
         plot.plotItem.setYRange(-0.8, len(places) - 0.2, padding=0)
         plot.bars(places, curve.risks, horizontal=True, width=0.55)
+        if curve.band is not None:
+            plot.whiskers(places, *curve.band, horizontal=True)
         return
     readings, unit = in_everyday_unit(measurement, curve.values)
     plot.axes(unit or "Value", "Mean risk", y_range=(0, top), percent="y")
+    if curve.band is not None:
+        plot.band(readings, *curve.band)
     plot.line(readings, curve.risks)

@@ -15,6 +15,7 @@ from hfsdr_core.evaluation.sample_size import ASSUMED_NAGELKERKE
 from hfsdr_core.model.model import Model
 from hfsdr_core.report import (
     account,
+    borrowing,
     brief,
     checklist,
     effects,
@@ -103,6 +104,7 @@ def model_report(model: Model, figures: Mapping[str, QImage]) -> Printout:
             "forest_height": figures["sites"].height() * _SHRUNK // _SCALE
             if "sites" in figures
             else 0,
+            "borrowing": borrowing,
             "brief": brief,
             "checklist": checklist,
             "effects": effects,

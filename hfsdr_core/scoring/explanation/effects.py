@@ -4,12 +4,14 @@ The model is called as a black box, so all of this holds for any route and class
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.model.card import QUANTILE_RANKS, Input
 from hfsdr_core.model.model import Model
+from hfsdr_core.model.uncertainty import risk_interval
 from hfsdr_core.schema.units import from_model_unit, to_model_unit, units_of
 from hfsdr_core.scoring.explanation.shapley import Curve, background
 
@@ -17,7 +19,14 @@ _CURVE_POINTS = 41
 _ROUNDING = 1e-6
 
 
-def mean_curves(model: Model, most: int) -> tuple[dict[int, Curve], float]:
+@dataclass(frozen=True, eq=False)
+class MeanCurve(Curve):
+    """The mean risk of many patients at each of several values of one input."""
+
+    band: tuple[Floats, Floats] | None = None  # the ends of each risk's 95% interval
+
+
+def mean_curves(model: Model, most: int) -> tuple[dict[int, MeanCurve], float]:
     """Return the `most` inputs' curves that move the risk furthest, and a scale's top for all."""
     screened: Sequence[int] = range(len(model.card.inputs))
     if len(screened) > 2 * most:
@@ -33,11 +42,14 @@ def mean_curves(model: Model, most: int) -> tuple[dict[int, Curve], float]:
         screened = np.argsort(reach)[-2 * most :].tolist()
     curves = {at: mean_curve(model, at) for at in screened}
     widest = sorted(curves, key=lambda at: -np.ptp(curves[at].risks))[:most]
-    top = min(1.12 * max(each.risks.max() for each in curves.values()), 1.02)
+    highest = max(each.risks.max() for each in curves.values())
+    # A rare level's band may be far wider than any curve, and must not flatten them all.
+    banded = max((each.band[1].max() for each in curves.values() if each.band), default=0)
+    top = min(np.clip(1.04 * banded, 1.12 * highest, 1.7 * highest), 1.02)
     return {at: curves[at] for at in widest}, float(top)
 
 
-def mean_curve(model: Model, column: int) -> Curve:
+def mean_curve(model: Model, column: int) -> MeanCurve:
     """Return the mean risk of made-up patients as one input moves over its usual range."""
     needed = model.card.inputs[column]
     if needed.measurement.levels:
@@ -50,7 +62,13 @@ def mean_curve(model: Model, column: int) -> Curve:
     others = background(model)
     patients = np.tile(others, (len(values), 1))
     patients[:, column] = np.repeat(values, len(others))
-    return Curve(values, model.risks(patients).reshape(len(values), -1).mean(axis=1))
+    risks = model.risks(patients).reshape(len(values), -1)
+    means, uncertainty = risks.mean(axis=1), model.predictor.uncertainty
+    if uncertainty is None:
+        return MeanCurve(values, means)
+    pulls = risks * (1 - risks) / (len(others) * means * (1 - means))[:, None]
+    errors = uncertainty.error_of_mean(others, pulls, column, values)
+    return MeanCurve(values, means, risk_interval(means, errors))
 
 
 def typical_patient(model: Model) -> Floats:

@@ -51,10 +51,13 @@ def errors(x, outcomes, truth):
     return [np.mean((risks(x, each) - truth) ** 2) for each in (outcomes, plain)]
 
 
-@pytest.mark.parametrize("clinic", [{}, {"losses": 1.0}, {"deaths": 0.5}])
-def test_times_bring_a_small_cohorts_risks_nearer_the_truth(clinic):
+# Where many die first, fewer events come after the horizon, so there is less to gain.
+@pytest.mark.parametrize(
+    ("clinic", "share"), [({}, 0.9), ({"losses": 1.0}, 0.9), ({"deaths": 0.5}, 0.92)]
+)
+def test_times_bring_a_small_cohorts_risks_nearer_the_truth(clinic, share):
     timed, plain = np.mean([errors(*patients(400, seed, **clinic)) for seed in range(20)], axis=0)
-    assert timed < 0.9 * plain
+    assert timed < share * plain
 
 
 @pytest.mark.parametrize("clinic", [{"early": 1.0}, {"late": 1.0}, {"losses": 1.0, "deaths": 0.5}])

@@ -9,8 +9,7 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.report import effects
 from hfsdr_core.report.points_chart import has_points_chart
-from hfsdr_core.scoring.explanation.effects import mean_curve, mean_curves
-from hfsdr_core.scoring.explanation.shapley import Curve
+from hfsdr_core.scoring.explanation.effects import MeanCurve, mean_curve, mean_curves
 from ui.jobs import JobRunner
 from ui.plots.appraisal import draw_effect
 from ui.plots.card import PlotCard
@@ -32,17 +31,17 @@ class EffectsPanel(QWidget):
         self._grid.setSpacing(14)
         for place in range(_ACROSS):
             self._grid.setColumnStretch(place, 1)
-        self.ratios = TableCard("Odds ratios", effects.ODDS_RATIOS, fit_rows=14)
+        self.ratios = TableCard("Odds ratios", effects.ratio_words(card), fit_rows=14)
         cells = effects.effect_rows(card)
         self.ratios.table.set_columns(text_columns(effects.HEADINGS, cells))
-        heading = row((Label(effects.CURVES, "muted"), 1), self.chart_button)
+        heading = row((Label(effects.curve_words(model), "muted"), 1), self.chart_button)
         self.setLayout(column(heading, self._grid, self.ratios, STRETCH, spacing=14))
         self.ratios.setVisible(bool(cells))
         self.chart_button.hide()
         work = partial(_work_out, model)
         jobs.start("Drawing the curves", work, self._show, key="curves")
 
-    def _show(self, found: tuple[dict[int, Curve], float, bool]) -> None:
+    def _show(self, found: tuple[dict[int, MeanCurve], float, bool]) -> None:
         curves, self._top, has_chart = found
         measurements = self._model.measurements
         self.chart_button.setVisible(has_chart)
@@ -70,6 +69,6 @@ class EffectsPanel(QWidget):
         )
 
 
-def _work_out(model: Model, _: Progress) -> tuple[dict[int, Curve], float, bool]:
+def _work_out(model: Model, _: Progress) -> tuple[dict[int, MeanCurve], float, bool]:
     most = _MOST_CURVES - (len(model.measurements) > _MOST_CURVES)
     return *mean_curves(model, most), has_points_chart(model)
