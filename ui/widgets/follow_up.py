@@ -32,13 +32,13 @@ class Recorded(Enum):
 
 
 class DayEdit(QDateEdit):
-    """One day, typed or picked from a calendar."""
+    """One day, typed as its year, month and day."""
 
     def __init__(self, name: str, years_ago: int) -> None:
         super().__init__(QDate(QDate.currentDate().year() - years_ago, 1, 1))
         self.setAccessibleName(name)
         self.setDisplayFormat("yyyy-MM-dd")
-        self.setCalendarPopup(True)
+        self.setButtonSymbols(QDateEdit.ButtonSymbols.NoButtons)
         self.setKeyboardTracking(False)
 
     @property

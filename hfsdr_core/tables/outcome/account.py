@@ -1,6 +1,7 @@
 """The few lines that say who is counted, from which date, to which event, and who died."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from hfsdr_core.evaluation.censoring import Censoring
 from hfsdr_core.evaluation.incidence import summarise_follow_up
@@ -63,8 +64,10 @@ def account_of(findings: Iterable[Question]) -> list[Question]:
     return sorted(lines, key=lambda line: _ORDER.index(line.code))
 
 
-def follow_up_lines(timing: Timing, fatal: bool) -> list[Question]:
-    """Say from when to when patients are followed, and who died. `fatal` outcomes are deaths."""
+def follow_up_lines(timing: Timing, column: str, fatal: bool) -> list[Question]:
+    """Say from when to when patients are followed, and who died. A `fatal` outcome is a death."""
+    if column in (timing.event_date, timing.event_time):  # Another line says so.
+        timing = replace(timing, event_date=None, event_time=None)
     lines = [FOLLOWED.ask(timing.time or timing.last_seen, sentence=timing_words(timing))]
     if not timing.competing:
         return lines if fatal else [*lines, NO_DEATHS.ask()]

@@ -262,7 +262,8 @@ class _OutcomeReader:
             values = tuple(values_of(deaths.column)) if deaths.values else ()
             self._update(*filter(None, [deaths.doubt]), timing=timing, death_values=values)
         followed = reader.read(deaths)
-        lines = follow_up_lines(timing, any(map(names_death, (outcome.column, *outcome.positive))))
+        fatal = any(map(names_death, (outcome.column, *outcome.positive)))
+        lines = follow_up_lines(timing, outcome.column, fatal)
         self._update(
             *reader.findings, *lines, timing=timing, followed=followed, events=followed.events
         )

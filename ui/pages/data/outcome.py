@@ -8,9 +8,9 @@ from hfsdr_core.questions import Severity, Step
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.outcome.account import account_of
 from hfsdr_core.tables.outcome.blank_outcome import empty_outcomes
+from ui.widgets.cards import Notice
 from ui.widgets.layout import STRETCH, column
 from ui.widgets.outcome import OutcomeCard
-from ui.widgets.text import Label
 
 
 class OutcomePanel(QWidget):
@@ -23,7 +23,7 @@ class OutcomePanel(QWidget):
         self.blank_is_no = QCheckBox()
         self.blank_is_no.clicked.connect(self._choose_blank)
         self.card.body.addWidget(self.blank_is_no)
-        self.account = Label()
+        self.account = Notice()
         self.account.setAccessibleName(tr("What is counted"))
         self.card.body.addWidget(self.account)
         self.setLayout(column(self.card, STRETCH))
@@ -45,8 +45,9 @@ class OutcomePanel(QWidget):
             for finding in audit.findings
             if finding.severity is Severity.CAUTION and finding.topic.step is Step.OUTCOME
         ]
-        lines = (*account_of(audit.findings), *cautions)
-        self.account.setText("\n".join(line.cause for line in lines))
+        paragraphs = (account_of(audit.findings), cautions)
+        texts = (" ".join(line.cause for line in lines) for lines in paragraphs if lines)
+        self.account.set("\n".join(texts), "info")
 
     def _change(self, fields: dict[str, object]) -> None:
         self.changed.emit({"blank_is_no": False, **fields} if "target" in fields else fields)
