@@ -22,6 +22,7 @@ from hfsdr_core.schema.spelling import (
     header_words,
     tidy,
 )
+from hfsdr_core.schema.terms import words
 from hfsdr_core.schema.uci import UCI_LABELS
 from hfsdr_core.schema.units import fitting_units, possible_range
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit, label_for, recognise
@@ -33,9 +34,8 @@ from hfsdr_core.tables.reading.column import Column
 _NEAR = 1.5
 _STOCK_ANSWERS = (
     *(*YES, *NO, *MALE, *FEMALE),
-    *(word for words in UCI_LABELS.values() for word in words.values()),
-    "none never former current other trace mild moderate severe low high positive negative wave",
-    "0 1 2 3 4 5 i ii iii iv",
+    *(word for labels in UCI_LABELS.values() for word in labels.values()),
+    *words("stock_answer"),
 )
 _STOCK_WORDS = frozenset(header_words(" ".join(_STOCK_ANSWERS)).split())
 _GRADES = ("normal", "above normal", "well above normal")
@@ -139,8 +139,8 @@ def as_category(column: Column, choice: ColumnChoice, patients: Integers, uci: b
 
     keys = sorted(filter(is_level, spellings), key=lambda key: -spellings[key].total())
     keys = sorted(keys[:MOST_LEVELS], key=lambda key: (numbers.get(key, math.inf), key))
-    words = UCI_LABELS.get(column.name, {}) if uci and choice.words is None else choice.words or {}
-    words = {category_key(code): word for code, word in words.items()}
+    labels = UCI_LABELS.get(column.name, {}) if uci and choice.words is None else choice.words or {}
+    labels = {category_key(code): word for code, word in labels.items()}
     values = [
         key
         if key in numbers
@@ -157,7 +157,7 @@ def as_category(column: Column, choice: ColumnChoice, patients: Integers, uci: b
         Kind.CATEGORY,
         label if choice.label is None else choice.label,
         quantity,
-        levels=tuple(Level(value, words.get(category_key(value), "")) for value in values),
+        levels=tuple(Level(value, labels.get(category_key(value), "")) for value in values),
         missing_codes=codes,
     )
 

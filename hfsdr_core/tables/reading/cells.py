@@ -64,12 +64,6 @@ def _read_texts(texts: pa.Array, spec: ColumnSpec) -> Cells:
     return Cells(values, states, outside_range(measurement, values))
 
 
-def read_distinct(
-    texts: pa.Array, measurement: Measurement, decimal: str, unit: str | None = None
-) -> Cells:
-    return _read_texts(texts, ColumnSpec(measurement, decimal, unit))
-
-
 def by_labels(texts: pa.Array, words: Mapping[str, str], measurement: Measurement) -> pa.Array:
     """Return a file's codes as their labels, if the model knows words or can read these.
 

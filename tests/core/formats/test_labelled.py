@@ -13,10 +13,12 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits, readstat
 from hfsdr_core.model.file import load_model
 from hfsdr_core.schema.columns import Kind, Level, Measurement
+from hfsdr_core.schema.spec import ColumnSpec
 from hfsdr_core.tables.audit import audit_table
+from hfsdr_core.tables.derived.reader import column_of
 from hfsdr_core.tables.plan import Condition, Operator, Plan
 from hfsdr_core.tables.reader import read_table
-from hfsdr_core.tables.reading.cells import by_labels, read_distinct
+from hfsdr_core.tables.reading.cells import by_labels, read_cells
 
 SEX = {1: "female", 2: "male"}
 FLAG = Measurement("smoker", Kind.CATEGORY, levels=(Level("0"), Level("1")))
@@ -148,7 +150,9 @@ def test_a_list_is_scored_by_its_labels_however_it_numbers_them(hfsdr, tmp_path)
 )
 def test_a_model_without_words_reads_the_labels_where_it_can(measurement, words, values):
     texts = by_labels(pa.array(list(words)), words, measurement)
-    np.testing.assert_array_equal(read_distinct(texts, measurement, ".").values, values)
+    column = column_of(texts)
+    cells = read_cells(column, ColumnSpec(measurement, "."))
+    np.testing.assert_array_equal(cells.values[column.codes], values)
 
 
 @pytest.mark.parametrize("kind", ["sav", "por", "dta", "sas7bdat", "xpt"])
