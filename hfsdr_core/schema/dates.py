@@ -161,7 +161,7 @@ def date_text(days: float) -> str:
     return date.fromordinal(int(days) + _EPOCH).isoformat()
 
 
-def _are_placeholders(days: Floats, rows: Floats, births: bool) -> Flags:
+def _are_placeholders(days: Floats, rows: Integers, births: bool) -> Flags:
     suspect = np.isin(days, _PLACEHOLDERS)
     found = np.zeros(len(days), bool)
     for day in np.unique(days[suspect]):

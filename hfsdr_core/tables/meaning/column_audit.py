@@ -218,8 +218,8 @@ def audit_column(
         return _left_out(report, choice, Exclusion.CONSTANT, ONLY_TICKS, no)
     if not wanted and len(known) < (1 - _NEARLY_EMPTY) * len(codes):
         offer = column_answer(tr("Offer it to the study"), ["--allow", name], name, use=Use.OFFER)
-        counts = {"missing": len(codes) - len(known), "rows": len(codes)}
-        return _left_out(report, choice, Exclusion.MOSTLY_MISSING, MOSTLY_MISSING, offer, **counts)
+        facts = {"missing": len(codes) - len(known), "rows": len(codes)}
+        return _left_out(report, choice, Exclusion.MOSTLY_MISSING, MOSTLY_MISSING, offer, **facts)
 
     findings = (
         *format_findings(column, measurement, choice),
