@@ -75,6 +75,15 @@ class Censoring:
             total += len(part) * part.incidence(ending).take(days, mode="clip")
         return total / len(self.follow_up)
 
+    def incidence_variance(self, days: Integers) -> Floats:
+        """Return the variance of the event's `incidence`, within the groups and between them."""
+        pooled, total = self.incidence(days), np.zeros(len(days))
+        for _, part in self._parts(self.groups):
+            own, variance = part.incidence(), part.incidence_variance()
+            apart = own.take(days, mode="clip") - pooled
+            total += len(part) ** 2 * variance.take(days, mode="clip") + len(part) * apart**2
+        return total / len(self.follow_up) ** 2
+
     def _parts(self, groups: Integers | None) -> Iterator[tuple[Flags | slice, FollowUp]]:
         if groups is None:
             yield slice(None), self.follow_up

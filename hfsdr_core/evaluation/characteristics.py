@@ -58,7 +58,9 @@ def characterise(
         _characteristic(measurement, np.ascontiguousarray(values[:, index]), counted)
         for index, measurement in enumerate(measurements)
     )
-    follow_up = summarise_follow_up(outcomes.censoring) if outcomes.censoring else None
+    follow_up = (
+        summarise_follow_up(outcomes.censoring, outcomes.patients) if outcomes.censoring else None
+    )
     return Characteristics(len(outcomes), int(outcomes.events.sum()), columns, follow_up)
 
 

@@ -111,6 +111,28 @@ class FollowUp:
         """
         return np.cumsum(self.daily[ending] / self.staying) / max(len(self), 1)
 
+    def incidence_variance(self) -> Floats:
+        """Return the variance of the event's incidence on each day (Marubini and Valsecchi).
+
+        With no competing deaths it is Greenwood's.
+        """
+        at_risk, events = np.maximum(self.at_risk, 1.0), self.daily[Ending.EVENT]
+        ended, so_far = events + self.daily[Ending.COMPETING], self.incidence()
+        free = at_risk / self.staying / max(len(self), 1)  # of any ending, before each day
+        greenwood = ended / at_risk / np.maximum(at_risk - ended, 1)
+        own = free**2 * events * (at_risk - events) / at_risk**3
+        shared = free * events / at_risk**2
+        # Each sum over earlier days of a term times what has been added since, multiplied out.
+        plain, once, twice = (np.cumsum(greenwood * so_far**power) for power in range(3))
+        return np.maximum(
+            so_far**2 * plain
+            - 2 * so_far * once
+            + twice
+            + np.cumsum(own)
+            - 2 * (so_far * np.cumsum(shared) - np.cumsum(shared * so_far)),
+            0,
+        )
+
     @cached_property
     def daily(self) -> Integers:
         """Return the (endings, days) counts of rows whose follow-up ended so on that day."""

@@ -8,6 +8,7 @@ from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.intervals import Measure, bonferroni_stretch
 from hfsdr_core.evaluation.subgroups import FEWEST_TO_JUDGE, Group, Subgroups
 from hfsdr_core.evaluation.summary import measure_text, percent, share_text, threshold_text
+from hfsdr_core.language import tr
 from hfsdr_core.schema.vocabulary import DEMOGRAPHIC
 
 HEADINGS = (
@@ -57,11 +58,14 @@ def group_cells(group: Group) -> tuple[str, ...]:
 
 
 def legend(evidence: Evidence) -> str:
-    return (
+    return tr(
         "Brackets hold 95% intervals. Sensitivity and specificity are at a threshold of "
-        f"{threshold_text(evidence.threshold)}. A group is judged if {FEWEST_TO_JUDGE} or "
-        "more have the outcome and as many do not; a dash stands where a count is "
-        f"under {SMALLEST_GROUP}, or would give such a count away."
+        "{threshold}. A group needs {fewest} patients with the outcome and {fewest} without it to "
+        "be judged. For privacy, a dash hides any count under {smallest}, and any from which such "
+        "a count could be worked out.",
+        threshold=threshold_text(evidence.threshold),
+        fewest=FEWEST_TO_JUDGE,
+        smallest=SMALLEST_GROUP,
     )
 
 

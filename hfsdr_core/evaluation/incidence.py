@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.censoring import Censoring, efficiency
 from hfsdr_core.evaluation.follow_up import Ending
+from hfsdr_core.evaluation.intervals import Z
 from hfsdr_core.schema.durations import DAYS_IN, whole_days
 
 _POINTS, _MOST_MARKS = 60, 7
@@ -20,6 +22,9 @@ class Incidence:
     events: tuple[float, ...]
     competing: tuple[float, ...]  # the share who had died first; empty if nobody did
     at_risk: tuple[int, ...]  # the rows still followed at each of `time_marks(days[-1])`
+    # The 95% interval of `events` on each of the days. Models before format 3 have none.
+    low: tuple[float, ...] = ()
+    high: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class FollowUpSummary:
         return self.incidence.events[-1]
 
 
-def summarise_follow_up(censoring: Censoring) -> FollowUpSummary:
+def summarise_follow_up(censoring: Censoring, patients: Integers | None = None) -> FollowUpSummary:
     """Count how follow-up had ended by the horizon, and trace the incidence up to it."""
     ended = {ending: int(censoring.ended(ending).sum()) for ending in Ending}
     return FollowUpSummary(
@@ -60,22 +65,41 @@ def summarise_follow_up(censoring: Censoring) -> FollowUpSummary:
         grouped_by=censoring.grouped_by,
         weighted_risk=float(censoring.incidence(np.array([censoring.horizon]))[0]),
         efficiency=efficiency(censoring.ended(Ending.EVENT), censoring.weights),
-        incidence=incidence_curve(Censoring(censoring.follow_up, censoring.horizon)),
+        incidence=incidence_curve(Censoring(censoring.follow_up, censoring.horizon), patients),
     )
 
 
-def incidence_curve(censoring: Censoring) -> Incidence:
-    """Return the cumulative incidence from the prediction to the horizon."""
+def incidence_curve(censoring: Censoring, patients: Integers | None = None) -> Incidence:
+    """Return the cumulative incidence up to the horizon. `patients` says whose each row is."""
     days = np.unique(np.linspace(0, censoring.horizon, _POINTS + 1).round().astype(int))
     events, deaths = (censoring.incidence(days, end) for end in (Ending.EVENT, Ending.COMPETING))
     unit, marks = time_marks(censoring.horizon)
     at_risk = np.append(censoring.follow_up.at_risk, 0)
+    variance = censoring.incidence_variance(days) * _design_effect(censoring, patients, events[-1])
+    low, high = _band(events, variance)
     return Incidence(
         days=tuple(days.tolist()),
         events=tuple(events.round(7).tolist()),
         competing=tuple(deaths.round(7).tolist()) if deaths.any() else (),
         at_risk=tuple(at_risk.take([whole_days(at, unit) for at in marks], mode="clip").tolist()),
+        low=tuple(low.round(5).tolist()),
+        high=tuple(high.round(5).tolist()),
     )
+
+
+def _band(incidence: Floats, variance: Floats) -> tuple[Floats, Floats]:
+    """Return 95% limits that are worked out on the log-log scale, and so lie between 0 and 1."""
+    free = (1 - incidence).clip(1e-9, 1 - 1e-12)
+    stretch = np.exp((Z * np.sqrt(variance) / (free * -np.log(free))).clip(max=20))
+    return 1 - free ** (1 / stretch), 1 - free**stretch
+
+
+def _design_effect(censoring: Censoring, patients: Integers | None, risk: float) -> float:
+    """Return how many times larger the variance is because a patient's rows fare alike."""
+    if patients is None:
+        return 1.0
+    pulls = censoring.weights * (censoring.ended(Ending.EVENT) - risk)
+    return max(float(np.square(np.bincount(patients, pulls)).sum() / (pulls @ pulls or 1)), 1.0)
 
 
 def time_marks(days: int) -> tuple[str, range]:

@@ -45,7 +45,7 @@ def _group(lowest: float, part: Predictions) -> RiskGroup:
     """Estimate the group's incidence from its own follow-up, as a Kaplan-Meier plot would."""
     censoring = part.outcomes.censoring
     assert censoring is not None
-    curve, observed = incidence_curve(censoring), event_rate(part)
+    curve, observed = incidence_curve(censoring, part.outcomes.patients), event_rate(part)
     if not censoring.is_complete:
         observed = Measure(curve.events[-1], 0.0, 1.0)
     return RiskGroup(lowest, len(part.outcomes), part.mean_risk, observed, curve)

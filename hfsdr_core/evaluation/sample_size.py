@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hfsdr_core.evaluation.summary import percent
-from hfsdr_core.schema.spelling import counted
+from hfsdr_core.language import tr, trn
 
 _SHRINKAGE = 0.9
 _OPTIMISM = 0.05  # in Nagelkerke's R²
@@ -57,13 +57,24 @@ def judge_size(
     are lost to follow-up, each is worth only the share `efficiency` of one, and more are needed.
     """
     needed = math.ceil(riley(parameters, prevalence).needed / efficiency)
-    losses = " and so many are lost to follow-up" if efficiency < 0.99 else ""
-    asked = (
-        f"Riley's criteria ask for about {needed:,} patients for "
-        f"{counted(parameters, 'parameter')} when {percent(prevalence)} have the outcome"
-        f"{losses}, and it has {patients:,}"
-    )
-    if patients >= needed:
-        return SizeVerdict(True, needed, f"The table is large enough: {asked}.")
-    advice = "so offer fewer measurements or validate the model on other patients before use"
-    return SizeVerdict(False, needed, f"The table is small for this model: {asked}, {advice}.")
+    enough = patients >= needed
+    sentences = [
+        tr("The table is large enough.") if enough else tr("The table is small for this model."),
+        trn(
+            "It has {patients} patients. Riley's criteria ask for about {needed}, for {count} "
+            "parameter and an outcome in {share} of patients.",
+            "It has {patients} patients. Riley's criteria ask for about {needed}, for {count} "
+            "parameters and an outcome in {share} of patients.",
+            parameters,
+            patients=patients,
+            needed=needed,
+            share=percent(prevalence),
+        ),
+    ]
+    if efficiency < 0.99:
+        sentences.append(tr("That allows for the patients who are lost to follow-up."))
+    if not enough:
+        sentences.append(
+            tr("Offer fewer measurements, or validate the model on other patients before use.")
+        )
+    return SizeVerdict(enough, needed, " ".join(sentences))

@@ -57,7 +57,13 @@ def site_figures(predictions: Predictions) -> SiteFigures | None:
 
 
 def pooled_auc(areas: list[Measure]) -> Measure:
-    """Pool two or more sites' AUCs by DerSimonian and Laird's random effects, on their logits."""
+    """Pool two or more sites' AUCs by DerSimonian and Laird's random effects, on their logits.
+
+    The interval is Hartung and Knapp's, which allows for how little a few sites tell of their
+    spread. Where they happen to agree it can shrink to nothing, so it is at least the usual one.
+    """
+    from scipy.special import stdtrit
+
     ends = np.array([(each.value, each.low, each.high) for each in areas]).clip(0.005, 0.995)
     values, lows, highs = logit(ends).T
     variances = np.maximum((highs - lows) / (2 * Z), 1e-3) ** 2
@@ -65,5 +71,7 @@ def pooled_auc(areas: list[Measure]) -> Measure:
     spread = weights @ (values - np.average(values, weights=weights)) ** 2
     between = max(spread - len(areas) + 1, 0) / (weights.sum() - weights @ weights / weights.sum())
     weights = 1 / (variances + between)
-    centre, margin = np.average(values, weights=weights), Z / math.sqrt(weights.sum())
+    centre = np.average(values, weights=weights)
+    scatter = math.sqrt(weights @ (values - centre) ** 2 / (len(areas) - 1))
+    margin = max(stdtrit(len(areas) - 1, 0.975) * scatter, Z) / math.sqrt(weights.sum())
     return Measure(*sigmoid(centre + margin * np.array([0, -1, 1])).tolist())

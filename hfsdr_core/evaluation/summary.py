@@ -8,30 +8,54 @@ import numpy as np
 from hfsdr_core.evaluation.design import Independence, Scheme
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.intervals import Measure
+from hfsdr_core.language import marked, tr
 from hfsdr_core.schema.durations import duration_words
 
 _GRADES = (
-    (0.9, "very well"),
-    (0.8, "well"),
-    (0.7, "fairly well"),
-    (0.6, "modestly"),
-    (0, "poorly"),
+    (0.9, marked("The model tells patients apart very well")),
+    (0.8, marked("The model tells patients apart well")),
+    (0.7, marked("The model tells patients apart fairly well")),
+    (0.6, marked("The model tells patients apart modestly")),
+    (0, marked("The model tells patients apart poorly")),
 )
 _UNKNOWABLE_WIDTH = 50  # of a calibration interval, when the risks are flat or separate the classes
 # With many patients even a trifling miscalibration is significant. These are worth a word.
 _NOTABLE_INTERCEPT = 0.1
-_NOTABLE_SLOPE = 0.1
+NOTABLE_SLOPE = 0.1
 _NOTABLE_BENEFIT = 0.01  # of the most that there could be
 _ENOUGH_TO_JUDGE = 100  # patients of each class
 _INDEPENDENCE = {
-    Independence.UNKNOWN: "It is not known whether the model was developed on any of them.",
-    Independence.NONE_RECOGNISED: "No overlap with the records that it was developed on was found.",
-    Independence.LEFT_OUT: "The patients of the table that it was developed on were left out.",
+    Independence.UNKNOWN: marked(
+        "It is not known whether any of them were used to develop the model."
+    ),
+    Independence.NONE_RECOGNISED: marked(
+        "No overlap was found with the patients who were used to develop the model."
+    ),
+    Independence.LEFT_OUT: marked("Patients who were used to develop the model were left out."),
+}
+_KEPT_APART = {
+    Scheme.HOLD_OUT: marked("The model was not fitted on them."),
+    Scheme.CROSS_VALIDATION: marked(
+        "Each patient's risk came from a model that was fitted without them. The final model was "
+        "then fitted on everyone."
+    ),
+}
+# By whether the risks are too low (1) or too high (-1), and too alike (1) or too far apart (-1).
+_CALIBRATION = {
+    (0, 0): marked("Its risks are about the right size."),
+    (1, 0): marked("Its risks are too low."),
+    (-1, 0): marked("Its risks are too high."),
+    (0, 1): marked("Its risks are too close to the average."),
+    (0, -1): marked("Its risks are too extreme."),
+    (1, 1): marked("Its risks are too low, and too close to the average."),
+    (1, -1): marked("Its risks are too low on average, and too extreme."),
+    (-1, 1): marked("Its risks are too high, and too close to the average."),
+    (-1, -1): marked("Its risks are too high on average, and too extreme."),
 }
 
-NET_BENEFIT = (
-    "Net benefit is the patients rightly treated, less those treated for nothing, weighed by the "
-    "threshold: at 10%, finding one patient is worth nine false alarms."
+NET_BENEFIT = marked(
+    "Net benefit is the true positives less the false positives, with each false positive weighted "
+    "by the odds of the threshold. At 10%, finding one case is worth nine false alarms."
 )
 
 
@@ -71,10 +95,11 @@ def chance_warning(evidence: Evidence | None) -> str:
     if evidence is None or not evidence.no_better_than_chance:
         return ""
     auc = evidence.auc
-    return (
-        f"This model is no better than chance: its AUC is {auc.value:.2f} (95% interval "
-        f"{auc.low:.2f} to {auc.high:.2f}), and tossing a coin gives 0.5. "
-        "Do not base decisions about patients on it."
+    return tr(
+        "This model is no better than chance: its AUC is {value:.2f} (95% interval "
+        "{low:.2f} to {high:.2f}), and tossing a coin gives 0.5. "
+        "Do not base decisions about patients on it.",
+        **asdict(auc),
     )
 
 
@@ -83,11 +108,15 @@ def imprecision_warning(evidence: Evidence) -> str:
     cases, others = evidence.class_sizes
     if min(cases, others) >= _ENOUGH_TO_JUDGE:
         return ""
-    return (
-        f"Only {min(cases, others)} of the patients {'had' if cases <= others else 'were free of'} "
-        f"the outcome, where {_ENOUGH_TO_JUDGE} is the usual least to judge a model by. The "
-        "figures are imprecise: read their intervals."
+    few = tr("Only {count} of the patients were free of the outcome.", count=others)
+    if cases <= others:
+        few = tr("Only {count} of the patients had the outcome.", count=cases)
+    consequence = tr(
+        "At least {least} are usually needed to judge a model, so the figures are imprecise: read "
+        "their intervals.",
+        least=_ENOUGH_TO_JUDGE,
     )
+    return f"{few} {consequence}"
 
 
 def plain_summary(evidence: Evidence, threshold: float) -> tuple[str, ...]:
@@ -103,19 +132,23 @@ def plain_summary(evidence: Evidence, threshold: float) -> tuple[str, ...]:
 def ranking_words(evidence: Evidence) -> str:
     auc = evidence.auc
     grade = next(words for least, words in _GRADES if round(auc.value, 2) >= least)
-    return chance_warning(evidence) or (
-        f"The model tells patients apart {grade}: given one with the outcome and one without, it "
-        f"puts the right one higher {round(100 * auc.value)} times in 100 (AUC {auc.value:.2f}, "
-        f"95% interval {auc.low:.2f} to {auc.high:.2f})."
+    return chance_warning(evidence) or tr(
+        "{verdict} (AUC {value:.2f}, 95% interval {low:.2f} to {high:.2f}). A patient with the "
+        "outcome gets a higher risk than a patient without it {times} times in 100.",
+        verdict=tr(grade),
+        times=round(100 * auc.value),
+        **asdict(auc),
     )
 
 
 def threshold_words(evidence: Evidence, threshold: float) -> str:
     at = evidence.at(threshold)
-    return (
-        f"Flagging a risk of {threshold_text(at.threshold)} or more, it finds "
-        f"{round(100 * at.recall.value)} of 100 patients with the outcome, and falsely alarms "
-        f"{100 - round(100 * at.specificity.value)} of 100 patients without it."
+    return tr(
+        "At a threshold of {threshold}, it finds {found} of 100 patients with the outcome, and "
+        "wrongly flags {alarms} of 100 patients without it.",
+        threshold=threshold_text(at.threshold),
+        found=round(100 * at.recall.value),
+        alarms=100 - round(100 * at.specificity.value),
     )
 
 
@@ -137,26 +170,19 @@ def predictive_words(evidence: Evidence, threshold: float) -> str:
     cleared = (
         f"Of those not flagged, {share_text(at.npv)} are free of it."
         if counts.missed + counts.cleared
-        else "Nobody is cleared."
+        else tr("Everyone is flagged.")
     )
     return f"{flagged} {cleared}"
 
 
 def calibration_words(evidence: Evidence) -> str:
     intercept, slope = evidence.calibration_intercept, evidence.calibration_slope
-    faults = []
-    if _departs(intercept, 0, _NOTABLE_INTERCEPT):
-        faults.append("too low" if intercept.value > 0 else "too high")
-    if _departs(slope, 1, _NOTABLE_SLOPE):
-        faults.append("too close to the average" if slope.value > 1 else "too extreme")
-    if faults:
-        verdict = f"Its risks are {' and '.join(faults)}"
-    elif intercept.high - intercept.low > 1 or slope.high - slope.low > 1:
-        verdict = "It is uncertain whether its risks are the right size"
-    else:
-        verdict = "Its risks are about the right size"
+    faults = departure(intercept, 0, _NOTABLE_INTERCEPT), departure(slope, 1, NOTABLE_SLOPE)
+    verdict = tr(_CALIBRATION[faults])
+    if not any(faults) and (intercept.high - intercept.low > 1 or slope.high - slope.low > 1):
+        verdict = tr("It is uncertain whether its risks are the right size.")
     return (
-        f"{verdict}. On average it predicted {percent(evidence.predicted)}, and "
+        f"{verdict} On average it predicted {percent(evidence.predicted)}, and "
         f"{percent(evidence.observed.value)} had the outcome{within_words(evidence)}."
     )
 
@@ -168,10 +194,11 @@ def within_words(evidence: Evidence) -> str:
 
 
 def calibration_line(evidence: Evidence) -> str:
-    return (
-        f"Slope {measure_text(evidence.calibration_slope)}, ideally 1. Intercept "
-        f"{measure_text(evidence.calibration_intercept)}, ideally 0. The band and the whiskers are "
-        "95% intervals. Beneath is the spread of the patients' risks."
+    return tr(
+        "The calibration slope is {slope}, ideally 1, and the intercept is {intercept}, ideally 0. "
+        "The band and whiskers are 95% intervals. The histogram shows the predicted risks.",
+        slope=measure_text(evidence.calibration_slope),
+        intercept=measure_text(evidence.calibration_intercept),
     )
 
 
@@ -184,10 +211,20 @@ def benefit_words(evidence: Evidence) -> str:
     runs = np.flatnonzero(np.diff(better)).reshape(-1, 2)
     spans = [(table.thresholds[start], table.thresholds[end - 1]) for start, end in runs]
     if evidence.no_better_than_chance or not spans:
-        return "Acting on the model shows no gain over treating everyone or treating nobody."
+        return tr("The model shows no net benefit over treating everyone or treating nobody.")
     low, high = (percent(end) for end in max(spans, key=lambda span: span[1] - span[0]))
-    where = f"a threshold of {low}" if low == high else f"thresholds from {low} to {high}"
-    return f"Acting on the model does more good than treating everyone or nobody at {where}."
+    if low == high:
+        return tr(
+            "At a threshold of {low}, the model has more net benefit than treating everyone or "
+            "nobody.",
+            low=low,
+        )
+    return tr(
+        "At thresholds from {low} to {high}, the model has more net benefit than treating everyone "
+        "or nobody.",
+        low=low,
+        high=high,
+    )
 
 
 def source_words(evidence: Evidence) -> str:
@@ -196,36 +233,28 @@ def source_words(evidence: Evidence) -> str:
     tested = f"{evidence.patients:,} patients, {evidence.class_sizes[0]:,} with the outcome"
     if evidence.patients != evidence.rows:
         tested = f"{evidence.rows:,} rows of {tested}"
-    apart = {
-        Scheme.HOLD_OUT: "The model was not fitted on them.",
-        Scheme.CROSS_VALIDATION: (
-            "Each one's risk came from a trial model that was fitted without them; the final "
-            "model then learnt from them all."
-        ),
-    }.get(design.scheme, _INDEPENDENCE[design.independence])
+    apart = tr(_KEPT_APART.get(design.scheme, _INDEPENDENCE[design.independence]))
     if not evidence.unseen:
-        apart = "The model was itself fitted on them."
-    weighted = " They are weighted to make up for patients who were followed for less."
-    return (
-        f"These figures come from {tested}{within_words(evidence)} ({design.words}). "
-        f"{apart}{weighted if follow_up and follow_up.censored else ''}"
-    )
+        apart = tr("The model was fitted on these same patients.")
+    if follow_up and follow_up.censored:
+        apart += " " + tr("The figures are weighted to allow for censoring.")
+    return f"These figures come from {tested}{within_words(evidence)} ({design.words}). {apart}"
 
 
 def figures(evidence: Evidence, threshold: float) -> tuple[Figure, ...]:
     """Return every measure, with what it means."""
     e, rate = evidence, evidence.observed.value
     return (
-        Figure("AUC", "Ranking: 0.5 is chance, 1 is perfect", *_number(e.auc, 3)),
+        Figure("AUC", tr("Discrimination: 0.5 is chance, 1 is perfect"), *_number(e.auc, 3)),
         *threshold_figures(evidence, threshold),
         Figure(
             "Average precision",
-            f"Precision over all thresholds; chance gives {rate:.2f}",
+            tr("Mean positive predictive value; chance gives {rate:.2f}", rate=rate),
             *_number(e.average_precision, 3),
         ),
         Figure(
             "Brier score",
-            f"Squared error; one risk for all gives {rate * (1 - rate):.3f}",
+            tr("Lower is better; with no model it is {score:.3f}", score=rate * (1 - rate)),
             *_number(e.brier, 3),
         ),
         Figure(
@@ -245,14 +274,26 @@ def threshold_figures(evidence: Evidence, threshold: float) -> tuple[Figure, ...
     """Return the measures that depend on the threshold."""
     at = evidence.at(threshold)
     return (
-        Figure("Sensitivity (recall)", "With the outcome, and flagged", *_share(at.recall)),
-        Figure("Specificity", "Without the outcome, and not flagged", *_share(at.specificity)),
         Figure(
-            "Positive predictive value", "Flags that are right (precision)", *_share(at.precision)
+            "Sensitivity (recall)",
+            tr("Of those with the outcome, the share flagged"),
+            *_share(at.recall),
         ),
-        Figure("Negative predictive value", "All-clears that are right", *_share(at.npv)),
-        Figure("Accuracy", "Patients classed rightly", *_share(at.accuracy)),
-        Figure("F1", "Balance of precision and recall", *_number(at.f1, 3)),
+        Figure(
+            "Specificity", tr("Of those without it, the share not flagged"), *_share(at.specificity)
+        ),
+        Figure(
+            "Positive predictive value",
+            tr("Of those flagged, the share with it (precision)"),
+            *_share(at.precision),
+        ),
+        Figure(
+            "Negative predictive value",
+            tr("Of those not flagged, the share without it"),
+            *_share(at.npv),
+        ),
+        Figure("Accuracy", tr("The share classified correctly"), *_share(at.accuracy)),
+        Figure("F1", tr("Harmonic mean of precision and recall"), *_number(at.f1, 3)),
     )
 
 
@@ -274,8 +315,11 @@ def estimate_json(evidence: Evidence, threshold: float) -> dict[str, Any]:
     }
 
 
-def _departs(measure: Measure, ideal: float, notable: float) -> bool:
-    return not measure.low <= ideal <= measure.high and abs(measure.value - ideal) > notable
+def departure(measure: Measure, ideal: float, notable: float) -> int:
+    """Return 1 or -1 if a figure is clearly and notably above or below its ideal, and else 0."""
+    if measure.low <= ideal <= measure.high or not abs(measure.value - ideal) > notable:
+        return 0
+    return 1 if measure.value > ideal else -1
 
 
 def _share(measure: Measure) -> tuple[str, str]:

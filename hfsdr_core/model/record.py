@@ -1,5 +1,6 @@
 """The account of a study that its model carries: what was tried, found and chosen."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -39,6 +40,11 @@ class LeaderboardRow:
     testing_seconds: float
     complete: bool  # False if it was dropped early, so judged on fewer rows
     cost: float | None = None  # of those measurements, for one patient
+
+    @property
+    def mean_of_five(self) -> float:
+        """Return the figure by which the HFSDR-CVD paper picks its winner."""
+        return (self.accuracy + self.precision + self.recall + self.f1 + self.auc) / 5
 
 
 class Reason(StrEnum):
@@ -128,3 +134,18 @@ class StudyRecord:
     # The inputs that run against clinical knowledge, and whether a higher value raises the risk.
     implausible_effects: dict[str, bool]
     libraries: dict[str, str]  # versions, to repeat the run
+
+    @property
+    def by_mean_of_five(self) -> bool:
+        """Return whether the paper's rule picked the winner, and not the AUC."""
+        return self.settings.get("winner") == "mean"
+
+    @property
+    def standings(self) -> list[LeaderboardRow]:
+        """Return the leaderboard in the order of the figure that picked the winner."""
+        return in_winning_order(self.leaderboard, self.by_mean_of_five)
+
+
+def in_winning_order(rows: Iterable[LeaderboardRow], by_mean_of_five: bool) -> list[LeaderboardRow]:
+    """Sort candidates, best first."""
+    return sorted(rows, key=lambda row: -(row.mean_of_five if by_mean_of_five else row.auc))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from hfsdr_core.evaluation.summary import chance_warning, percent
-from hfsdr_core.language import listed
+from hfsdr_core.language import listed, marked, tr
 from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.provenance import Gap, Trained
@@ -17,21 +17,29 @@ from hfsdr_core.schema.spelling import counted
 # An AUC is questioned if its interval starts above the first figure, or it reaches the second.
 _TOO_GOOD, _TOO_GOOD_AHEAD = (0.92, 0.96), (0.88, 0.93)
 STAGE_WORDS = {
-    StageKind.COLUMNS: "Columns, with categories spelt out",
-    StageKind.OFFERED: "Measurements offered",
-    StageKind.PCA: "After PCA",
-    StageKind.FILTER: "After the filter",
-    StageKind.SELECTION: "After selection",
-    StageKind.RFE: "After RFE",
+    StageKind.COLUMNS: marked("Columns, with one for each level of a category"),
+    StageKind.OFFERED: marked("Measurements offered"),
+    StageKind.PCA: marked("After principal component analysis"),
+    StageKind.FILTER: marked("After the filter"),
+    StageKind.SELECTION: marked("After selection"),
+    StageKind.RFE: marked("After recursive elimination"),
 }
 _REASONS = {
-    Reason.CONSTANT: "Left out: it is the same for every patient.",
-    Reason.DEARER: "Left out: {} tells much the same, and costs less.",
-    Reason.ALIKE: "Left out: {} tells much the same.",
-    Reason.COVERED: "Left out: it goes with the outcome, but adds little to those that are kept.",
-    None: "Left out: it goes with the outcome, but adds little to {} and the others.",
-    Reason.UNRELATED: "Left out: in this table it shows no clear link with the outcome.",
-    Reason.GROUP: "Kept: without it, a group of patients would get risks of the wrong size.",
+    Reason.CONSTANT: marked("Left out: it is the same for every patient."),
+    Reason.DEARER: marked("Left out: {nearest} tells much the same, and costs less."),
+    Reason.ALIKE: marked("Left out: {nearest} tells much the same."),
+    Reason.COVERED: marked(
+        "Left out: it goes with the outcome, but adds little to the inputs that were kept."
+    ),
+    None: marked(
+        "Left out: it goes with the outcome, but adds little to {nearest} and the other inputs."
+    ),
+    Reason.UNRELATED: marked(
+        "Left out: it adds little, and in this table its own link with the outcome could be chance."
+    ),
+    Reason.GROUP: marked(
+        "Kept: without it, one group of patients would get risks that are too high or too low."
+    ),
 }
 _NEARLY_HALF = 0.005
 
@@ -65,12 +73,14 @@ def too_good_warning(card: ModelCard) -> str:
     surely, nearly_perfect = _TOO_GOOD_AHEAD if ahead else _TOO_GOOD
     if auc.low < surely and auc.value < nearly_perfect:
         return ""
-    usual = "0.70 to 0.85 for what is to come" if ahead else "0.70 to 0.90"
-    inputs = listed((each.measurement.shown for each in card.inputs), 12)
-    return (
-        f"Is an AUC of {auc.value:.2f} too good to be true? Sound clinical models mostly reach "
-        f"{usual}. Check that each input is known before the outcome, and is no part of how it is "
-        f"defined ({inputs}), and that no patient is in the table under two numbers."
+    return tr(
+        "An AUC of {auc:.2f} may be too good to be true: sound clinical models mostly reach 0.70 "
+        "to {usual:.2f}. Check that every input is known before the outcome, that none is part of "
+        "its definition, and that no patient is in the table under two numbers. The inputs are "
+        "{inputs}.",
+        auc=auc.value,
+        usual=0.85 if ahead else 0.9,
+        inputs=listed((each.measurement.shown for each in card.inputs), 12),
     )
 
 
@@ -87,8 +97,11 @@ def cautions(card: ModelCard) -> list[str]:
         sentences += _study_cautions(card)
     if card.recalibration and (gaps := gaps_words(card, card.recalibration.gaps)):
         sentences.append(
-            f"It was recalibrated on patients who lacked {gaps}. Its risks are less sure for a "
-            "patient in whom that is measured."
+            tr(
+                "Many of the patients on whom it was recalibrated lacked {inputs}. Its "
+                "risks are less certain for a patient who has one.",
+                inputs=gaps,
+            )
         )
     return sentences
 
@@ -115,8 +128,12 @@ def _study_cautions(card: ModelCard) -> list[str]:
     study, sentences = card.study, list(filter(None, [retraining_warning(card)]))
     if study.settings.get("prevalence") and not card.recalibration:
         sentences.append(
-            f"Its risks were corrected from the table's prevalence of {percent(study.prevalence)} "
-            f"to a stated one of {percent(card.prevalence or 0)}, and are right only if that is."
+            tr(
+                "Its risks were corrected from the table's prevalence of {table} to the {stated} "
+                "that the analyst gave. If that figure is wrong, so is every risk.",
+                table=percent(study.prevalence),
+                stated=percent(card.prevalence or 0),
+            )
         )
     return sentences
 
@@ -131,12 +148,23 @@ def _blank_in_training(card: ModelCard) -> list[str]:
 
 def needs_words(card: ModelCard) -> str:
     """Return sentences on the measurements that the model needs, as questions and tests."""
-    offered, needed = len(card.study.measurements), len(card.inputs)
-    burden = f"That takes {questions_and_tests(given_for(card))}."
-    if needed == offered:
-        return f"A patient must give every measurement that was offered ({offered}). {burden}"
-    names = ", ".join(each.measurement.shown for each in card.inputs)
-    return f"A patient must give {needed} of the {offered} measurements: {names}. {burden}"
+    offered, given = len(card.study.measurements), given_for(card)
+    if len(card.inputs) == offered:
+        uses = tr("The model uses every measurement that was offered ({count}).", count=offered)
+    else:
+        uses = tr(
+            "The model uses {count} of the {offered} measurements: {names}.",
+            count=len(card.inputs),
+            offered=offered,
+            names=", ".join(each.measurement.shown for each in card.inputs),
+        )
+    burden = questions_and_tests(given)
+    if len(given) == len(card.inputs):
+        return f"{uses} {tr('For each patient, that takes {burden}.', burden=burden)}"
+    worked_out = tr(
+        "Some are worked out from other values, so each patient needs {burden}.", burden=burden
+    )
+    return f"{uses} {worked_out}"
 
 
 def given_for(card: ModelCard) -> list[Measurement]:
@@ -153,7 +181,7 @@ def selection_words(study: StudyRecord, labels: Mapping[str, str]) -> dict[str, 
         if each.reason:
             nearest = labels.get(each.nearest, each.nearest)
             key = None if each.reason is Reason.COVERED and nearest else each.reason
-            sentences[labels.get(each.name, each.name)] = _REASONS[key].format(nearest)
+            sentences[labels.get(each.name, each.name)] = tr(_REASONS[key], nearest=nearest)
     return sentences
 
 
@@ -161,7 +189,7 @@ def case_control_note(outcome: Outcome, prevalence: float, patients: int) -> str
     """Return a note if the outcome is split almost exactly in half."""
     if outcome.within_days or abs(prevalence - 0.5) > max(_NEARLY_HALF, 0.5 / patients):
         return ""
-    return (
-        "Almost exactly half of the patients have the outcome. If they were picked that way, as "
-        "in a case-control study, every risk is of the wrong size: give the true prevalence."
+    return tr(
+        "Almost exactly half of the patients have the outcome. If they were sampled that way, as "
+        "in a case-control study, the risks will not hold in a clinic: give the true prevalence."
     )

@@ -5,7 +5,7 @@ from itertools import pairwise
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.incidence import FollowUpSummary
 from hfsdr_core.evaluation.summary import percent, share_text, threshold_text
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import tr
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.report.tables import Row
 from hfsdr_core.schema.durations import DAYS_IN, duration_words
@@ -21,8 +21,8 @@ def endings(follow_up: FollowUpSummary) -> list[Row]:
     counts = {
         "Had the event": follow_up.events,
         "Died first of another cause": follow_up.competing,
-        "Lost, or not yet followed that long": follow_up.censored,
-        "Followed to the end, free of it": follow_up.followed,
+        tr("Censored: followed for less time"): follow_up.censored,
+        tr("Followed to the end, with no event"): follow_up.followed,
     }
     return [Row((name, f"{n:,}", percent(n / follow_up.rows))) for name, n in counts.items()]
 
@@ -33,49 +33,75 @@ def account(outcome: Outcome, follow_up: FollowUpSummary) -> list[str]:
     estimate = "Aalen-Johansen" if follow_up.competing else "Kaplan-Meier"
     first = [timing_words(timing)] if timing else []
     if follow_up.median_days is not None:
-        first.append(f"Its median is {_length(follow_up.median_days)} (reverse Kaplan-Meier).")
-    first.append(f"The risk within {within} is {follow_up.observed_risk:.1%} ({estimate}).")
+        length = _length(follow_up.median_days)
+        first.append(tr("Median follow-up is {length} (reverse Kaplan-Meier).", length=length))
+    first.append(
+        tr(
+            "The risk within {within} is {risk:.1%} ({estimate}).",
+            within=within,
+            risk=follow_up.observed_risk,
+            estimate=estimate,
+        )
+    )
     if timing and timing.competing:
         first.append(
-            f"A patient who died first, by {quoted(timing.competing)}, counts as not having the "
-            "event, so the risks are those of real life, where people die of other causes."
+            tr(
+                "Death from another cause, recorded in {column:quoted}, is a competing risk: a "
+                "patient who died first counts as not having the event.",
+                column=timing.competing,
+            )
         )
     if not follow_up.censored:
         return [" ".join(first)]
-    curves = "one Kaplan-Meier curve of losses"
-    if follow_up.grouped_by:
-        by = listed(map(quoted, follow_up.grouped_by))
-        curves = f"Kaplan-Meier curves of losses in groups by {by}, on which losses depend"
-        curves += f" (which puts the risk at {follow_up.weighted_risk:.1%})"
-    return [
-        " ".join(first),
-        f"Each patient whose state at {within} is known is weighted by the inverse of their chance "
-        f"of having stayed under observation, from {curves}. Selection, fitting and every measure "
-        "use these weights; those for fitting come from the training rows alone. The intervals "
-        "allow for the weights.",
+    second = [
+        tr(
+            "Censoring is handled by inverse probability weights. Each patient whose outcome at "
+            "{within} is known also stands for similar patients who were censored earlier.",
+            within=within,
+        ),
+        tr(
+            "Censoring depends on {columns:quoted}, so the weights come from a Kaplan-Meier curve "
+            "within each group. That puts the risk at {risk:.1%}.",
+            columns=follow_up.grouped_by,
+            risk=follow_up.weighted_risk,
+        )
+        if follow_up.grouped_by
+        else tr("The weights come from one Kaplan-Meier curve of censoring."),
+        tr(
+            "Selection, fitting, the measures and their intervals all use them. The weights for "
+            "fitting come from the training rows alone."
+        ),
     ]
+    return [" ".join(first), " ".join(second)]
 
 
 def limits(card: ModelCard) -> list[str]:
     """Return what a reader should doubt about the model's follow-up."""
     outcome, follow_up = card.outcome, card.evidence.characteristics.follow_up
     if follow_up is None:
-        ever = (
-            f"Its risks are of an event {AT_ANY_TIME}, which differed between patients. They are "
-            "for no stated time, and hold only for patients who are followed as long."
+        ever = tr(
+            "Its risks are of an event {period}, and the length of follow-up differed between "
+            "patients. So they are for no fixed time, and hold only where follow-up is as long.",
+            period=AT_ANY_TIME,
         )
         return [ever] if outcome.timing else []
     found = []
     if (lost := follow_up.censored / follow_up.rows) >= _HEAVY_LOSS:
         found.append(
-            f"{percent(lost)} of the patients were followed for less than "
-            f"{duration_words(follow_up.within_days)}. The risks assume that they fared as those "
-            "did who stayed; if the sicker ones left, the risks are too low."
+            tr(
+                "{share} of the patients were followed for less than {within}. The risks assume "
+                "that they fared like those who stayed. If the sicker ones left, the risks are too "
+                "low.",
+                share=percent(lost),
+                within=duration_words(follow_up.within_days),
+            )
         )
     if not follow_up.competing:
         found.append(
-            "No death from another cause was recorded. If patients who died were counted as lost, "
-            "the risks are too high, most of all in the old."
+            tr(
+                "No death from another cause was recorded. If patients who died were counted as "
+                "censored, the risks are too high, especially in older patients."
+            )
         )
     return found
 

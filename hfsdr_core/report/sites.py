@@ -6,8 +6,7 @@ from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.intervals import bonferroni_stretch
 from hfsdr_core.evaluation.site_check import SiteCheck, SiteResult, pooled_auc
 from hfsdr_core.evaluation.summary import measure_text, percent, share_text
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.schema.spelling import counted
+from hfsdr_core.language import listed, quoted, tr
 
 HEADINGS = ("Left out", "Patients", "AUC", "Observed", "Predicted", "Calibration slope")
 _NOTABLE_AUC = 0.05
@@ -41,10 +40,16 @@ def _cells(check: SiteCheck, result: SiteResult) -> tuple[str, ...]:
 
 def method_words(check: SiteCheck) -> str:
     """Say what was left out, and what was repeated without it."""
-    part = "The latest part of the patients by" if check.by_date else "Each site in"
-    return (
-        f"{part} {quoted(check.column)} was left out, the whole study was run again on the other "
-        "patients, and its recommended model was measured on those left out."
+    if check.by_date:
+        return tr(
+            "The latest patients by {column:quoted} were left out. The whole study was repeated "
+            "on the earlier ones, and its model was then tested on the latest.",
+            column=check.column,
+        )
+    return tr(
+        "Each site in {column:quoted} was left out in turn. The whole study was repeated on the "
+        "other sites, and its model was then tested on the one left out.",
+        column=check.column,
     )
 
 
@@ -81,20 +86,25 @@ def verdict_words(check: SiteCheck, evidence: Evidence) -> str:
     """Say whether the model holds in the parts that were left out."""
     areas = [each.auc for each in check.judged]
     if not areas:
-        return (
-            f"It could not be checked by {quoted(check.column)}: too few of those left out have a "
-            "known outcome, or were followed to the horizon, or too few were left to train on."
+        return tr(
+            "It could not be checked by {column:quoted}. Too few patients with a known outcome "
+            "were left, either to test the model or to train it.",
+            column=check.column,
         )
-    if len(areas) == 1:
-        where = "In the latest patients" if check.by_date else "At the one site large enough"
-        figures = f"{where}, left out of the study, the AUC is {measure_text(areas[0])}."
+    auc = measure_text(pooled_auc(areas) if len(areas) > 1 else areas[0])
+    if len(areas) > 1:
+        figures = tr(
+            "With each of {count} sites left out in turn, the AUC runs from {lowest:.2f} to "
+            "{highest:.2f}. The pooled AUC is {auc}, by random effects with a Hartung-Knapp "
+            "interval.",
+            count=len(areas),
+            lowest=min(each.value for each in areas),
+            highest=max(each.value for each in areas),
+            auc=auc,
+        )
+    elif check.by_date:
+        figures = tr("In the latest patients, who were left out, the AUC is {auc}.", auc=auc)
     else:
-        values = [each.value for each in areas]
-        figures = (
-            f"At {counted(len(areas), 'site')}, each left out of the study in turn, the AUC runs "
-            f"from {min(values):.2f} to {max(values):.2f}; pooled, it is "
-            f"{measure_text(pooled_auc(areas))}."
-        )
-    return " ".join(
-        [figures, *(failures(check, evidence) or ["It does not clearly do worse there."])]
-    )
+        figures = tr("Only one site was large enough to test. There the AUC is {auc}.", auc=auc)
+    sound = tr("The model does not do clearly worse in the patients who were left out.")
+    return " ".join([figures, *(failures(check, evidence) or [sound])])

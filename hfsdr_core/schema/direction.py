@@ -1,5 +1,6 @@
 """Which way a measurement is known to move cardiovascular risk."""
 
+from hfsdr_core.language import tr
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.spelling import NO, YES, category_key
 from hfsdr_core.schema.vocabulary import QUANTITIES
@@ -26,14 +27,30 @@ def known_direction(measurement: Measurement) -> int:
 
 
 def direction_caution(measurement: Measurement, raises_risk: bool) -> str:
-    """Say that a higher value, or a category's last level, has an effect that nobody expects."""
+    """Remark on an effect that is the opposite of the one seen in the general population."""
     if measurement.kind is Kind.CATEGORY:
         first, last = measurement.levels[0].shown, measurement.levels[-1].shown
-        change = f"{measurement.shown} = {last}, rather than {first},"
+        riskier, other = (last, first) if raises_risk else (first, last)
+        effect = tr(
+            "In this model the risk is higher where {name} is {riskier:quoted} than where it is "
+            "{other:quoted}.",
+            name=measurement.shown,
+            riskier=riskier,
+            other=other,
+        )
+    elif raises_risk:
+        effect = tr("In this model the risk rises with {name}.", name=measurement.shown)
     else:
-        change = f"a higher value of {measurement.shown}"
-    return (
-        f"In this model {change} goes with {'higher' if raises_risk else 'lower'} risk, which "
-        "runs against clinical knowledge. It may reflect who was referred or treated, or how "
-        "the column was recorded; it is no ground for advice to a patient."
-    )
+        effect = tr("In this model the risk falls as {name} rises.", name=measurement.shown)
+    quantity = QUANTITIES.get(measurement.quantity or "")
+    if quantity and quantity.reversed_by_illness:
+        remark = tr(
+            "That is often seen in patients who are already ill or frail, as after an infarct or "
+            "in heart failure. If these patients were well, check the column."
+        )
+    else:
+        remark = tr(
+            "That runs against clinical knowledge. It may reflect who was referred or treated, or "
+            "how the column was recorded."
+        )
+    return " ".join([effect, remark, tr("Do not base advice to a patient on it.")])

@@ -1,6 +1,7 @@
 """Why each measurement was left out."""
 
 import numpy as np
+from scipy.special import chdtrc
 
 from hfsdr_core.additive.fit import information_weights
 from hfsdr_core.arrays import Floats
@@ -8,9 +9,11 @@ from hfsdr_core.model.record import Candidate, Reason
 from hfsdr_core.selection.hybrid import group_correlations
 from hfsdr_core.selection.sample import Sample, counted_rows
 from hfsdr_core.study.cross_validation import CrossValidation
+from hfsdr_core.tables.cohort import Cohort
 
 _MOST_ROWS = 5_000
 _ALIKE, _RELATED = 0.8, 0.3  # correlations
+_BY_CHANCE = 0.05
 _GOES_WITH_OUTCOME = 6  # a chi-square, beyond its degrees of freedom
 
 
@@ -41,6 +44,33 @@ def reasons(
             reason = Reason.DEARER if dearer else Reason.ALIKE
         else:
             related = 2 * patients * information[at] > _GOES_WITH_OUTCOME
+            related = related or _is_linked(cv.cohort, at)
             reason = Reason.COVERED if related else Reason.UNRELATED
         found[at] = reason, measurements[nearest].name if likeness[at, nearest] >= _RELATED else ""
     return found
+
+
+def _is_linked(cohort: Cohort, at: int) -> bool:
+    """Test one measurement as a reader would: on its own, in all the patients who have it.
+
+    A number is tested by its ranks, and a category both whole and one level at a time.
+    """
+    rows = np.flatnonzero(~np.isnan(cohort.values[:, at]))
+    levels = len(cohort.measurements[at].levels)
+    rows = rows if levels else rows[:: 1 + len(rows) // _MOST_ROWS]
+    readings, outcomes = cohort.values[rows, at], cohort.outcomes[rows]
+    if not all(outcomes.class_weights):
+        return False
+    weights, rate = information_weights(outcomes), outcomes.prevalence
+    residuals, variance = weights * (outcomes.events - rate), rate * (1 - rate)
+    _, places, counts = np.unique(readings, return_inverse=True, return_counts=True)
+    if not levels:
+        ranks = (np.cumsum(counts) - counts / 2)[places]
+        ranks -= np.average(ranks, weights=weights)
+        spread = variance * (weights @ ranks**2)
+        return bool(spread and chdtrc(1, (residuals @ ranks) ** 2 / spread) < _BY_CHANCE)
+    sizes = np.bincount(places, weights).clip(1e-9)
+    parts = np.bincount(places, residuals) ** 2 / (variance * sizes)
+    alone = parts / (1 - sizes / sizes.sum()).clip(1e-9)
+    chances = chdtrc(max(len(sizes) - 1, 1), parts.sum()), len(sizes) * chdtrc(1, alone.max())
+    return bool(min(chances) < _BY_CHANCE)

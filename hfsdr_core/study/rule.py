@@ -26,11 +26,8 @@ def recommendable(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def best_mean(rows: Sequence[LeaderboardRow]) -> Candidate:
     """Apply the paper's rule: the best mean of accuracy, precision, recall, F1 and AUC."""
-    totals = {
-        each.candidate: each.accuracy + each.precision + each.recall + each.f1 + each.auc
-        for each in rows
-    }
-    return max(recommendable(list(totals)), key=totals.__getitem__)
+    means = {each.candidate: each.mean_of_five for each in rows}
+    return max(recommendable(list(means)), key=means.__getitem__)
 
 
 def plainest(candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -137,10 +137,10 @@ def test_rows_of_one_patient_are_not_called_patients(predict):
 def test_only_a_useless_model_is_called_no_better_than_chance(predict):
     useless, useful = evidence_of(predict(signal=0)), evidence_of(predict())
     assert "no better than chance" in summary.plain_summary(useless, 0.3)[0]
-    assert "no gain" in summary.benefit_words(useless)
+    assert "no net benefit" in summary.benefit_words(useless)
     assert summary.chance_warning(useful) == ""
     assert f"AUC {useful.auc.value:.2f}" in summary.plain_summary(useful, 0.3)[0]
-    assert "more good" in summary.benefit_words(useful)
+    assert "more net benefit" in summary.benefit_words(useful)
 
 
 @pytest.mark.parametrize(

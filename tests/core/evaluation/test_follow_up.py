@@ -10,6 +10,7 @@ from hfsdr_core.evaluation.assessment import assess
 from hfsdr_core.evaluation.censoring import Censoring, Factor, censoring_by, unfollowed_rows
 from hfsdr_core.evaluation.design import Design, Scheme
 from hfsdr_core.evaluation.follow_up import Ending, FollowUp
+from hfsdr_core.evaluation.incidence import incidence_curve
 from hfsdr_core.evaluation.intervals import event_rate
 from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.evaluation.predictions import Predictions
@@ -56,6 +57,32 @@ def test_incidence_with_competing_deaths_is_aalen_johansens():
         theirs = fitter.fit(frame.follow_up_days, frame.status, int(ending)).cumulative_density_
         ours = follow_up_of(frame).incidence(ending)[theirs.index.astype(int)]
         assert ours == pytest.approx(theirs.iloc[:, 0].to_numpy())
+
+
+def test_the_band_is_kaplan_meiers_even_with_ties_and_the_numbers_at_risk_are_counted():
+    frame = followed_patients(600, losses=0.2)
+    frame["follow_up_days"] = -(-frame.follow_up_days // 30) * 30
+    curve = incidence_curve(Censoring(follow_up_of(frame), HORIZON))
+    fitter = KaplanMeierFitter().fit(frame.follow_up_days, frame.status, timeline=curve.days)
+    ends = np.sort(fitter.confidence_interval_cumulative_density_.to_numpy(), axis=1)
+    assert np.column_stack([curve.low, curve.high]) == pytest.approx(ends, abs=1e-5)
+    years = (np.arange(6) * 365.25).round()
+    assert curve.at_risk == tuple((frame.follow_up_days >= day).sum() for day in years)
+
+
+def test_the_variance_with_competing_deaths_is_aalen_johansens():
+    frame = followed_patients(200, deaths=0.08).drop_duplicates("follow_up_days")
+    theirs = AalenJohansenFitter().fit(frame.follow_up_days, frame.status, 1).variance_[:HORIZON]
+    ours = follow_up_of(frame).incidence_variance()[theirs.index.astype(int)]
+    assert ours[1:] == pytest.approx(theirs.to_numpy()[1:], abs=1e-9) and ours.max() > 1e-4
+
+
+def test_copies_of_a_patients_row_do_not_narrow_the_band():
+    follow_up, rows = follow_up_of(followed_patients(300)), np.repeat(np.arange(300), 3)
+    once = incidence_curve(Censoring(follow_up, HORIZON))
+    assert incidence_curve(Censoring(follow_up[rows], HORIZON), rows).high == pytest.approx(
+        once.high, abs=1e-4
+    )
 
 
 def test_the_auc_and_the_brier_score_agree_with_scikit_survival():

@@ -79,5 +79,16 @@ def test_sites_are_pooled_as_statsmodels_pools_them():
         for c, e in zip(centres, errors, strict=True)
     ]
     theirs = combine_effects(centres, errors**2, method_re="dl")
-    expected = sigmoid(np.array([theirs.mean_effect_re, *theirs.conf_int(use_t=False)[1]]))
+    expected = sigmoid(np.array([theirs.mean_effect_re, *theirs.conf_int(use_t=True)[3]]))
     assert astuple(pooled_auc(areas)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("sites", [2, 5])
+def test_the_pooled_interval_covers_the_mean_of_unlike_sites(sites):
+    random, covered = np.random.default_rng(sites), []
+    for errors in random.uniform(0.08, 0.3, (1000, sites)):
+        centres = random.normal(1.0, np.hypot(errors, 0.3))
+        ends = sigmoid(centres[:, None] + Z * errors[:, None] * np.array([0, -1, 1]))
+        pooled = pooled_auc([Measure(*each) for each in ends])
+        covered.append(pooled.low <= sigmoid(1.0) <= pooled.high)
+    assert 0.93 <= np.mean(covered) <= 0.98

@@ -228,5 +228,7 @@ def test_only_a_plain_order_of_values_has_a_known_direction():
     ]
     assert [known_direction(each) for each in measurements] == [1, -1, 1, 0, 0]
     cautions = direction_caution(measurements[0], False), direction_caution(measurements[1], True)
-    assert "Smoking = 1, rather than 0, goes with lower risk" in cautions[0]
-    assert "a higher value of hdl goes with higher risk" in cautions[1]
+    assert "higher where Smoking is “0” than where it is “1”" in cautions[0]
+    assert "rises with hdl. That runs against clinical knowledge" in cautions[1]
+    low_pressure = direction_caution(Measurement("sbp", Kind.NUMBER, quantity="systolic"), False)
+    assert "after an infarct" in low_pressure and "against" not in low_pressure

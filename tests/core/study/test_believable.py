@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import expit, logit
+from scipy.stats import chi2_contingency
+from scipy.stats.contingency import crosstab
 from sklearn.metrics import roc_auc_score
 
 from hfsdr_core.additive.shape import count_turns
@@ -179,6 +181,16 @@ def test_of_two_tests_that_tell_the_same_the_cheap_one_is_kept(table, noise, che
     }
 
 
+def test_a_factor_that_only_adds_little_is_not_said_to_be_unrelated(table):
+    age, error, noise = np.random.default_rng(0).normal(size=(3, 1500))
+    cohort = table({"age": age, "echo": age + error > 0.8, "noise": noise}, 1.2 * age)
+    cohort.values[220:, 1] = np.nan
+    counts = crosstab(cohort.values[:220, 1], cohort.events[:220]).count
+    assert chi2_contingency(counts).pvalue < 0.01
+    words = selection_words(run_study(cohort, ADDITIVE).recommended.card.study, {})
+    assert "goes with the outcome" in words["echo"] and "could be chance" in words["noise"]
+
+
 def test_a_question_is_cheaper_than_a_test_unless_the_analyst_says_otherwise(table):
     age, error, other = np.random.default_rng(0).normal(size=(3, 1500))
     cohort = table(
@@ -198,7 +210,7 @@ def test_the_items_of_one_list_cost_one_answer(table):
     cohort = table({"I10": flags[0], "E11": flags[1]}, 2.0 * flags.sum(axis=0) - 2)
     card = run_study(replace(cohort, derivations=made), ADDITIVE).recommended.card
     assert (len(card.inputs), card.study.chosen.cost) == (2, 1)
-    assert "takes 1 question." in needs_words(card)
+    assert "1 question." in needs_words(card)
 
 
 @pytest.mark.parametrize("classifier", ["additive", "rf"])
