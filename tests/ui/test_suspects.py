@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
 
 from hfsdr_core.study.saved.kept import kept_study
 from ui.widgets import dialogs
@@ -31,7 +32,7 @@ def inputs(window):
 
 
 def test_one_list_asks_about_every_suspect_and_is_then_answered(page, window, settle, monkeypatch):
-    notice = page.questions.suspects
+    (notice,) = page.questions.open.notices
     assert notice.isVisible()
     assert "3 columns" in notice.text()
 
@@ -41,10 +42,10 @@ def test_one_list_asks_about_every_suspect_and_is_then_answered(page, window, se
         return True
 
     monkeypatch.setattr(dialogs, "run", tick_one)
-    notice.review.click()
+    notice.findChildren(QPushButton)[-1].click()
     settle()
     assert list(inputs(window)) == ["age", "drinks", "ventilated"]
-    assert not notice.isVisible()
+    assert not page.questions.open.isVisible()
     assert all(finding.severity == "note" for finding in window.workspace.data.findings)
 
 

@@ -22,6 +22,7 @@ class FindingsPanel(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setAccessibleName(tr("Findings"))
         self.questions = AuditQuestions(_MOST_NOTICES)
+        self.questions.changed.connect(self.changed)
         self._notes = Card()
         self.notes = Label()
         self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

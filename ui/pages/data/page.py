@@ -70,7 +70,7 @@ class DataPage(Page):
         self.steps.add("findings", "Findings", lambda: self.findings, 3)
         self.steps.add("preview", "Preview", lambda: self.preview, 3)
         self.steps.opened.connect(self._fill_step)
-        self.questions.changed.connect(self._change_plan)
+        self.questions.open.changed.connect(self._change_plan)
         self.questions.open.answered.connect(self._answer)
         self.questions.open.review.connect(self._review)
         self._content = holder(column(self.questions, (self.steps, 1), spacing=12))

@@ -9,8 +9,9 @@ from hfsdr_core.evaluation.sample_size import judge_size
 from hfsdr_core.language import tr, trn
 from hfsdr_core.questions import Question, Severity, Step, stops
 from hfsdr_core.tables.audit import Audit
+from hfsdr_core.tables.outcome.suspects import TOO_LATE
 from hfsdr_core.tables.plan import Join
-from ui.pages.data.suspects import SuspectsNotice
+from ui.pages.data.suspects import review_suspects
 from ui.widgets.cards import Notice
 from ui.widgets.controls import button
 from ui.widgets.layout import column
@@ -21,28 +22,31 @@ class AuditQuestions(QuestionList):
     """An audit's questions, each with a way to the step in which it can be settled by hand."""
 
     review = Signal(str, object)  # a step, and the column to show there or None
+    changed = Signal(object)  # a dict of the plan's fields
     audit: Audit
     step = ""  # the one on show
 
     def extra(self, question: Question) -> list[QPushButton]:
+        if question.topic is TOO_LATE and question.column is None:
+            return [button(tr("Choose among them…"), self._review_suspects)]
         step = step_of(question, self.audit)
         if step == self.step and not (step is Step.COLUMNS and question.column):
             return []
         return [button(tr("Show me"), partial(self.review.emit, step, question.column), "quiet")]
 
+    def _review_suspects(self) -> None:
+        if plan := review_suspects(self, self.audit):
+            self.changed.emit({"choices": plan.choices})
+
 
 class Questions(QWidget):
     """The next thing to settle, with its answers."""
-
-    changed = Signal(object)  # a dict of the plan's fields
 
     def __init__(self) -> None:
         super().__init__()
         self.status = Notice()
         self.open = AuditQuestions(most=1)
-        self.suspects = SuspectsNotice()
-        self.suspects.changed.connect(self.changed)
-        self.setLayout(column(self.open, self.status, self.suspects, spacing=8))
+        self.setLayout(column(self.open, self.status, spacing=8))
 
     def text(self) -> str:
         """Return the words on top of the page."""
@@ -53,8 +57,6 @@ class Questions(QWidget):
         # One at a time, and cautions last: an answer, or the outcome, may change all that follow.
         cautions = [each for each in audit.findings if each.severity is Severity.CAUTION]
         asked = stops(audit.findings) or (cautions if audit.ready else [])
-        self.suspects.show_audit(audit)
-        self.suspects.setVisible(bool(self.suspects.text()) and audit.ready is not None)
         self.open.audit, self.open.step = audit, step
         self.open.show_questions(asked)
         self.status.set(*(("", "info") if asked else _readiness(audit)))
