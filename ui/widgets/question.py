@@ -13,7 +13,6 @@ from ui.widgets.controls import button, menu_button
 from ui.widgets.layout import STRETCH, clear, column, row
 from ui.widgets.text import Label, without_shortcut
 
-_LEVELS = {Severity.STOP: "danger", Severity.CAUTION: "warning", Severity.NOTE: "info"}
 _MOST_BUTTONS = 5  # more answers than these are hard to take in, so the rest go in a menu
 _LINE = 680  # pixels of buttons that fit beside the rail in the smallest window
 
@@ -24,7 +23,10 @@ class QuestionNotice(Notice):
     answered = Signal(object, object)  # an Answer, and its Question
 
     def __init__(self, question: Question, extra: Sequence[QWidget] = ()) -> None:
-        super().__init__(question.message, _LEVELS[question.severity])
+        level = "info" if question.severity is Severity.NOTE else "warning"
+        # Red is kept for what no click can settle.
+        is_dead_end = question.severity is Severity.STOP and not question.answers
+        super().__init__(question.message, "danger" if is_dead_end else level)
         self.question = question
         entries = {
             each.words: partial(self.answered.emit, each, question) for each in question.answers

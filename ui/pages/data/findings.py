@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QScrollArea
 from hfsdr_core.language import tr, trn
 from hfsdr_core.questions import Severity
 from hfsdr_core.tables.audit import Audit
-from ui.pages.data.questions import AuditQuestions
+from ui.pages.data.questions import AuditQuestions, open_questions
 from ui.widgets.cards import Card
 from ui.widgets.controls import button
 from ui.widgets.layout import STRETCH, column, holder, row
@@ -37,7 +37,8 @@ class FindingsPanel(QScrollArea):
     def show_audit(self, audit: Audit) -> None:
         weighty = [finding for finding in audit.findings if finding.severity is not Severity.NOTE]
         self.questions.audit = audit
-        self.questions.show_questions(weighty[:_MOST_NOTICES])
+        on_top = len(open_questions(audit)[:1])
+        self.questions.show_questions(weighty[on_top:_MOST_NOTICES])
         rest = audit.findings[min(len(weighty), _MOST_NOTICES) :]
         lines = [f"•  {finding.message}" for finding in rest[:_MOST_NOTES]]
         if (more := len(rest) - _MOST_NOTES) > 0:

@@ -54,12 +54,16 @@ class Questions(QWidget):
 
     def show_audit(self, audit: Audit, step: str) -> None:
         """Show the first open question, or that all is ready. `step` is the one on show."""
-        # One at a time, and cautions last: an answer, or the outcome, may change all that follow.
-        cautions = [each for each in audit.findings if each.severity is Severity.CAUTION]
-        asked = stops(audit.findings) or (cautions if audit.ready else [])
+        asked = open_questions(audit)
         self.open.audit, self.open.step = audit, step
         self.open.show_questions(asked)
         self.status.set(*(("", "info") if asked else _readiness(audit)))
+
+
+def open_questions(audit: Audit) -> list[Question]:
+    """Return what to ask now. Cautions wait, as an answer or the outcome may change them all."""
+    cautions = [each for each in audit.findings if each.severity is Severity.CAUTION]
+    return stops(audit.findings) or (cautions if audit.ready else [])
 
 
 def step_of(question: Question, audit: Audit) -> Step:

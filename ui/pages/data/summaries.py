@@ -4,6 +4,7 @@ from hfsdr_core.language import shortened, tr, trn
 from hfsdr_core.questions import Severity, Step, stops
 from hfsdr_core.schema.durations import duration_words
 from hfsdr_core.tables.audit import Audit
+from hfsdr_core.tables.cohort import Flow
 from ui.pages.data.questions import step_of
 
 
@@ -17,7 +18,7 @@ def summaries(audit: Audit) -> dict[str, tuple[str, str]]:
         Step.FILES: (_rows(flow.rows_read), _files(audit)),
         Step.PATIENTS: (
             _patients(chosen[-1].patients) if chosen else _everyone(audit),
-            shortened(chosen[-1].words, 28) if len(chosen) == 1 else _choices(len(chosen)),
+            _choices(flow),
         ),
         Step.OUTCOME: _outcome(audit),
         Step.COLUMNS: (
@@ -57,7 +58,12 @@ def _outcome(audit: Audit) -> tuple[str, str]:
     if audit.ready is None:
         return _patients(audit.patients), name
     events = audit.ready.outcomes.class_sizes[0]
-    count = trn("{count} event in {all}", "{count} events in {all}", events, all=audit.patients)
+    count = trn(
+        "{all} patients, {count} event",
+        "{all} patients, {count} events",
+        events,
+        all=audit.patients,
+    )
     return count, name
 
 
@@ -69,8 +75,12 @@ def _files(audit: Audit) -> str:
     return tr("Nothing joined")
 
 
-def _choices(count: int) -> str:
-    return trn("Chosen in {count} step", "Chosen in {count} steps", count) if count else tr("All")
+def _choices(flow: Flow) -> str:
+    if len(steps := flow.narrowings) > 1:
+        return trn("Chosen in {count} step", "Chosen in {count} steps", len(steps))
+    if steps:
+        return shortened(steps[0].words, 28)
+    return tr("Without the copies") if flow.duplicates_removed else tr("Everyone")
 
 
 def _rows(count: int) -> str:
