@@ -33,6 +33,7 @@ class Quantity:
     taken: Literal["asked", "bedside", "test"] = "test"
     has_kinds: bool = False  # its codes name kinds, so 0 and 1 are no answer of no and yes
     reversed_by_illness: bool = False  # after an infarct, its effect may well run backwards
+    frame: str = "{}"  # what may stand around any of its names
 
 
 def _quantity(key: str, table: dict[str, Any]) -> Quantity:
@@ -40,15 +41,15 @@ def _quantity(key: str, table: dict[str, Any]) -> Quantity:
     listed = table.pop("units", [])
     in_blood, yes_no = table.pop("in_blood", False), table.pop("yes_no", False)
     own = {each.name: table.pop(each.name) for each in fields(Quantity) if each.name in table}
-    names = ",".join(table.values())
+    names, frame = ",".join(table.values()), "{}"
     if in_blood:
-        names, own["zero_is_missing"] = f"(serum|plasma|blood|fasting)…({names})(level)?", True
+        frame, own["zero_is_missing"] = "(serum|plasma|blood|fasting)…{}(level)?", True
     if yes_no:
-        names = f"(has|is|prevalent)?({names})(y(es)?(per)?no?)?"
+        frame = "(has|is|prevalent)?{}(y(es)?(per)?no?)?"
     if "possible" in own:
         own["possible"] = tuple(own["possible"])
     units = tuple(_unit(listed[0]["usual"], **each) for each in listed)
-    return Quantity(key, names=names, units=units, **own)
+    return Quantity(key, names=names, frame=frame, units=units, **own)
 
 
 def _unit(first: list[float], name: str, divisor: float | None = None, **rest: Any) -> Unit:

@@ -4,13 +4,13 @@ A term is a table in `resources/vocabulary/roles` or `answers`. For each languag
 with commas between them, and under `unless` the phrases that rule it out. Case, accents and
 punctuation do not count, and words may be run together. In a phrase, `*` is any letters, `(a)…` is
 any number of a, `{death}` is any phrase of another term, and `\\s` is a gap that must be there.
-The rest is as in `re`.
+The rest is as in `re`, but a bar stands only between brackets, and a comma never does.
 """
 
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -18,12 +18,16 @@ from resources.bundled import VOCABULARY
 
 # No phrase is as long, and a bound keeps every search quick whatever a cell holds.
 _LONGEST_TEXT = 200
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\]]*\]")
+_REQUIRED_TERM = re.compile(r"{([a-z_]+)}(?![?…])")
+_UNCERTAIN = re.compile(r"{[a-z_]+}|\\.|.[?…]|\W")
 
 
+@lru_cache(maxsize=16_384)
 def says(term: str, text: str) -> bool:
     """Tell whether a phrase of the term is among the words of a header or cell."""
     words = header_words(text[:_LONGEST_TEXT])
-    return bool(_compiled(term).search(words)) and not _ruled_out(term, words)
+    return _occurs(f"{{{term}}}", words) and not _ruled_out(term, words)
 
 
 def means(term: str, text: str) -> bool:
@@ -31,7 +35,8 @@ def means(term: str, text: str) -> bool:
     if len(text) > _LONGEST_TEXT:
         return False
     words = header_words(text)
-    return bool(_compiled(term).fullmatch(words)) and not _ruled_out(term, words)
+    fits = any(_as_words(each).fullmatch(words) for each in likely_phrases(f"{{{term}}}", words))
+    return fits and not _ruled_out(term, words)
 
 
 def meaning(text: str, terms: Iterable[str]) -> str | None:
@@ -43,7 +48,8 @@ def without(text: str, *terms: str) -> str:
     """Return the words of a text that are left when the terms' phrases are taken out."""
     words = header_words(text[:_LONGEST_TEXT])
     for term in terms:
-        words = " ".join(_compiled(term).sub("", words).split())
+        if found := ",".join(likely_phrases(f"{{{term}}}", words)):
+            words = " ".join(_as_words(found).sub("", words).split())
     return words
 
 
@@ -52,6 +58,13 @@ def words(term: str) -> tuple[str, ...]:
     """Return a term's phrases as they are written, English first."""
     lists = (phrases for key, phrases in _terms()[term].items() if key != "unless")
     return tuple(phrase.strip() for phrases in lists for phrase in phrases.split(","))
+
+
+def likely_phrases(phrases: str, words: str) -> Iterator[str]:
+    """Yield those of some phrases that could fit. Compiling them all would slow every start."""
+    for phrase, letters, terms in _needs(phrases):
+        if letters in words and all(any(likely_phrases(term, words)) for term in terms):
+            yield phrase
 
 
 def pattern_of(phrases: str) -> str:
@@ -83,7 +96,28 @@ def _unaccented(text: str) -> str:
 
 def _ruled_out(term: str, words: str) -> bool:
     unless = _terms()[term].get("unless")
-    return bool(unless and _as_words(unless).search(words))
+    return bool(unless and _occurs(unless, words))
+
+
+def _occurs(phrases: str, words: str) -> bool:
+    return any(_as_words(each).search(words) for each in likely_phrases(phrases, words))
+
+
+@cache
+def _needs(phrases: str) -> list[tuple[str, str, list[str]]]:
+    """Return each phrase, with letters and other terms that whatever fits it must hold."""
+    needs = []
+    for phrase in map(str.strip, phrases.split(",")):
+        if whole := _REQUIRED_TERM.fullmatch(phrase):
+            needs += _needs(",".join(words(whole[1])))
+            continue
+        outer = phrase
+        while _BRACKETS.search(outer):
+            outer = _BRACKETS.sub(" ", outer)
+        letters = max(_UNCERTAIN.sub(" ", outer).split(), key=len, default="")
+        terms = [f"{{{term}}}" for term in _REQUIRED_TERM.findall(outer)]
+        needs.append((phrase, _unaccented(letters), terms))
+    return needs
 
 
 @cache
@@ -91,12 +125,7 @@ def _pattern(term: str) -> str:
     return pattern_of(",".join(words(term)))
 
 
-@cache
-def _compiled(term: str) -> re.Pattern[str]:
-    return _as_words(f"{{{term}}}")
-
-
-@cache
+@lru_cache(maxsize=4096)
 def _as_words(phrases: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\S){pattern_of(phrases)}(?!\S)")
 

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from hfsdr_core.schema.quantities import KNOWN, Quantity, Unit
-from hfsdr_core.schema.terms import header_words, pattern_of, without, words
+from hfsdr_core.schema.terms import header_words, likely_phrases, pattern_of, without, words
 
 QUANTITIES = {quantity.key: quantity for quantity in KNOWN}
 DEMOGRAPHIC = ("sex", "male", "female", "age")  # by which results are always given
@@ -73,18 +73,18 @@ def _named_by(name: str) -> tuple[tuple[Quantity, Unit | None], ...]:
     ]
     found = []
     for quantity in KNOWN:
-        names = _names(quantity.names)
-        units = (find_unit(quantity, key) for key, stem in stems if names.fullmatch(stem))
-        stated = next(filter(None, units), None)
-        if stated or names.fullmatch(whole):
+        names = [_name(quantity.frame, each) for each in likely_phrases(quantity.names, whole)]
+        keys = (key for key, stem in stems if any(each.fullmatch(stem) for each in names))
+        stated = next(filter(None, (find_unit(quantity, key) for key in keys)), None)
+        if stated or any(each.fullmatch(whole) for each in names):
             found.append((quantity, stated))
     return tuple(found)
 
 
 @cache
-def _names(phrases: str) -> re.Pattern[str]:
+def _name(frame: str, phrase: str) -> re.Pattern[str]:
     # Headers come with their words run together, so the gaps need not be compiled.
-    return re.compile(pattern_of(phrases).replace(" ?", "") + "(?:in)?")
+    return re.compile(pattern_of(frame.format(phrase)).replace(" ?", "") + "(?:in)?")
 
 
 def _spelled_out(text: str) -> str:

@@ -16,7 +16,7 @@ from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.outcome.clues import time_of
-from hfsdr_core.tables.outcome.leaks import BEYOND_CHANCE, FEWEST, count_classes, trend
+from hfsdr_core.tables.outcome.leaks import BEYOND_CHANCE, FEWEST, count_classes, lowest_are_ill, trend
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 
@@ -40,6 +40,14 @@ ENDS_WITH_FOLLOW_UP = Topic(
     "ends-with-follow-up",
     Severity.NOTE,
     marked("{column:quoted} ends when the table's other times of follow-up do."),
+)
+CUT_SHORT = Topic(
+    "cut-short",
+    Severity.NOTE,
+    marked(
+        "{column:quoted} looks like the time to the outcome: it starts near 0, and only patients "
+        "with the outcome have its lowest values."
+    ),
 )
 LATER_AGE = Topic(
     "later-age",
@@ -77,7 +85,7 @@ def dated_later(
 
 
 def timed_events(reports: Sequence[ColumnReport], progress: Progress) -> Iterator[Question]:
-    """Find the yes/no columns that have a time to their own event, and those times."""
+    """Find the yes/no columns that have a time to their own event, and all such times."""
     times = [report.column for report in reports if _could_be_time(report)]
     times = sorted(times, key=lambda column: not _is_named_as_time(column))[:_MOST_TIMES]
     ended = _ended_early(times)
@@ -102,6 +110,10 @@ def timed_events(reports: Sequence[ColumnReport], progress: Progress) -> Iterato
             yield TIME_TO_EVENT.ask(own.name, event=report.name)
     if claimed & ended.keys():
         yield from (ENDS_WITH_FOLLOW_UP.ask(column.name) for column in ended)
+    for report in reports:
+        is_time = report.column in times and _starts_at_zero(report.column)
+        if is_time and report.seen and lowest_are_ill(report.seen):
+            yield CUT_SHORT.ask(report.name)
 
 
 def later_ages(reports: Sequence[ColumnReport], rows: Integers, ill: Flags) -> Iterator[Question]:
@@ -147,9 +159,12 @@ def _could_be_time(report: ColumnReport) -> bool:
     column = report.column
     if report.kind is not Kind.NUMBER or recognise(column.name) or says("beforehand", column.name):
         return False
+    return _starts_at_zero(column) or _is_named_as_time(column)
+
+
+def _starts_at_zero(column: Column) -> bool:
     values = column.frequencies[0]
-    from_zero = len(values) > _MANY_VALUES and 0 <= values[0] < 0.1 * values[-1]
-    return bool(from_zero) or _is_named_as_time(column)
+    return bool(len(values) > _MANY_VALUES and 0 <= values[0] < 0.1 * values[-1])
 
 
 def _is_named_as_time(column: Column) -> bool:

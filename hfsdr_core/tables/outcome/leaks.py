@@ -45,6 +45,7 @@ FEWEST = 10  # of either class, to say anything
 BEYOND_CHANCE = 4  # a z score that not one of a table's hundreds of columns reaches by luck
 # No one test does as well. For a yes/no column, it is to be right in 95% of each class.
 _PERFECT_AUC = {Kind.NUMBER: 0.975, Kind.CATEGORY: 0.9}
+_STRAYS = 0.01  # of a group that is otherwise of one class, as a record may be wrong
 _FEWEST_EXPECTED = 15  # chance gives none, where so many are expected, once in three million
 
 
@@ -94,6 +95,13 @@ def giveaway(measurement: Measurement, seen: ClassCounts) -> Question | None:
     return None
 
 
+def lowest_are_ill(seen: ClassCounts) -> bool:
+    """Tell whether the lowest values, which many with the outcome have, are theirs alone."""
+    below = np.cumsum(seen.counts, axis=0)
+    pure = below[below[:, 0] <= _STRAYS * below.sum(axis=1)]
+    return bool(len(pure)) and _too_pure(pure[-1], below[-1])
+
+
 def done_with_outcome(seen: ClassCounts) -> Floats | None:
     """Return the shares of the well and of the ill who have a value, if these clearly differ."""
     filled = seen.counts.sum(axis=0)
@@ -121,13 +129,13 @@ def _by_others_rate(counts: Integers) -> Integers:
     return ordered
 
 
-def _too_pure(group: Integers, classes: Integers, may_be_rare: bool) -> bool:
+def _too_pure(group: Integers, classes: Integers, may_be_rare: bool = False) -> bool:
     """Tell whether a group is 99% one class, a quarter of that class, and far purer than chance."""
     side, size = int(group.argmax()), group.sum()
     others, expected = group[1 - side], size * classes[1 - side] / classes.sum()
     is_large = 4 * group[side] >= classes[side] or (may_be_rare and group[1] == 0)
     return bool(
-        is_large and others <= 0.01 * size and expected >= max(_FEWEST_EXPECTED, 25 * others)
+        is_large and others <= _STRAYS * size and expected >= max(_FEWEST_EXPECTED, 25 * others)
     )
 
 
