@@ -17,6 +17,7 @@ from hfsdr_core.formats.readstat import Damaged, Request, read_apart
 from hfsdr_core.formats.values import cell_texts
 from hfsdr_core.language import shortened, tr
 from hfsdr_core.schema.spelling import is_blank, parse_number, tidy
+from hfsdr_core.schema.terms import means
 
 # How each kind of file starts, with its package and pyreadstat's name for it.
 _KINDS = {
@@ -26,11 +27,6 @@ _KINDS = {
     rb"\x00{12}\xc2\xea\x81\x60": ("SAS", "sas7bdat"),
     rb"HEADER RECORD\*{7}LIB": ("SAS", "xport"),
 }
-_NO_ANSWER = re.compile(
-    r"(?:.* )?(?:missing|unknown|refused|don'?t know|no answer"
-    r"|not (?:known|done|asked|answered|applicable|stated|assessed))",
-    re.IGNORECASE,
-)
 # More codes than this are names or diagnoses in disguise, and are treated as the words they are.
 _MOST_CODES = 12
 _CELLS_A_BATCH = 200_000
@@ -109,7 +105,7 @@ def _with_labels(
         code
         for code in filled
         if (word := words.get(code))
-        and (is_blank(word) or (not is_coded and _NO_ANSWER.fullmatch(word)))
+        and (is_blank(word) or (not is_coded and means("no_answer", word)))
     }
     spelled = dict.fromkeys(absent, "")
     kept = {code: words[code] for code in filled if code not in absent} if is_coded else {}

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hfsdr_core.schema.spelling import tidy
+from hfsdr_core.schema.terms import words
 
 _END = r"((?:0|[1-9][0-9]{0,3})(?:[.,][0-9]{1,2})?)"
 _UNIT = r" ?((?:[^\W\d_]|%)[^ ]{0,14})?"
-_CLOSED = re.compile(rf"{_END} ?%? ?(?:[-‐‒–—~]|to) ?{_END}{_UNIT}")
-_OPEN = re.compile(rf"(<=?|>=?|≤|≥|under|over) ?{_END}{_UNIT}|([1-9][0-9]+) ?\+{_UNIT}")
+_TO, _WORDS = "|".join(words("up_to")), "|".join((*words("under"), *words("over")))
+_CLOSED = re.compile(rf"{_END} ?%? ?(?:[-‐‒–—~]|{_TO}) ?{_END}{_UNIT}")
+_OPEN = re.compile(rf"(<=?|>=?|≤|≥|{_WORDS}) ?{_END}{_UNIT}|([1-9][0-9]+) ?\+{_UNIT}")
 # An open band reaches this many times beyond its limit: 1 and 999 are codes, not ages.
 _REACH = 4
 
@@ -40,8 +42,8 @@ def read_band(text: str) -> Band | None:
     if not (found := _OPEN.fullmatch(text)):
         return None
     sign, limit = found[1] or "≥", float((found[2] or found[4]).replace(",", "."))
-    below = sign[0] in "<≤u"
-    if sign in ("<", ">", "under", "over"):
+    below = sign[0] in "<≤" or sign in words("under")
+    if sign[-1] not in "=≤≥":
         limit = math.nextafter(limit, -math.inf if below else math.inf)
     ends = (limit / _REACH, limit) if below else (limit, limit * _REACH)
     return Band(*ends, closed=False)

@@ -15,8 +15,8 @@ from hfsdr_core.language import quoted
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
-from hfsdr_core.schema.headers import names_percentage, names_risk_score
 from hfsdr_core.schema.spelling import parse_number
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.cohort import Cohort
 from hfsdr_core.validation.applicable_equations import equation_risks, fitting_equations
 
@@ -109,7 +109,7 @@ def _likely_scores(
     best, best_auc = None, auc(outcomes, predictions.risks[0, sample]) - _MATCHES_MODEL
     for at, (measurement, readings) in enumerate(zip(cohort.measurements, values.T, strict=True)):
         known = ~np.isnan(readings)
-        if names_risk_score(measurement.name):
+        if says("risk_score", measurement.name):
             yield at
         elif measurement.quantity is None and not measurement.levels and known.mean() > 0.5:
             area = max(own := auc(outcomes[known], readings[known]), 1 - own)
@@ -143,10 +143,10 @@ def _as_scores(
     given = readings[known]
     if measurement.levels or given.min() < 0 or given.max() > 100:
         return readings, False, False
-    stated = names_percentage(measurement.name) or measurement.unit == "%"
+    stated = says("percentage", measurement.name) or measurement.unit == "%"
     risks = readings / (100 if given.max() > 1 else 1)
     ratio = risks[known].mean() / outcomes.prevalence
     # Points can lie between 0 and 100 too, but are whole, or far from the rate of the outcome.
     plausible = (given % 1 > 0).any() and 1 / _FURTHEST_MEAN < ratio < _FURTHEST_MEAN
-    is_score = names_risk_score(measurement.name) or given.max() <= 1
+    is_score = says("risk_score", measurement.name) or given.max() <= 1
     return (risks, True, False) if stated or (plausible and is_score) else (readings, False, False)

@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.formats.text_arrays import matches
 from hfsdr_core.schema.spelling import BLANKS
+from hfsdr_core.schema.terms import words
 from hfsdr_core.tables.reading.column import Column
 
 _ICD10 = r"[a-z]\d\d(?:\.?[\dx]{1,4}[a-z]?|\.-)?[*†+!]?"
 _SEPARATOR = r"[;,|\n\r]| [+/&] "
 _DOSE = r"\s+[<>]?\d[\d.,/-]*\s*(?:mg|mcg|[µμu]g|micrograms?|g|ml|iu|ie|units?|%|x)"
-_HOW_OFTEN = ("od", "bd", "bid", "tds", "tid", "qds", "qid", "prn", "nocte", "mane", "daily")
-_FORMS = "tab(?:let)?s?|cap(?:sule)?s?|oral|ec|[msex]r|xl"
+_AFTER_A_DRUG = "|".join((*words("how_often"), *words("drug_form")))
 # Each is applied in turn to a cell in lower case, before it is split.
 _CELL_RULES = (
     (r"\([^)]*\)|\[[^\]]*\]", " "),  # a remark
@@ -35,11 +35,9 @@ _ITEM_RULES = (
     # A bare dose, but not the 2 of "diabetes type 2".
     (r"(\pL{6}) \d[\d./-]*(?: .*)?$", r"\1"),
     (r"(\pL{3}) \d{2,}(?: .*)?$", r"\1"),
-    (rf"(?: (?:{'|'.join(_HOW_OFTEN)}|{_FORMS}))+$", ""),
+    (rf"(?: (?:{_AFTER_A_DRUG}))+$", ""),
 )
-_NOTHING = pa.array(
-    sorted({*BLANKS, "none", "nil", "no", "nothing", "none known", "keine", *_HOW_OFTEN})
-)
+_NOTHING = pa.array(sorted({*BLANKS, *words("nothing"), *words("how_often")}))
 
 
 @dataclass(frozen=True, eq=False)

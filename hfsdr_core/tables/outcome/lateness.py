@@ -16,7 +16,13 @@ from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.outcome.clues import time_of
-from hfsdr_core.tables.outcome.leaks import BEYOND_CHANCE, FEWEST, count_classes, lowest_are_ill, trend
+from hfsdr_core.tables.outcome.leaks import (
+    BEYOND_CHANCE,
+    FEWEST,
+    count_classes,
+    lowest_are_ill,
+    trend,
+)
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 
