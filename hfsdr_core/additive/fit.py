@@ -114,8 +114,9 @@ def fit_additive(
 
     Newton's steps alternate with Fellner and Schall's, which raise the marginal likelihood, so
     there is nothing to tune. Each measurement's penalties are drawn towards those that all share,
-    but the lines of the `spared` columns are hardly shrunk. With follow-up, a second fit learns
-    from the times of the events and from the rows that were lost.
+    but the lines of the `spared` columns are hardly shrunk. The `prior` says what they are shrunk
+    towards. With follow-up, a second fit learns from the times of the events and from the rows
+    that were lost.
     """
     events, weights = outcomes.events, information_weights(outcomes)
     censoring = usable_times(outcomes)

@@ -21,7 +21,7 @@ _IN_PAIRS, _IN_THREES = 6, 3  # of the largest parts
 _USUAL_STRENGTH = 0.15  # in log-odds, for a standard deviation of each factor
 _LEAST_EFFECT = 0.05  # the share of an effect that is left, whatever the other readings
 _EVIDENCE_FOR_ONE = 2.0  # a chi-square, as in Akaike's criterion
-_EVIDENCE_FOR_ANY = 15.0  # beyond that for each one tried: chance gives it once in 10,000 tables
+_EVIDENCE_FOR_ANY = 15.0  # once those tried are paid for: chance gives it in 1 of 5,000 tables
 _LEAST_GAIN = 0.01  # of the variance of the log-odds, as interactions cost the points chart
 _SETTLED = 25.0  # a step's chi-square, after which the next would be about 0
 _MOST_STEPS = 6
@@ -49,8 +49,13 @@ def with_interactions(
 
     kept = _worth_keeping(information, target, 1 + count)
     plain = np.arange(len(target)) <= count
-    gain = _explained(information, target, kept) - _explained(information, target, plain)
-    if gain < max(_EVIDENCE_FOR_ANY + _EVIDENCE_FOR_ONE * len(products), _LEAST_GAIN * variance):
+    without = _explained(information, target, plain)
+    gain = _explained(information, target, kept) - without
+    # The evidence may be spread over many products, or lie in the best of them alone.
+    each_alone = plain | np.eye(len(target), dtype=bool)[~plain]
+    best = max(_explained(information, target, terms) for terms in each_alone) - without
+    evidence = max(gain - _EVIDENCE_FOR_ONE * len(products), best - 2 * np.log(len(products)))
+    if evidence < _EVIDENCE_FOR_ANY or gain < _LEAST_GAIN * variance or np.all(kept == plain):
         return curves
 
     products = products[kept[~plain]]
