@@ -114,11 +114,11 @@ def _read(needed: Input, match: Match, table: Table, rows: Integers) -> tuple[Fl
 
 def _taken_as_blank(model: Model, place: int, asked: Question) -> Question:
     """Return a list's question about unread cells, as it stands where no row goes unscored."""
-    part, meanings = model.measurements[place], asked.answers
-    unread = unread_answer(model, part, tr("Take what is not understood as not measured"))
-    answers = (*(each for each in meanings if each.option != unread.option), unread)
-    topic = NOT_USED if asked.topic is OTHER_CODES else NOT_READ
-    return topic.ask(asked.column, answers, Severity.CAUTION, question=asked.message)
+    if asked.topic is OTHER_CODES:
+        return NOT_USED.ask(asked.column, asked.answers, Severity.CAUTION, question=asked.message)
+    unread = unread_answer(model, model.measurements[place], tr("Leave it so"))
+    answers = (*(each for each in asked.answers if each.option != unread.option), unread)
+    return NOT_READ.ask(asked.column, answers, Severity.CAUTION, question=asked.message)
 
 
 def _suspected_codes(model: Model, table: Table, matches: Sequence[Match]) -> Iterator[Question]:

@@ -52,7 +52,7 @@ def scored(page, drop, press, settle):
     (question,) = matching.questions.notices
     assert "“Ex-smoker” means former" in question.text()
     assert not page.score_button.isEnabled()
-    press("Yes, read them so")
+    press("Yes, that is right")
     assert page.check.verdict.text().startswith("23 of 24 rows will be scored")
     press("Score")
     return page

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
 
 from hfsdr_core.evaluation.assessment import assess
 from hfsdr_core.evaluation.design import Design, Scheme
@@ -16,6 +17,7 @@ from hfsdr_core.tables.audit import audit_table
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import read_table
 from resources.bundled import SAMPLE, SAMPLE_TARGET
+from tests.clinic import clinic_model, patients
 from ui.evidence.performance import PerformancePanel
 from ui.evidence.subgroups import SubgroupsPanel
 from ui.evidence.tabs import EvidenceTabs
@@ -169,3 +171,34 @@ def test_a_bad_table_or_a_closed_dialog_leaves_no_result(window, answers, settle
     dialog.reject()
     settle()
     assert dialog.report is None
+
+
+def test_an_answer_to_a_validations_question_validates_again(window, settle, answers, tmp_path):
+    table = pd.DataFrame(patients(100, seed=3)).drop(columns="id")
+    table = table.assign(smoker=table.smoker.map({"yes": "S", "no": "K"}))
+    table.to_csv(tmp_path / "other.csv", index=False)
+    dialog = ValidationDialog(window.workspace, clinic_model(), window)
+    dialog.show()
+    dialog.open_table(tmp_path / "other.csv")
+    settle()
+
+    def unread():
+        return next(e.missing for e in dialog.report.validation.shifts if e.column == "smoker")
+
+    dialog.validate_button.click()
+    settle()
+    assert unread() == 1
+    next(e for e in dialog.report.findChildren(QPushButton) if "“K” means no" in e.text()).click()
+    settle()
+    assert 0 < unread() < 0.5
+
+    def choose(meanings):
+        meanings.choices["S"].set_value("yes")
+        return True
+
+    dialog.back_button.click()
+    answers.run = choose
+    dialog.setup.matching.line("smoker").meanings.click()
+    dialog.validate_button.click()
+    settle()
+    assert unread() == 0

@@ -10,9 +10,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Answer, Question, Unanswered, still_open
+from hfsdr_core.questions import Answer, Question, Step, Unanswered, still_open
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.validation.independence import read_earlier
@@ -138,10 +139,22 @@ class ValidationDialog(QDialog):
         self._start("Validating", work, self._validated)
 
     def _answer(self, answer: Answer, question: Question) -> None:
-        """Go back to the choices, with this one made."""
+        """Validate again, with this answer given."""
         assert self.setup
         self._drop_result()
-        self.setup.answer(answer, question)
+        if question.topic.step is Step.MATCHING:
+            self.setup.matching.answer(answer)
+            self._validate()
+        else:
+            work = partial(
+                prepare_for, self._model, self.setup.table, answer.change(self.setup.plan)
+            )
+            self._start(tr("Choosing the patients"), work, self._reopened)
+
+    def _reopened(self, opened: OpenedTable) -> None:
+        self._opened(opened)
+        if self.setup and self.setup.ready:
+            self._validate()
 
     def _leave_out_training(self) -> None:
         setup, model = self.setup, self._model

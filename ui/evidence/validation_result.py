@@ -31,7 +31,8 @@ class ValidationResult(QWidget):
         self.setLayout(column(self.warning, self.tabs, STRETCH, spacing=14))
 
     def _summary(self) -> QWidget:
-        evidence, findings = self.validation.evidence, self.validation.findings
+        evidence = self.validation.evidence
+        findings = sorted(self.validation.findings, key=lambda each: (each.rank, not each.answers))
         weighty = [each for each in findings[:_MOST_NOTICES] if each.severity is not Severity.NOTE]
         words = Card("In brief")
         for sentence in summary.plain_summary(evidence, evidence.threshold):

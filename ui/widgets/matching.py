@@ -5,18 +5,21 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from hfsdr_core.language import tr
 from hfsdr_core.questions import Answer, Question
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
-from hfsdr_core.scoring.matching.match import Match, rematched, unmatched
+from hfsdr_core.scoring.matching.losses import LIKELY_WORDS, OTHER_CODES, UNKNOWN_WORDS
+from hfsdr_core.scoring.matching.match import Match, all_parts, rematched, unmatched
 from ui.responsiveness import in_turn
+from ui.widgets import dialogs
 from ui.widgets.cards import Card
 from ui.widgets.controls import button
 from ui.widgets.layout import STRETCH, clear, holder, row
 from ui.widgets.matching_line import FROM_SEVERAL, ColumnLists, MatchingLine
+from ui.widgets.meanings import MeaningsDialog
 from ui.widgets.question import QuestionList
 from ui.widgets.reading_choice import ReadingChoice
 from ui.widgets.text import Label
@@ -27,6 +30,16 @@ if TYPE_CHECKING:
 
 _PAGE = 20  # inputs
 _LINES_AT_ONCE = 3
+
+
+class _Questions(QuestionList):
+    meanings_wanted = Signal(str)  # the name of an input
+
+    def extra(self, question: Question) -> list[QPushButton]:
+        if question.topic not in (LIKELY_WORDS, UNKNOWN_WORDS, OTHER_CODES):
+            return []
+        ask = partial(self.meanings_wanted.emit, question.facts["input"])
+        return [button(tr("Choose each meaning…"), ask, "quiet")]
 
 
 class MatchingCard(Card):
@@ -58,7 +71,8 @@ class MatchingCard(Card):
         self.reading.show_file(source.sheets, source.sheet, source.encoding)
         self.add_action(self.reading)
         self.reading.setVisible(self.reading.has_alternatives)
-        self.questions = QuestionList()
+        self.questions = _Questions()
+        self.questions.meanings_wanted.connect(self._choose_meanings)
         self.questions.answered.connect(self.answer)
         self._last_in_turn: QWidget = self.questions  # for the Tab key
         self._grid = QGridLayout()
@@ -95,6 +109,14 @@ class MatchingCard(Card):
 
     def set_match(self, measurement: Measurement, match: Match) -> None:
         self._adopt(rematched(self._model, self.matches, measurement, match))
+
+    def _choose_meanings(self, name: str) -> None:
+        parts, cells = all_parts(self._model, self.matches), self._finder.cells
+        part, match = next(pair for pair in parts.items() if pair[0].name == name)
+        assert cells and match.column is not None
+        dialog = MeaningsDialog(self, part, match, cells.words(match.column))
+        if dialogs.run(dialog):
+            self.set_match(part, match.with_words(dialog.meanings))
 
     def _adopt(self, matches: Sequence[Match]) -> None:
         self.matches = list(matches)
@@ -153,6 +175,7 @@ class MatchingCard(Card):
             self.lines[part] = line
             self._last_in_turn = line.add_to(self._grid, len(self.lines), self._last_in_turn)
             line.chosen.connect(self.set_match)
+            line.meanings_wanted.connect(self._choose_meanings)
             self._fill(part)
             if part == self._to_focus:
                 self._to_focus = None

@@ -1,5 +1,7 @@
 """One line of the check before scoring: an input, its column, its unit and its first cells."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, QStringListModel, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
@@ -11,15 +13,12 @@ from hfsdr_core.schema.units import units_of
 from hfsdr_core.scoring.matching.answers import confirm_unit
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import Match
-from ui.widgets import dialogs
 from ui.widgets.controls import Choice, button
-from ui.widgets.meanings import MeaningsDialog
 from ui.widgets.text import Label, breakable, restyle
 
 LEAVE_BLANK = marked("Not in this file: leave it blank")
 WORK_OUT = marked("Work it out from other columns")
 TODAY = marked("Today")
-_MOST_WORDS = 14  # that fit in a dialog
 FROM_SEVERAL = (*TAKES, Formula.ANY)
 _HOW = {
     Formula.AGE: marked("from the date"),
@@ -44,6 +43,7 @@ class MatchingLine(QObject):
     """Shows one match, and says what the user changes it to. Its widgets go in a grid's row."""
 
     chosen = Signal(object, object)  # the measurement, and its new match
+    meanings_wanted = Signal(str)  # the measurement's name
 
     def __init__(
         self, finder: ColumnFinder, lists: ColumnLists, measurement: Measurement, is_source: bool
@@ -74,7 +74,9 @@ class MatchingLine(QObject):
         if self.unit is not None:
             self.unit.currentIndexChanged.connect(self._choose_unit)
         self.meanings = (
-            button(tr("Meanings…"), self._choose_meanings, "quiet") if measurement.levels else None
+            button(tr("Meanings…"), partial(self.meanings_wanted.emit, measurement.name), "quiet")
+            if measurement.levels
+            else None
         )
         self._how, self._example = Label(role="muted", wrap=False), Label(role="muted", wrap=False)
         self._example.setMinimumWidth(1)  # cut short in a narrow window
@@ -132,10 +134,3 @@ class MatchingLine(QObject):
         if self.unit is not None and not self._showing:
             part = self._measurement
             self.chosen.emit(part, confirm_unit(part, self._match, self.unit.value))
-
-    def _choose_meanings(self) -> None:
-        part, match, cells = self._measurement, self._match, self._finder.cells
-        assert cells and match.column is not None
-        dialog = MeaningsDialog(self.column, part, match, cells.words(match.column)[:_MOST_WORDS])
-        if dialogs.run(dialog):
-            self.chosen.emit(part, match.with_words(dialog.meanings))

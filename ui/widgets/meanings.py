@@ -1,16 +1,17 @@
 """What each word or code of a list's column means to the model, to be seen and changed."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from hfsdr_core.language import quoted, tr
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.levels import level_words, plain_name
 from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.schema.spelling import category_key
+from hfsdr_core.scoring.matching.likely_level import likely_level
 from hfsdr_core.scoring.matching.match import Match
 from ui.widgets import dialogs
 from ui.widgets.controls import Choice
-from ui.widgets.layout import form
+from ui.widgets.layout import form, holder
 from ui.widgets.text import Label
 
 
@@ -28,10 +29,17 @@ class MeaningsDialog(dialogs.Message):
             choice = self.choices[word] = Choice(shown, options)
             choice.setPlaceholderText(tr("Not understood"))
             level, state = ColumnSpec(part).read(stated.get(category_key(word), word))
-            blank = "" if state is State.MISSING else None
-            choice.set_value(values[int(level)] if state is State.FINE else blank)
-            lines.addRow(Label(shown, wrap=False), choice)
-        self.body.addLayout(lines)
+            if state is State.UNKNOWN:
+                choice.set_value(likely.value if (likely := likely_level(word, part)) else None)
+            else:
+                choice.set_value(values[int(level)] if state is State.FINE else "")
+            lines.addRow(Label(shown), choice)
+        sheet = holder(lines)
+        sheet.setObjectName("sheet")
+        area = QScrollArea(widgetResizable=True)
+        area.setWidget(sheet)
+        area.setMinimumHeight(min(sheet.sizeHint().height() + 4, 420))
+        self.body.addWidget(area, 1)
         self.add_button(tr("Cancel"), accepts=False)
         self.add_button(tr("Use these meanings"), accepts=True, kind="primary")
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -148,7 +149,10 @@ class LossGuard:
         if self._is_coded_otherwise(place, words, is_heavy):
             theirs = sorted({*words, *self._codes[place]}, key=code_of)
             ours = [level.value for level in part.levels]
-            offered = (*_recodings(model, part, theirs), unscored)
+            same = replace(
+                unscored, words=tr("The codes are the model's, and the others are slips")
+            )
+            offered = (*_recodings(model, part, theirs), same)
             return OTHER_CODES.ask(headers[0], offered, theirs=theirs, ours=ours, input=part.name)
         if part.levels and words:
             topic, meant, said = _meanings(model, part, words)
@@ -192,17 +196,12 @@ def _meanings(
 ) -> tuple[Topic, list[Answer], dict[str, object]]:
     """Return the topic, answers and facts that propose what words mean, or ask of the first."""
     likely = [(word, level.value) for word in words if (level := likely_level(word, part))]
-    word = likely[0][0] if likely else words[0]
-    each = [
-        answers.words_answer(model, part, _said(part, pairs)[0], pairs)
-        for pairs in ([(word, level.value)] for level in part.levels)
-        if pairs != likely
-    ]
-    each.append(_not_measured(model, part, word))
-    if not likely:
-        return UNKNOWN_WORDS, each, {"word": word}
-    agreed = answers.words_answer(model, part, tr("Yes, read them so"), likely)
-    return LIKELY_WORDS, [agreed, *each], {"meanings": _said(part, likely)}
+    if likely:
+        agreed = answers.words_answer(model, part, tr("Yes, that is right"), likely)
+        return LIKELY_WORDS, [agreed], {"meanings": _said(part, likely)}
+    ways = ([(words[0], level.value)] for level in part.levels)
+    each = [answers.words_answer(model, part, _said(part, way)[0], way) for way in ways]
+    return UNKNOWN_WORDS, [*each, _not_measured(model, part, words[0])], {"word": words[0]}
 
 
 def _recodings(model: Model, part: Measurement, theirs: Sequence[str]) -> list[Answer]:

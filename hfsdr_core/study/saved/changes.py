@@ -114,13 +114,19 @@ def _gone(before: ColumnRecord, new: Columns, named: bool) -> Question:
             old,
             name,
         )
-        for name in sorted(new, key=lambda name: -SequenceMatcher(None, old, name).ratio())
+        for name in sorted(new, key=lambda name: _likeness(before, new[name]), reverse=True)
     ]
     answers.append(
         _answer(tr("Go on without it"), ["--column", f"{old}="], taken_as_it_is, old, {})
     )
     may_be_renamed = any(each.kind is before.kind for each in new.values())
     return GONE.ask(old, answers, Severity.STOP if named or may_be_renamed else Severity.CAUTION)
+
+
+def _likeness(before: ColumnRecord, now: ColumnRecord) -> tuple[bool, bool, float]:
+    """Return a key by which the likeliest new name of a column sorts last."""
+    alike = (before.median, before.values) == (now.median, now.values)
+    return before.kind is now.kind, alike, SequenceMatcher(None, before.name, now.name).ratio()
 
 
 def _uses(now: ColumnRecord) -> list[Answer]:

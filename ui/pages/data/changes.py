@@ -32,6 +32,8 @@ class ChangesDialog(dialogs.Message):
         self.start_afresh.clicked.connect(self._give_up_study)
         self.go_on = self.add_button(tr("Continue"), accepts=True, kind="primary")
         self._show()
+        if not self.go_on.isEnabled():
+            area.setFocus()  # so that Enter does not give an answer that nobody has read
         area.setMinimumHeight(min(sheet.heightForWidth(740) + 4, 420))
 
     def _answer(self, answer: Answer) -> None:
