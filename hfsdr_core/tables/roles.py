@@ -35,7 +35,7 @@ def only_candidate(
     different = distinct(candidates, _same_cells)
     if len(different) > 1:
         names = tuple(column.name for column in different)
-        raise Unanswered(topic.ask(None, map(answer, different), columns=names, **facts))
+        raise Unanswered(topic.ask(None, map(answer, different), None, columns=names, **facts))
     return next(iter(different), None)
 
 

@@ -29,7 +29,8 @@ def rows_chosen(step: Narrowing) -> Question:
     return ROWS_CHOSEN.ask(note=step.sentence)
 
 
-def without_outcome(target: str | None, flow: Flow) -> list[Question]:
-    count = flow.without_outcome
+def without_outcome(target: str | None, flow: Flow, told: int = 0) -> list[Question]:
+    """Say how many rows lack an outcome, beside those of which another finding has `told`."""
+    count = flow.without_outcome - told
     severity = Severity.CAUTION if count > _MANY * flow.rows_chosen else Severity.NOTE
     return [WITHOUT_OUTCOME.ask(target, (), severity, count=count)] if count else []

@@ -19,7 +19,7 @@ from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.patients.concealment import personal_values
 from hfsdr_core.tables.patients.identity import PatientIndex
-from hfsdr_core.tables.plan import Plan, Use
+from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 
 FORMAT = "hfsdr-study"
@@ -87,7 +87,7 @@ def study_of(
 
 
 def plan_with_roles(study: SavedStudy, names: Sequence[str]) -> Plan:
-    """Return the study's plan with every role that it had filled, if the table has the column."""
+    """Return the study's plan with the roles of follow-up that it had, where the table has them."""
     plan = study.plan
     there = [
         each for each in study.columns if each.joined or find_name(each.name, names) is not None
@@ -103,9 +103,6 @@ def plan_with_roles(study: SavedStudy, names: Sequence[str]) -> Plan:
         plan = replace(plan, time=roles.get("time"), last_seen=roles.get("last_seen"))
     if plan.competing is None:
         plan = replace(plan, competing=roles.get("competing"))
-    uses = {choice.use for choice in plan.choices.values()}
-    if (key := roles.get("patient")) and Use.PATIENT not in uses and not plan.choice(key).use:
-        plan = plan if plan.choice(key).kind else plan.choosing(key, use=Use.PATIENT)
     return plan
 
 

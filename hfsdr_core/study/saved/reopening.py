@@ -83,7 +83,12 @@ def read_for(
 def reopen(study: SavedStudy, table: Table, progress: Progress | None = None) -> Reopened:
     """Audit a table by a study's plan, and list what has changed since the study was saved."""
     study = replace(study, plan=unsealed(study.plan, [table.path, Path(study.table.path)]))
-    audit = audit_table(table, plan_with_roles(study, table.names), progress, strict=False)
+    plan = plan_with_roles(study, table.names)
+    audit = audit_table(table, plan, progress, strict=False)
+    stated = any(choice.use is Use.PATIENT for choice in plan.choices.values())
+    for key in (each.name for each in study.columns if each.role == "patient" and not stated):
+        if key != audit.patient_key and key in table.names and key not in plan.choices:
+            audit = audit_table(table, plan.choosing(key, use=Use.PATIENT), progress, strict=False)
     same = {study.table.sha256, *(each.sha256 for each in study.joined)}
     others = [each.other for join, each in audit.prepared.joins.items() if join.path]
     if same.issuperset(each.sha256 for each in (table, *others)):

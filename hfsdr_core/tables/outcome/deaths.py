@@ -110,8 +110,8 @@ def _stated(column: Column, plan: Plan, outcome: Outcome) -> Deaths | None:
         deaths = _among(column, values)
         if deaths.values and not (own and set(deaths.values) & set(outcome.positive)):
             return deaths
-    elif not own and (deaths := _read(column, plan, named=True)):
-        return deaths
+    elif not own and (plain := _read(column, plan, named=True)):
+        return plain
     if not own and column.different <= 1 and all(map(_means_alive, values_of(column))):
         return None
     raise _which_value(

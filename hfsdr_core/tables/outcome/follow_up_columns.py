@@ -121,7 +121,7 @@ class _Finder:
         times = [column for column in times if column not in until_event] or times
         time = fill_role(self._table, plan.time, times, WHICH_TIME, _as_the_time)
         if time is None or is_dated(time):
-            return self._by_dates(time.name if time else None)
+            return self._by_dates(_name(time))
         self._by_length(time, next((c for c in until_event if c is not time), None))
         return True
 
@@ -139,7 +139,7 @@ class _Finder:
             others = (column for column in self._others if column is not until_event)
             clocks = clock_starts(time, self._events, others)
             start = only_candidate(clocks, WHICH_START, as_the_start)
-        self._fill(start=start and start.name)
+        self._fill(start=_name(start))
         dated = start is not None and is_dated(start)
         if start and dated and not self.timing.event_time:
             event = self._event_date()
@@ -158,18 +158,18 @@ class _Finder:
         event = None if own else self._event_date(but=stated)
         if not (own or stated or hinted or event):
             return False
-        self._fill(event_date=self.timing.event_date or (event and event.name))
+        self._fill(event_date=self.timing.event_date or _name(event))
         start = find_start(self._table, plan, self._others)
         if start and not stated:  # A last visit before this one is no follow-up.
             hinted = [c for c in hinted if self._share_after(c, start, 0) > 1 - NEARLY_ALL]
         later = start and event and self._share_after(event, start, _SAME_EPISODE) > 0.5
         if not (own or stated or (start and hinted) or later):
             return False
-        self._fill(start=start and start.name)
+        self._fill(start=_name(start))
         ends = [c for c in hinted if not without(c.name, "last_contact", "about_a_date")]
         ends = ends or [c for c in self._others if says("left", c.name) and is_dated(c)]
         end = fill_role(self._table, stated, ends, WHICH_LAST_CONTACT, _as_the_last_contact)
-        self._fill(last_seen=end and end.name)
+        self._fill(last_seen=_name(end))
         if not (start and is_dated(start)) and (end or plan.until or self.timing.event_date):
             raise self._no_start()
         if not (end or plan.until):
@@ -230,6 +230,10 @@ class _Finder:
             if typical * DAYS_IN[unit] <= LONGEST_DAYS
         ]
         return Unanswered(NO_UNIT.ask(name, answers, longest=longest))
+
+
+def _name(column: Column | None) -> str | None:
+    return column.name if column else None
 
 
 def _as_the_time(column: Column) -> Answer:

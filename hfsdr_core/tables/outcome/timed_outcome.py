@@ -36,6 +36,7 @@ from hfsdr_core.tables.patients.start_date import is_dated
 from hfsdr_core.tables.plan import EVER, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.steps_taken import ISO_DATE
 
 NO_FOLLOW_UP = outcome_stop(
     "no-follow-up",
@@ -83,6 +84,7 @@ class TimedOutcome(OutcomeMap):
     timing: Timing | None = None  # as far as it is settled; None if no follow-up is recorded
     followed: Followed | None = None
     death_values: tuple[str, ...] = ()  # all those of the column of deaths, to choose from
+    untimed: int = 0  # rows that have a value and no usable time, of which the findings tell
 
     @property
     def columns(self) -> set[str]:
@@ -92,7 +94,8 @@ class TimedOutcome(OutcomeMap):
         # A time on the follow-up's own clock is no input, unless it is the patient's age.
         clock = timing.time and self.followed and self.followed.entry is None
         clock = clock and not says("an_age", timing.start or "")
-        return {name for name in (*later, timing.start if clock else None) if name}
+        for_all = ISO_DATE.fullmatch(timing.start or "")
+        return {name for name in (*later, timing.start if clock or for_all else None) if name}
 
     def stored(self, table: Table, patients: Patients) -> Outcome:
         """Return the settled outcome as a model may keep it, without words that few share."""
@@ -123,7 +126,7 @@ def read_outcome(table: Table, plan: Plan, mapped: OutcomeMap | None = None) -> 
     if stop.topic is not NO_HORIZON:
         trials = (_OutcomeReader(table, each.change(plan), mapped).read() for each in stop.answers)
         answers = (
-            _giving(answer, trial.follow_up, trial.outcome and trial.outcome.within_days)
+            _giving(answer, trial.follow_up, trial.outcome.within_days if trial.outcome else None)
             for answer, trial in zip(stop.answers, trials, strict=True)
         )
         stop = replace(stop, answers=tuple(answers))
@@ -206,10 +209,13 @@ class _OutcomeReader:
         self.result = TimedOutcome(**vars(mapped), column=target.name, positive=positive)
 
     def read(self) -> TimedOutcome:
+        before = self.result.events
         try:
             self._settle()
         except Unanswered as stop:
             self._update(stop.question, outcome=None)
+        if before is not None and self.result.events is not None:
+            self._update(untimed=int((np.isnan(self.result.events) & ~np.isnan(before)).sum()))
         return self.result
 
     def _update(self, *findings: Question, **fields: object) -> None:
