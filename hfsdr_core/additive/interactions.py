@@ -65,7 +65,10 @@ def with_interactions(
     )
     sizes = spreads + changes[1 : 1 + count]
     scales = 1 + (sizes / spreads - 1) @ members
-    used = products.any(axis=0)
+    strengths = changes[1 + count :]
+    if not (left := np.abs(strengths) > 1e-6).any():  # the limits can hold one at 0
+        return curves
+    products, used = products[left], products[left].any(axis=0)
     return replace(
         curves,
         intercept=curves.intercept + changes[0],
@@ -73,7 +76,7 @@ def with_interactions(
         heights=curves.heights * scales[curves.curved, None],
         parts=members[used],
         products=products[:, used],
-        strengths=changes[1 + count :] / multiplied(sizes, products),
+        strengths=strengths[left] / multiplied(sizes, products),
     )
 
 

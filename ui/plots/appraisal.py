@@ -7,12 +7,15 @@ from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.rival import Rival
 from hfsdr_core.evaluation.site_check import SiteCheck
 from hfsdr_core.evaluation.summary import threshold_text
+from hfsdr_core.language import tr
 from hfsdr_core.report.sites import site_label
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.levels import level_words
 from hfsdr_core.scoring.explanation.effects import MeanCurve
 from ui.plots.base import Plot
 from ui.plots.evidence import draw_forest
+
+_MOST_BARS = 10  # the names of more would not fit
 
 
 def draw_sites(plot: Plot, evidence: Evidence, check: SiteCheck) -> None:
@@ -42,8 +45,16 @@ def draw_rival_benefit(plot: Plot, rival: Rival) -> None:
 
 def draw_effect(plot: Plot, measurement: Measurement, curve: MeanCurve, top: float) -> None:
     """Draw the mean risk along one input. All of a model's curves share the `top` of the scale."""
+    places = np.arange(len(curve.values))
+    if measurement.levels and len(places) > _MOST_BARS:
+        order = np.argsort(curve.risks)
+        title = tr("{count} categories, from lowest to highest", count=len(places))
+        plot.axes(title, "Mean risk", (0, len(places) + 1), (0, top), percent="y")
+        if curve.band is not None:
+            plot.band(places + 1, curve.band[0][order], curve.band[1][order])
+        plot.points(places + 1, curve.risks[order], size=5)
+        return
     if measurement.levels:
-        places = np.arange(len(curve.values))
         plot.axes("Mean risk", "", (0, top), percent="x")
         plot.categories("left", [level_words(measurement)[int(at)] for at in curve.values])
         plot.plotItem.invertY(True)
