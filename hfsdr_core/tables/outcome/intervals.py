@@ -39,6 +39,8 @@ def merge_intervals(
     """
     for start, stop in _pairs(table, plan) if plan.target in table.names else ():
         begins, ends = _times(start, plan), _times(stop, plan)
+        if np.mean(begins < ends) < _MOST:  # Two times to events are often equal.
+            continue
         # Whole days may be counted so that the next row starts a day later.
         step = float(is_dated(stop) or np.nanmedian(ends - begins) > 31)
         later = begins[begins > np.nanmin(begins, initial=np.inf)]

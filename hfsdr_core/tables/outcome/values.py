@@ -218,10 +218,11 @@ def stored_outcome(column: Column, outcome: Outcome, patients: Patients) -> Outc
 
 
 def _plain_positive(column: Column, values: list[str]) -> str | None:
-    """Return the yes of yes and no, unless the header makes it good news; or the dead."""
-    dead = [value for value in values if means("death", value)]
-    if len(values) == 2 and len(dead) == 1 and any(means("alive", value) for value in values):
-        return dead[0]
+    """Return the yes of yes and no, unless the header makes it good news; or the like."""
+    for ill, well in (("death", "alive"), ("present", "absent")) if len(values) == 2 else ():
+        named = [value for value in values if means(ill, value)]
+        if len(named) == 1 and any(means(well, value) for value in values):
+            return named[0] if ill == "death" or not says("good_news", column.name) else None
     headers = (column.name, column.labels.title)
     either_way = ("good_news", "censored", "vital_status")
     doubt = any(says(term, header) for term in either_way for header in headers)

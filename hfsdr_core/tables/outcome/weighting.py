@@ -58,7 +58,7 @@ def weigh(
         return None, []
     rows, horizon, followed = patients.rows, timed.outcome.within_days, timed.followed
     topic = COUNTED if patients.count == len(rows) else COUNTED_IN_ROWS
-    counted = topic.ask(count=patients.count, rows=len(rows))
+    counted = topic.ask(timed.column, count=patients.count, rows=len(rows))
     if horizon is None or followed is None:
         ill = timed.events[rows] == 1
         share = WITH_DISEASE.ask(

@@ -105,7 +105,7 @@ def test_names_behind_codes_are_treated_as_names(tmp_path):
         ((0, "No CVD"), (1, "CVD"), "cvd", True),
         ((2, "No"), (1, "Yes"), None, True),
         ((1, "No"), (0, "Yes"), None, True),
-        ((1, "Alive"), (0, "Dead"), None, False),
+        ((1, "Alive"), (0, "Dead"), None, True),
         ((1, "Alive"), (0, "Dead"), "0", True),
         ((1, "Alive"), (2, "Dead"), "dead", True),
     ],

@@ -349,6 +349,8 @@ def test_later_visits_are_followed_from_their_own_time(audit):
     frame = pd.concat([first, later])
     days = audit(frame, FIVE_YEARS).cohort().outcomes.censoring.follow_up.days
     assert list(days) == list(frame.follow_up_days - frame.visit_day)
+    beside = frame.assign(other=frame.follow_up_days * (frame.patient_id % 50 > 0))
+    assert len(audit(beside, replace(FIVE_YEARS, time="follow_up_days")).rows) == len(frame)
     unclocked = frame.drop(columns="visit_day")
     assert "--visit first" in stop_of(audit(unclocked, FIVE_YEARS))
     assert audit(unclocked, replace(FIVE_YEARS, visit=Visit.FIRST)).ready
