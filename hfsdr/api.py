@@ -18,7 +18,7 @@ from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.scoring.lists.batch import ScoredBatch
-from hfsdr_core.scoring.lists.equation_columns import EQUATION_COLUMNS
+from hfsdr_core.scoring.lists.worded_columns import EQUATION_COLUMNS, review_cells
 from hfsdr_core.scoring.scores import Status
 
 Where = str | PathLike[str]
@@ -56,7 +56,7 @@ def score(
     progress: Progress | None = None,
     **options: object,
 ) -> pd.DataFrame:
-    """Return each row's risk, prediction, status and notes, under a data frame's own index."""
+    """Return each row's risk, prediction, status, notes and review, under a frame's own index."""
     args = _arguments(score_command, ["MODEL", "TABLE"], options)
     args.table = (
         FrameFile.of(table, numbered=True) if isinstance(table, pd.DataFrame) else Path(table)
@@ -102,5 +102,6 @@ def _as_frame(scored: ScoredBatch) -> pd.DataFrame:
         "prediction": pd.arrays.BooleanArray(scores.predictions == 1, scores.predictions < 0),
         "status": np.array([status.word for status in Status])[scores.statuses],
         **{name: cells.to_pylist() for name, cells in texts},
+        "review": review_cells(scores).to_pylist(),
     }
     return pd.DataFrame(columns, index=scored.batch.columns[-1].to_pylist())

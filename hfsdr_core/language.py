@@ -14,6 +14,9 @@ from string import Formatter
 
 from resources.bundled import CATALOGUES
 
+# Each by its own name, which is how its speakers look for it.
+LANGUAGES = {"en": "English", "es": "Español", "fr": "Français", "pt": "Português", "de": "Deutsch"}
+
 _usual = "en"
 _spoken: ContextVar[str | None] = ContextVar("spoken", default=None)
 

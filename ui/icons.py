@@ -9,6 +9,15 @@ from PySide6.QtSvg import QSvgRenderer
 from resources.bundled import FOLDER
 from ui.theme import colours
 
+# The shape that tells each `Tone` of a verdict, on the screen and on paper.
+VERDICT_ICONS = {
+    "urgent": "urgent",
+    "very_high": "very_high",
+    "high": "warning",
+    "open": "info",
+    "low": "good",
+}
+
 
 def icon(name: str, ink: str = "muted") -> QIcon:
     """Return the icon `resources/icons/<name>.svg`, in the colour that `ink` names in `Colours`."""
@@ -23,7 +32,8 @@ def icon(name: str, ink: str = "muted") -> QIcon:
 
 
 def paint_icon(painter: QPainter, area: QRect, name: str, ink: str) -> None:
-    colour = "#ffffff" if ink == "white" else getattr(colours(), ink)
+    """Paint an icon in a colour of the theme, or in one that is written out, as for paper."""
+    colour = ink if ink == "white" or ink.startswith("#") else getattr(colours(), ink)
     QSvgRenderer(_source(name).replace(b"currentColor", colour.encode())).render(painter, area)
 
 

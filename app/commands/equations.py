@@ -4,10 +4,12 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 
 from app.console import print_json
+from hfsdr_core.language import any_of
 from hfsdr_core.model.equations.catalogue import equations
 from hfsdr_core.model.equations.eligibility import exclusion_words, scope_words
 from hfsdr_core.model.equations.equation import Equation
-from hfsdr_core.model.equations.rules import any_of
+from hfsdr_core.model.equations.published import published_model
+from hfsdr_core.scoring.review.facts import asked_beside
 
 _USE = (
     "Write a name in place of a model's file, as in: hfsdr predict eq:pce age=55 sex=male ... "
@@ -28,8 +30,8 @@ def run(args: Namespace) -> None:
         print(f"{equation.address}  {equation.title}")
         for heading, text in _facts(equation).items():
             if text:
-                indent = f"  {heading:<10}"
-                print(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=" " * 12))
+                indent = f"  {heading:<11}"
+                print(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=" " * 13))
         print()
     print(textwrap.fill(_USE, 100))
 
@@ -47,6 +49,10 @@ def _facts(equation: Equation) -> dict[str, str]:
         "Optional": with_units(equation.optional),
         "Regions": ", ".join(equation.regions),
         "Bands": "; ".join(dict.fromkeys(each.guideline for each in equation.bands)) or "none",
+        "Follows": "; ".join(equation.guideline_titles),
+        "Also takes": ", ".join(
+            each.measurement.name for each in asked_beside(published_model(equation.address))
+        ),
     }
 
 
@@ -70,6 +76,6 @@ def _as_json(equation: Equation) -> dict[str, object]:
         "years": equation.years,
         "inputs": inputs,
         "not_for": exclusion_words(equation).split("; "),
-        "guidelines": list(dict.fromkeys(each.guideline for each in equation.bands)),
+        "guidelines": equation.guideline_titles,
         "citation": equation.citation,
     }

@@ -23,6 +23,7 @@ from hfsdr_core.questions import Severity, Topic, Unanswered
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.batch import BatchScorer
+from hfsdr_core.scoring.lists.list_facts import in_local_units
 from hfsdr_core.scoring.lists.open_list import finder_for, open_list
 from hfsdr_core.scoring.matching.answers import with_date_order
 from hfsdr_core.scoring.matching.match import Match
@@ -71,15 +72,16 @@ def open_scorer(model: Model, args: Namespace, inputs: list[Path]) -> Iterator[B
         model, args.table, sheet=args.sheet, encoding=args.encoding, joins=joins
     ) as table:
         finder = finder_for(model, table)
-        matches = matches_from(finder, args)
+        wider, own = finder.with_review(), len(model.measurements)
+        matches = in_local_units(model, matches_from(wider, args), table.column)
         if args.date_order:
-            matches = with_date_order(model, matches, DateOrder(args.date_order))
-        if missing := missing_columns(finder, matches):
+            matches = with_date_order(wider.model, matches, DateOrder(args.date_order))
+        if missing := missing_columns(finder, matches[:own]):
             raise Unanswered(*missing, LIST_COLUMNS.ask(names=listed(table.names, 30)))
         scorer = BatchScorer(model, table, matches)
         yield scorer
     print_questions(scorer.cautions)
-    for line in (*table.notes, *_what_was_read(model, table, matches)):
+    for line in (*table.notes, *_what_was_read(wider.model, table, matches)):
         print(line, file=sys.stderr)
 
 

@@ -21,6 +21,7 @@ from hfsdr_core.schema.columns import Measurement
 class Model:
     card: ModelCard
     predictor: Predictor
+    country: str = ""  # the code of one that its address named, whose units it then expects
 
     @cached_property
     def measurements(self) -> tuple[Measurement, ...]:

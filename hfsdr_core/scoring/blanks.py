@@ -1,5 +1,6 @@
 """The range of risk that blank measurements leave open."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,7 +53,27 @@ def open_range(
         if rows.any():
             part = method(model, values[rows], blank[rows], risks[rows], progress)
             found.low[rows], found.high[rows], found.widest[rows] = part.low, part.high, part.widest
+    for rows, answered, unknown in _brought_in(model, values, blank):
+        if unknown.any():
+            part = range_by_trial(model, answered, unknown, model.risks(answered), progress)
+            found.high[rows] = np.maximum(found.high[rows], part.high)
     return found
+
+
+def _brought_in(
+    model: Model, values: Floats, blank: Flags
+) -> Iterator[tuple[Integers, Floats, Flags]]:
+    """Yield the rows in which a yes for a blank would call for more, with its values and blanks.
+
+    With SCORE2, a yes for diabetes brings in HbA1c, eGFR and the age at diagnosis.
+    """
+    names = [each.name for each in model.measurements]
+    for formula in model.equation.formulas if model.equation else ():
+        for place in (names.index(name) for name in formula.when if formula.needs):
+            if len(rows := np.flatnonzero(blank[:, place])):
+                answered, unknown = values[rows], blank[rows]
+                answered[:, place], unknown[:, place] = 1, False
+                yield rows, answered, unknown | (np.isin(names, formula.needs) & np.isnan(answered))
 
 
 def prepare_ranges(model: Model) -> None:

@@ -6,14 +6,14 @@ from enum import IntEnum, auto
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.language import listed
+from hfsdr_core.language import formatted, listed, marked, tr, translated
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.equations.eligibility import Screening, screen
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
-from hfsdr_core.schema.ranges import impossible_cells, outside_range, why_impossible
-from hfsdr_core.schema.reading import State
+from hfsdr_core.schema.ranges import impossible_cells, outside_range
+from hfsdr_core.schema.spec import State
 from hfsdr_core.schema.units import from_model_unit, to_model_unit, units_of
 from hfsdr_core.scoring.per_model import once_per_model
 
@@ -43,6 +43,31 @@ class Fault(IntEnum):
     INELIGIBLE = auto()  # a published equation is not for a patient with this value
     UNUSUAL = auto()
     FAR_OUTSIDE = auto()  # a risk is given, but never called below the threshold
+
+
+_SENTENCES = {
+    Fault.BLANK: marked("{name} is blank."),
+    Fault.UNREADABLE: marked("{name} cannot be read as one number."),
+    Fault.UNKNOWN: marked("{name} is none of the model's categories ({range})."),
+    Fault.IMPOSSIBLE: marked("{name} must be from {range}."),
+    Fault.CROSSED: marked("{name} cannot be above the systolic pressure."),
+    Fault.OTHER_UNIT: marked("{name} does not look like a value in {unit}."),
+    Fault.OTHER_AGE: marked(
+        "{name} is more than {years} years outside the model's patients ({range})."
+    ),
+    Fault.UNUSUAL: marked("{name} is outside what the model was trained on ({range})."),
+    Fault.FAR_OUTSIDE: marked(
+        "{name} is far outside what the model was trained on (mostly {range})."
+    ),
+}
+# An equation has no patients of its own to be compared with.
+_OF_ADULTS = {
+    Fault.OTHER_AGE: marked(
+        "{name} is more than {years} years outside the usual values ({range})."
+    ),
+    Fault.UNUSUAL: marked("{name} is outside the usual values ({range})."),
+    Fault.FAR_OUTSIDE: marked("{name} is far outside the usual values ({range})."),
+}
 
 
 def blocking(faults: Integers) -> Flags:
@@ -119,58 +144,39 @@ def better_unit(needed: Input, number: float, unit: str | None) -> str | None:
         possible = (each for each, other in others.items() if low <= other <= high)
         suited = [each for each in possible if np.sign(others[each] - value) == side]
         middle = needed.usual
-        if min([middle, *others.values()]) > 0:
+        if min([middle, value, *others.values()]) > 0:
             # Not a unit that only throws it further out on the other side.
             furthest = _OVERSHOOT * abs(np.log(value / middle))
             suited = [each for each in suited if abs(np.log(others[each] / middle)) < furthest]
     return next(iter(suited), None)
 
 
-def fault_words(needed: Input, fault: Fault, unit: str | None = None) -> str:
-    """Return a clause to follow the measurement's name, with any figures in `unit`."""
+def fault_sentence(needed: Input, fault: Fault, name: str, unit: str | None = None) -> str:
+    """Return a sentence on a fault of the value called `name`, with any figures in `unit`."""
     measurement = needed.measurement
     unit = unit or measurement.unit
+    sentence, span = _SENTENCES.get(fault, ""), ""
     match fault:
-        case Fault.BLANK:
-            return "is blank"
-        case Fault.UNREADABLE:
-            return "cannot be read as one number"
         case Fault.UNKNOWN:
-            known = listed(level.shown for level in measurement.levels)
-            return f"is none of the model's categories ({known})"
+            span = listed(translated(level.shown) for level in measurement.levels)
         case Fault.IMPOSSIBLE:
-            return why_impossible(measurement, np.inf, unit)
-        case Fault.CROSSED:
-            return why_impossible(measurement, (measurement.possible or (0,))[0])
-        case Fault.OTHER_UNIT:
-            return f"does not look like a value in {unit}"
-        case Fault.OTHER_AGE if _is_age(needed):
-            span = trained_span(needed, "years")
-            known = "the usual values" if needed.nominal else "the model's patients"
-            return f"is more than {AGE_MARGIN} years outside {known} ({span})"
-        case Fault.INELIGIBLE:
-            return "rules this equation out"
-        case Fault.FAR_OUTSIDE | Fault.UNUSUAL if needed.trained and needed.nominal:
-            far = "far " * (fault is Fault.FAR_OUTSIDE)
-            return f"is {far}outside the usual values ({trained_span(needed, unit)})"
-        case Fault.FAR_OUTSIDE if needed.trained:
-            span = _span(measurement, (needed.quantiles[0], needed.quantiles[-1]), unit)
-            return f"is far outside what the model was trained on (mostly {span})"
-        case Fault.UNUSUAL if needed.trained:
-            return f"is outside what the model was trained on ({trained_span(needed, unit)})"
+            span = _span(measurement, measurement.possible or (), unit)
+        case Fault.CROSSED if measurement.quantity == "systolic":
+            sentence = marked("{name} cannot be below the diastolic pressure.")
+        case Fault.OTHER_AGE | Fault.FAR_OUTSIDE | Fault.UNUSUAL if needed.trained:
+            is_mostly = fault is Fault.FAR_OUTSIDE and not needed.nominal
+            ends = (needed.quantiles[0], needed.quantiles[-1]) if is_mostly else needed.trained
+            is_age = fault is Fault.OTHER_AGE and _is_age(needed)
+            span = _span(measurement, ends, "years" if is_age else unit)
+            sentence = _OF_ADULTS[fault] if needed.nominal else sentence
         case Fault.UNUSUAL:
-            return "is a category that no training patient had"
-    return ""
+            sentence = marked("{name} is a category that no training patient had.")
+    return sentence and tr(sentence, name=name, unit=unit, range=span, years=AGE_MARGIN)
 
 
 def rounded_text(value: float) -> str:
     """Write a value to three significant figures, but never fewer than its whole part has."""
-    return f"{value:.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
-
-
-def trained_span(needed: Input, unit: str | None) -> str:
-    """Return a number's training range in words, such as "30 to 70 years"."""
-    return _span(needed.measurement, needed.trained or (), unit)
+    return formatted(value, ".0f" if 100 <= abs(value) < 1e15 else ".3g")
 
 
 def _span(measurement: Measurement, ends: Sequence[float], unit: str | None) -> str:
@@ -178,8 +184,10 @@ def _span(measurement: Measurement, ends: Sequence[float], unit: str | None) -> 
     if measurement.quantity == "age" and unit == "years" and converted and converted[1] > 5:
         # Whole years that are inside it, so that 66 is never said to be outside 30 to 66.
         converted = [np.ceil(round(converted[0], 6)), np.floor(round(converted[1], 6))]
-    texts = map(rounded_text, converted)
-    return f"{' to '.join(texts)} {unit or ''}".rstrip()
+    if not converted:
+        return ""
+    low, high = map(rounded_text, converted)
+    return tr("{low} to {high} {unit}", low=low, high=high, unit=translated(unit or "")).rstrip()
 
 
 @once_per_model

@@ -92,7 +92,7 @@ def test_a_list_says_of_each_patient_what_predict_does(predict, score):
     assert "known atherosclerotic disease" in rows[3]["notes"]
     assert "Sex" in rows[5]["notes"] and "range" not in rows[6]["notes"]
     assert rows[7]["risk_equation"].startswith("SCORE2-Diabetes") and "2023" in rows[7]["risk_band"]
-    assert rows[9]["risk_equation"].startswith("SCORE2-OP") and not rows[9]["risk_band"]
+    assert rows[9]["risk_equation"].startswith("SCORE2-OP") and "very high" in rows[9]["risk_band"]
 
 
 def test_an_equation_without_a_guideline_gives_no_verdict(predict):
@@ -131,7 +131,7 @@ def test_creatinine_gives_the_worked_examples_egfr(predict, score, creatinine, a
     [
         ("eq:prevent-cvd-10y", {"ACR": 2.1}, "--unit uacr=mg/mmol"),
         ("eq:prevent-cvd-10y", {"UACR": 9}, "--unit uacr=mg/mmol"),
-        ("eq:score2", {}, "eq:score2:France"),
+        ("eq:score2", {}, "eq:score2:COUNTRY"),
     ],
 )
 def test_a_list_that_could_be_misread_is_stopped(score, address, column, said):

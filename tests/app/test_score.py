@@ -53,7 +53,7 @@ def test_cells_come_out_as_typed_and_formulas_as_text(score):
     texts = ["000123", "=1+1", "-1.5", 'a, "b"\nc', "@sum", "Zoë", "1e5"]
     rows = score([{"who": text, "Risk": "old", "notes": "x"} | PATIENT for text in texts])
     assert [row["who"] for row in rows] == [re.sub("^[=@]", r"'\g<0>", text) for text in texts]
-    added = ["risk", "prediction", "status", "notes"]
+    added = ["risk", "prediction", "status", "notes", "review"]
     assert list(rows[0]) == ["who", "Risk_input", "notes_input", *PATIENT, *added]
 
 

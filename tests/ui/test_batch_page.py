@@ -53,7 +53,8 @@ def test_it_counts_lists_and_saves_what_the_command_does(
     drop(rows)
     press("Score")
     assert "1 complete, 1 unusual, 1 with blanks, 4 not scored" in page.results.summary.text()
-    assert shown(page, "id")[0] == "001" and shown(page, "Risk")[3:] == [""] * 4
+    assert shown(page, "id")[:2] == ["001", "004"] and shown(page, "Risk").count("") == 4
+    assert shown(page, "Review")[:2] == ["Urgent"] * 2
     notes = dict(zip(shown(page, "id"), shown(page, "Notes"), strict=True))
     assert all(case[2] in notes[row["id"]] for row, case in zip(rows, STATUSES, strict=True))
     answers.save_file = tmp_path / "window.csv"

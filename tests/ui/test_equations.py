@@ -21,10 +21,17 @@ def words_on(widget):
 @pytest.mark.parametrize(
     ("typed", "address", "unit", "patient", "band"),
     [
-        ("Germ", "eq:score2:moderate", "mg/dL", "58 f 145 220 45 y n", "high (ESC 2021)"),
-        ("Keny", "eq:who-lab:eastern_sub_saharan_africa", "mmol/L", "62 m 150 5 n n", "WHO 2019"),
-        ("uk", "eq:score2:low", "mmol/L", "58 f 145 5.7 1.2 n n", "moderate (ESC 2021)"),
-        ("united s", "eq:prevent-ascvd-10y", "mg/dL", "50 f 160 200 45 90 n y y n", "ACC/AHA"),
+        ("Germ", "eq:score2:moderate", "mg/dL", "n 58 f 145/85 220 45 y n", "high (ESC 2021)"),
+        (
+            "Keny",
+            "eq:who-lab:eastern_sub_saharan_africa",
+            "mmol/L",
+            "n 62 m 150/85 5 n n",
+            "WHO 2019",
+        ),
+        ("uk", "eq:score2:low", "mmol/L", "n 58 f 145/85 5.7 1.2 n n", "moderate (ESC 2021)"),
+        ("England", "eq:score2:low", "mmol/L", "n 42 f 188/122 5 1.4 n n", "Urgent"),
+        ("united s", "eq:prevent-ascvd-10y", "mg/dL", "n 50 f 160/90 200 45 90 n y y n", "ACC/AHA"),
     ],
 )
 def test_a_first_launch_asks_only_for_the_country(
@@ -49,7 +56,8 @@ def test_a_first_launch_asks_only_for_the_country(
     assert field(page, "total_cholesterol").unit.value == unit
     press(qtbot, "", *patient.split())
     assert page.result.status.word == "ok"
-    assert all(words in words_on(page.card) for words in (band, "10 years", "Assumed no"))
+    assert all(words in words_on(page.card) for words in (band, "10 years"))
+    assert ("QRISK3" in words_on(page.card)) == (typed in ("uk", "England"))
 
     answers.run = lambda _: pytest.fail("The country was asked for twice.")
     window.open_page("welcome").risk_button.click()

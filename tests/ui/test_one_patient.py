@@ -18,7 +18,7 @@ from hfsdr_core.study.settings import Settings
 from tests.clinic import clinic_file, clinic_model, practice_model
 from tests.ui.keyboard import TYPED, field, is_blank, on_show, press
 from ui.reports.pages import HEIGHT, height_of
-from ui.reports.patient import patient_printout
+from ui.reports.patient import Consultation, handout, notes_copy
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_answers_carry_over_and_models_stand_side_by_side(open_form, enter, wind
     assert first.risk == alone and second.values == pytest.approx([55, 0, 135, 220 * 0.02586, 1, 1])
     window.workspace.use_model(practice_model(), path)
     assert [each.risk for each in page.results] == [second.risk, alone]
-    qtbot.waitUntil(lambda: "Sex: female" in page.why.bars.accessibleDescription())
+    qtbot.waitUntil(lambda: "Smoker: yes" in page.why.bars.accessibleDescription())
 
 
 def test_units_and_the_models_on_the_form_outlast_a_restart(open_form, window, next_run):
@@ -136,7 +136,7 @@ def test_the_hundred_figures_carry_the_warnings_too(open_form, enter):
     page = open_form(clinic_file(signal=0))
     enter(page, TYPED)
     page.why.tabs.setCurrentIndex(1)
-    assert page.why.arrays[0].counts == (round(100 * page.result.risk),) * 2
+    assert page.why.what_if.arrays[0].counts == (round(100 * page.result.risk),) * 2
     assert "no better than chance" in on_show(page.why)
 
 
@@ -160,7 +160,7 @@ def test_a_long_form_comes_a_part_at_a_time(window, make_cohort, qtbot):
     typed = [at / 50 for at in range(40)]
     press(qtbot, "", *map(str, typed))
     assert list(page.result.values) == typed and len(page.form.fields) < 15
-    assert height_of(patient_printout(page.result, "").html) <= HEIGHT
+    assert height_of(handout(Consultation(page.results)).html) <= HEIGHT
 
 
 @pytest.mark.skipif(not which("pdftotext"), reason="needs pdftotext")
@@ -174,10 +174,11 @@ def test_the_page_to_take_home_is_one_full_page_and_users_text_stays_text(
     page.save_pdf()
     settle()
     text = subprocess.check_output(["pdftotext", answers.save_file, "-"], text=True)
-    for words in ("<h1>Bed & 4", "Clinic <b>model</b>", "a <u>stroke</u>", "Page 1 of 1"):
+    for words in ("<h1>Bed & 4", "Clinic <b>model</b>", "Page 1 of 1"):
         assert words in " ".join(text.split())
+    assert "a &lt;u&gt;stroke" in notes_copy(Consultation(page.results)).html
     assert f"About {100 * page.result.risk:.0f} of 100" in text and "typical person" in text
-    assert height_of(patient_printout(page.result, "").html) > 0.85 * HEIGHT
+    assert height_of(handout(Consultation(page.results)).html) > 0.85 * HEIGHT
     formats = {label.textFormat() for label in window.findChildren(QLabel) if "<" in label.text()}
     assert formats == {Qt.TextFormat.PlainText}
 
@@ -187,7 +188,7 @@ def test_an_equation_works_out_egfr_and_gives_each_horizon(open_equation, qtbot,
     assert "Enter the patient's" in on_show(page.card) and "Works out" not in on_show(page)
     page.form.switches["egfr"].click()
     page.form.focus_name()
-    press(qtbot, "", "52", "F", "152/94", "240 mg/dl", "1,2", "88 umol", "y", "n", "n", "n")
+    press(qtbot, "", "n", "52", "F", "152/94", "240 mg/dl", "1,2", "88 umol", "y", "n", "n", "n")
     given = "age=52 sex=female sbp=152 total_cholesterol=6.2064 hdl=1.2 smoker=1 diabetes=0"
     # CKD-EPI 2021 for a woman of 52 with a creatinine of 88 µmol/L.
     egfr = 142 * (88 / 88.4 / 0.7) ** -1.2 * 0.9938**52 * 1.012
@@ -204,7 +205,7 @@ def test_an_equation_works_out_egfr_and_gives_each_horizon(open_equation, qtbot,
         for years in (10, 30)
     )
     assert page.result.risk == pytest.approx(ten, abs=1e-5)
-    html = patient_printout(page.result, "").html
+    html = notes_copy(Consultation(page.results)).html
     for text in (on_show(page.card), html):
         assert f"Within 30 years: {thirty:.0%}" in text and "ACC/AHA" in text
     assert "HbA1c" not in html and height_of(html) <= HEIGHT
@@ -215,12 +216,12 @@ def test_an_equation_that_excludes_the_patient_offers_one_that_does_not(
 ):
     window.workspace.preferences.remember("country", find_country("Spain").code)
     page = open_equation("eq:prevent-ascvd-10y")
-    press(qtbot, "", "84", "m", "150", "5", "1.1", "70", "n", "n", "y", "n")
+    press(qtbot, "", "n", "84", "m", "150/80", "5", "1.1", "70", "n", "n", "y", "n")
     qtbot.waitUntil(page.card.alternative.isVisible)
-    assert not page.results and "30 to 79 years" in page.card.cautions.text()
+    assert not page.result.is_scored and "30 to 79 years" in page.card.banner.text()
     page.card.alternative.click()
-    assert [each.model.equation.address for each in page.results] == ["eq:score2:low"]
-    assert page.result is None and page.pdf_button.isEnabled()
+    scored = [each.model.equation.address for each in page.results if each.is_scored]
+    assert scored == ["eq:score2:low"] and page.pdf_button.isEnabled()
 
 
 def test_a_printout_does_not_wait_for_a_running_study(

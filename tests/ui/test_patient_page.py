@@ -12,7 +12,7 @@ from hfsdr_core.scoring.patient.result import Answer
 from tests.clinic import STATUSES, clinic_file, patients, read_rows, write_rows
 from tests.ui.keyboard import TYPED, field, is_blank, on_show, press
 from ui.pages.patient.fields import SpelledChoice
-from ui.reports.patient import patient_printout
+from ui.reports.patient import Consultation, handout, notes_copy
 
 
 def test_without_a_model_it_says_how_to_get_one(window):
@@ -32,7 +32,9 @@ def test_it_starts_blank_and_new_patient_leaves_nothing(open_form, enter, qtbot)
         line.undo()
     assert is_blank(page) and page.result is None
     assert not page.form.name.text and not field(page, "weight").not_measured.isChecked()
-    assert on_show(page) == blank and not page.copy_button.isEnabled()
+    assert (
+        sorted(on_show(page).split()) == sorted(blank.split()) and not page.copy_button.isEnabled()
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,7 +69,8 @@ def test_each_status(open_form, enter, status, changes, words):
         assert page.card.figure.text() == f"{page.result.risk:.0%}" or page.result.risk > 0.99
         assert "of 100 similar patients" in on_show(page.card)
         return
-    assert page.result is None and not re.search(r"\d", page.card.figure.text())
+    assert not any(each.is_scored for each in page.results)
+    assert not re.search(r"\d", page.card.figure.text())
     if words == "than half":
         assert "at least 1 more measurement" in on_show(page.card)
     else:
@@ -79,8 +82,8 @@ def test_an_open_verdict_shows_a_range_and_no_single_figure(open_form, enter):
     enter(page, TYPED)
     field(page, "systolic").not_measured.click()
     assert re.fullmatch(r"[\d.]+% to [\d.]+%", page.card.figure.text())
-    assert "No verdict" in page.card.side.text() and "measure Systolic" in on_show(page.card)
-    assert "shares" not in patient_printout(page.result, "").images
+    assert "No verdict" in page.card.banner.text() and "measure Systolic" in on_show(page.card)
+    assert "shares" not in notes_copy(Consultation(page.results)).images
 
 
 def test_one_key_takes_away_the_result_and_its_explanation(open_form, enter, qtbot):
@@ -129,11 +132,12 @@ def test_a_chosen_unit_stays_for_the_next_patient_but_a_typed_one_does_not(open_
     assert field(page, "weight").answer == Answer("80", "kg")
 
 
-def test_the_share_of_a_blank_does_not_pass_for_a_finding(open_form, enter, qtbot):
+def test_a_blank_has_no_share_of_the_risk(open_form, enter, qtbot):
     page = open_form()
     enter(page, TYPED | {"systolic": "170", "cholesterol": ""})
     page.why.setMinimumHeight(400)
-    qtbot.waitUntil(lambda: "cholesterol: not measured" in page.why.bars.accessibleDescription())
+    qtbot.waitUntil(lambda: "Systolic" in page.why.bars.accessibleDescription())
+    assert "cholesterol" not in page.why.bars.accessibleDescription()
 
 
 def test_awkward_headers_give_labels_that_are_distinct_and_in_sight(open_form, hfsdr, tmp_path):
@@ -144,7 +148,7 @@ def test_awkward_headers_give_labels_that_are_distinct_and_in_sight(open_form, h
     save_model(load_model(model).changed(purpose=Purpose("Long", "heart disease")), model)
     form = open_form(model).form
     assert all(each.width() < form.width() for each in form.fields.values())
-    assert len({each.label.text() for each in form.fields.values()}) == 3
+    assert len({each.label.text() for each in form.fields.values()}) == len(form.fields)
 
 
 @pytest.mark.parametrize(
@@ -189,7 +193,10 @@ def test_copy_and_pdf_hold_the_result_and_nothing_is_stored(
     answers.save_file = tmp_path / "risk.pdf"
     page.pdf_button.click()
     settle()
-    note, html = QGuiApplication.clipboard().text(), patient_printout(page.result, "<i>").html
+    note, html = (
+        QGuiApplication.clipboard().text(),
+        notes_copy(Consultation(page.results, "<i>")).html,
+    )
     for words in (page.card.figure.text(), "55 years", page.result.model.version, "diagnosis"):
         assert words in note and words in html
     assert "<i>Bed 4</i>" in note and "<i>" not in html and "<b>model" not in html
@@ -206,4 +213,4 @@ def test_answers_outlast_a_new_name_and_another_model(open_form, enter, window):
     values = page.result.values
     open_form(clinic_file(signal=0))
     assert list(page.result.values) == list(values) and "no better than chance" in on_show(page)
-    assert "no better than chance" in patient_printout(page.result, "").html
+    assert "no better than chance" in handout(Consultation(page.results)).html

@@ -4,29 +4,36 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.language import tr
 from ui.theme import Colours, colours
 
 TALLER = 1.35  # than wide, of one figure's cell
+_TICK = (0.3, 0.87), (0.45, 1.02), (0.72, 0.72)
 
 
 class FigureArray(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.counts = 0, 0
-        self.setMinimumSize(120, 70)
+        self.counts, self.spared = (0, 0), 0
+        self.setMinimumSize(120, 76)
 
-    def show_counts(self, least: int, most: int) -> None:
-        self.counts = least, most
-        self.setAccessibleName(f"{' to '.join(map(str, sorted({least, most})))} of 100 figures")
+    def show_counts(self, least: int, most: int, spared: int = 0) -> None:
+        self.counts, self.spared = (least, most), spared
+        self.setAccessibleName(tr("A hundred figures, with {count} filled", count=most))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            paint_figures(painter, self.size(), colours(), *self.counts)
+            paint_figures(painter, self.size(), colours(), *self.counts, self.spared)
 
 
-def paint_figures(painter: QPainter, size: QSize, ink: Colours, least: int, most: int) -> None:
-    """Fill `least` figures and shade those up to `most`. The rest are outlines, even in grey."""
+def paint_figures(
+    painter: QPainter, size: QSize, ink: Colours, least: int, most: int, spared: int = 0
+) -> None:
+    """Fill `least` figures, shade those up to `most`, and tick the `spared` that come next.
+
+    The rest are outlines, so all four differ in grey too.
+    """
 
     def cell(across: int) -> float:
         return min(size.width() / across, size.height() / (100 // across) / TALLER)
@@ -34,15 +41,39 @@ def paint_figures(painter: QPainter, size: QSize, ink: Colours, least: int, most
     across = max((10, 20), key=cell)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.scale(cell(across), cell(across))
-    figure, filled = _figure(), QColor(ink.series[1])
+    figure, filled = _figure(), QColor(ink.danger)
     shaded = QColor(filled.red(), filled.green(), filled.blue(), 90)
     for number in range(100):
         down, along = divmod(number, across)
+        if most <= number < most + spared:
+            _paint_ticked(painter, ink, along, down * TALLER)
+            continue
         painter.setPen(QPen(filled if number < most else QColor(ink.faint), 0.05))
         painter.setBrush(
             filled if number < least else shaded if number < most else Qt.BrushStyle.NoBrush
         )
         painter.drawPath(figure.translated(along, down * TALLER))
+
+
+def paint_spared(painter: QPainter, size: QSize, ink: Colours, count: int) -> None:
+    """Paint a figure for each of a hundred who would be spared, in as few rows as will fit."""
+    rows = next(
+        n for n in range(1, 9) if count <= n * int(size.width() / size.height() * n * TALLER)
+    )
+    cell = size.height() / rows / TALLER
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.scale(cell, cell)
+    for number in range(count):
+        down, along = divmod(number, int(size.width() / cell))
+        _paint_ticked(painter, ink, along, down * TALLER)
+
+
+def _paint_ticked(painter: QPainter, ink: Colours, left: float, top: float) -> None:
+    painter.setPen(QPen(QColor(ink.good), 0.08))
+    painter.setBrush(QColor(ink.good_soft))
+    painter.drawPath(_figure().translated(left, top))
+    painter.setPen(QPen(QColor(ink.good), 0.13))
+    painter.drawPolyline([QPointF(left + x, top + y) for x, y in _TICK])
 
 
 def _figure() -> QPainterPath:

@@ -8,11 +8,12 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags
 from hfsdr_core.evaluation.summary import chance_warning
-from hfsdr_core.language import shortened
+from hfsdr_core.language import shortened, tr
 from hfsdr_core.scoring.lists.overview import Overview
 from hfsdr_core.scoring.lists.patient_file import PatientFile
 from hfsdr_core.scoring.patient import wording
-from hfsdr_core.scoring.scores import NO_VERDICT, Status
+from hfsdr_core.scoring.review.reasons import Review
+from hfsdr_core.scoring.scores import Status
 from ui.reports.pages import Printout, fill_template
 
 MOST_PATIENTS = 1000  # about twenty pages
@@ -25,9 +26,11 @@ def batch_printout(file: PatientFile, overview: Overview, naming: Sequence[int])
     model, listing = file.model, overview.listing
     limits, threshold = wording.limits_of(model), wording.threshold_words(model)
     places = naming or range(min(3, len(file.names)))
-    is_above = (listing.predictions == 1) | listing.no_threshold
-    is_unscored = listing.statuses == Status.NOT_SCORED.value
-    is_open = (listing.predictions == NO_VERDICT) & ~is_above & ~is_unscored
+    is_urgent = listing.reviews == Review.URGENT
+    is_left = ~is_urgent & (listing.reviews != Review.GONE)
+    is_above = is_left & ((listing.reviews == Review.HIGH) | listing.no_threshold)
+    is_unscored = is_left & ~is_above & (listing.statuses == Status.NOT_SCORED.value)
+    is_open = is_left & ~is_above & ~is_unscored & (listing.reviews == Review.CHECK)
 
     assumptions: dict[str, str] = {}  # Each is said once, and a line has only its mark.
 
@@ -52,6 +55,7 @@ def batch_printout(file: PatientFile, overview: Overview, naming: Sequence[int])
             )
         )
 
+    others = (is_open, overview.tally.undecided), (is_unscored, overview.tally.not_scored)
     title = "Recall list" if threshold else "Patients, by risk"
     html = fill_template(
         "batch.html",
@@ -63,12 +67,14 @@ def batch_printout(file: PatientFile, overview: Overview, naming: Sequence[int])
         warning=chance_warning(model.card.own_evidence),
         tally=overview.tally,
         names=[file.names[place] for place in places],
+        urgent=lines(is_urgent, MOST_PATIENTS),
+        counts=[max(each.sum(), whole * (not overview.complete)) for each, whole in others],
         patients=lines(is_above, MOST_PATIENTS),
         undecided=lines(is_open, MOST_OTHERS),
         unscored=lines(is_unscored, MOST_OTHERS),
         assumptions=assumptions,
         model=wording.model_words(model),
         population=wording.population_words(model),
-        disclaimer=wording.DISCLAIMER,
+        disclaimer=tr(wording.DISCLAIMER),
     )
     return Printout(title, wording.model_words(model), html)

@@ -31,6 +31,7 @@ from PySide6.QtGui import (
 from hfsdr_core import __version__
 from hfsdr_core.errors import InputError
 from hfsdr_core.files import atomic_write
+from hfsdr_core.language import speaking, tr, trn
 from hfsdr_core.progress import Progress
 from resources.bundled import FOLDER
 from ui.theme import FONT_FAMILY, LIGHT
@@ -49,6 +50,7 @@ class Printout:
     footer: str  # plain text on every page, beside its number
     html: str
     images: Mapping[str, QImage] = field(default_factory=dict)  # by the `src` that names them
+    language: str = ""  # of its page numbers, if not the program's
 
 
 def fill_template(name: str, **values: object) -> str:
@@ -81,7 +83,9 @@ def paint_pages(
     device.setPageOrientation(QPageLayout.Orientation.Portrait)
     painter = QPainter()
     if not painter.begin(device):
-        raise InputError("The printer did not take the job.", "Check it, or save a PDF instead.")
+        raise InputError(
+            tr("The printer did not take the job."), tr("Check it, or save a PDF instead.")
+        )
     try:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         scale = min(device.width() / _PAGE_WIDTH, device.height() / _PAGE_HEIGHT)
@@ -91,9 +95,11 @@ def paint_pages(
             if number > 1:
                 device.newPage()
             for document, part in pieces:
-                progress.report("Setting the pages", number / len(pages))
+                progress.report(tr("Setting the pages"), number / len(pages))
                 _paint_part(painter, document, part)
-            _paint_footer(painter, printout.footer, f"Page {number} of {len(pages)}")
+            with speaking(printout.language):
+                place = tr("Page {number} of {count}", number=number, count=len(pages))
+            _paint_footer(painter, printout.footer, place)
     finally:
         painter.end()
 
@@ -115,7 +121,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(colours=LIGHT, width=WIDTH)
+    templates.globals.update(colours=LIGHT, width=WIDTH, tr=tr, trn=trn)
     templates.filters["thousands"] = "{:,}".format
     return templates
 

@@ -1,93 +1,169 @@
-"""One patient's result, as one page to take home."""
+"""One patient on paper: a handout that they can read, and a copy for their notes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
 
-from hfsdr_core.evaluation.summary import chance_warning
+from hfsdr_core.language import language, tr
+from hfsdr_core.model.wording import model_warning
 from hfsdr_core.scoring.explanation import context
 from hfsdr_core.scoring.explanation.shapley import explain
 from hfsdr_core.scoring.explanation.shares import baseline_words, doubted_inputs, largest_shares
 from hfsdr_core.scoring.patient import plain_words, wording
+from hfsdr_core.scoring.patient.note import what_if_lines
 from hfsdr_core.scoring.patient.result import Result
-from ui.plots.figures import paint_figures
+from hfsdr_core.scoring.patient.typed import long_date
+from hfsdr_core.scoring.patient.verdict import Tone, tone_of, verdict
+from hfsdr_core.scoring.patient.what_if import NO_CHANGE, WhatIf
+from hfsdr_core.scoring.review.reasons import Review
+from ui.icons import VERDICT_ICONS, paint_icon
+from ui.plots.figures import paint_figures, paint_spared
 from ui.plots.shares import LEAST_ROW, TALLEST_ROW, paint_shares
 from ui.reports.pages import HEIGHT, WIDTH, Printout, fill_template, height_of
 from ui.theme import LIGHT
 
 # A hundred figures in five rows of twenty, and the tallest that ten rows of ten are made.
-_FIGURES_WIDTH, _FIVE_ROWS, _TEN_ROWS = 316, 107, range(214, 340)
-_TABULATED = 20  # more measurements than this are run together, to stay on the page
-_FEWEST_BARS, _MOST_BARS = 4, 10
+_FIGURES_WIDTH, _FIVE_ROWS, _TEN_ROWS = 316, 107, range(214, 300)
+_SPARED = QSize(190, 26)
+_MOST_BARS = 10
 _SHARPNESS = 3  # an image's pixels for each of the page's
+# The banner's fill, the colour of its words, and the width of its frame. They differ in grey too.
+_BANNERS = {
+    Tone.URGENT: ("#8c1d18", "#ffffff", 0),
+    Tone.VERY_HIGH: (LIGHT.danger_soft, "#8c1d18", 7),
+    Tone.HIGH: (LIGHT.warning_soft, "#5c3a00", 4),
+    Tone.OPEN: (LIGHT.surface, LIGHT.text, 1),
+    Tone.LOW: (LIGHT.good_soft, LIGHT.good, 0),
+}
 
 
-def patient_printout(result: Result, patient: str, others: Sequence[Result] = ()) -> Printout:
-    """Return the page for a result, with other models' risks in brief. Any thread may make it."""
-    model, now = result.model, datetime.now()
-    readings = result.stated
-    hundreds = plain_words.hundreds(result)
-    explanation = explain(model, result.values) if result.is_settled else None
+@dataclass(frozen=True)
+class Consultation:
+    """All that is on the form when a page is asked for. Any thread may make a page of it."""
+
+    results: Sequence[Result]  # of each model that has an answer
+    patient: str = ""
+    what_if: WhatIf = NO_CHANGE
+
+    @property
+    def gravest(self) -> Result:
+        """Return the result that leads, as a second model must never hide the first's warning."""
+        pressing = [each for each in self.results if each.review <= Review.HIGH]
+        if pressing:
+            return min(pressing, key=lambda each: list(Tone).index(tone_of(each)))
+        return next((each for each in self.results if each.is_scored), self.results[0])
+
+
+def handout(consultation: Consultation) -> Printout:
+    """Return the page to take home, in the language that is being spoken."""
+    result, what_if = consultation.gravest, consultation.what_if
+    hundreds, choices = plain_words.hundreds(result, what_if), plain_words.choices(result, what_if)
     page = partial(
-        fill_template,
-        "patient.html",
-        patient=patient,
-        when=f"{now.day} {now:%B %Y, %H:%M}",
-        outcome=wording.outcome_words(model),
-        warning=chance_warning(model.card.own_evidence),
-        verdict=wording.verdict(result),
-        settled=result.is_settled,
-        hundreds=hundreds,
-        horizons=context.horizon_words(result),
+        _page,
+        "handout.html",
+        consultation,
+        headline=plain_words.headline(result),
         meaning=plain_words.meaning(result),
-        others=list(map(_in_brief, others)),
-        readings=readings,
-        tabulated=len(readings) <= _TABULATED,
-        caption=baseline_words(explanation) if explanation else "",
+        hundreds=hundreds,
+        choices=choices,
+        spared=_SPARED,
+        readings=plain_words.readings(result),
+    )
+    # The words come first. The figures, and then the lines for the plan, take what is left.
+    figures, lines = QSize(_FIGURES_WIDTH, _FIVE_ROWS), 2
+    room = int(HEIGHT - height_of(page(figures=figures, lines=lines))) - 4
+    if hundreds and _FIVE_ROWS + room >= _TEN_ROWS[0]:
+        figures.setHeight(min(_FIVE_ROWS + room, _TEN_ROWS[-1]))
+    lines += min(max(room - figures.height() + _FIVE_ROWS, 0) // 34, 4)
+    images = _banner_image(result)
+    for place, each in enumerate(hundreds):
+        paint = partial(
+            paint_figures, ink=LIGHT, least=each.least, most=each.most, spared=each.spared
+        )
+        images[f"hundred{place}"] = _image(figures, paint)
+    for place, choice in enumerate(choices):
+        images[f"spared{place}"] = _image(
+            _SPARED, partial(paint_spared, ink=LIGHT, count=choice.spared)
+        )
+        images[f"choice{place}"] = _icon(choice.icon, LIGHT.text)
+    html = page(figures=figures, lines=lines)
+    return Printout(tr("Your risk"), wording.model_name(result.model), html, images, language())
+
+
+def notes_copy(consultation: Consultation) -> Printout:
+    """Return the page for the patient's notes, with the statistics and the citations."""
+    result, model = consultation.gravest, consultation.gravest.model
+    is_explained = result.is_settled and not result.is_overruled
+    explanation = explain(model, result.values) if is_explained else None
+    page = partial(
+        _page,
+        "patient_notes.html",
+        consultation,
+        verdict=verdict(result),
+        comparisons=context.comparisons(result),
+        offer=result.screening.offer(0, addressed=False) if result.screening else "",
+        what_if=what_if_lines(result, consultation.what_if),
+        others=[_in_brief(each) for each in consultation.results if each is not result],
+        readings=result.stated,
+        caption=baseline_words(result) if explanation else "",
         model=wording.model_words(model),
         about=context.about(model) + ([model.equation.citation] if model.equation else []),
+        disclaimer=tr(wording.DISCLAIMER),
     )
-    # The words come first, and the pictures take what is left of the page.
-    figures, bars = QSize(_FIGURES_WIDTH, _FIVE_ROWS), QSize(WIDTH, LEAST_ROW * bool(explanation))
-    room = int(HEIGHT - height_of(page(figures=figures, bars=bars))) + bars.height() - 4
-    most = min(max(room // LEAST_ROW, _FEWEST_BARS), _MOST_BARS)
-    shares = []
-    if explanation:  # No patient takes home a bar which says that smoking protects them.
+    images, bars = _banner_image(result), QSize(WIDTH, LEAST_ROW)
+    room = int(HEIGHT - height_of(page(bars=bars))) + LEAST_ROW - 4
+    most, shares = min(room // LEAST_ROW, _MOST_BARS), []
+    if explanation and most > 1:  # No page has a bar which says that smoking protects.
         shares = largest_shares(result, explanation, most, doubted_inputs(result, explanation))
-    taller = _FIVE_ROWS + room - (LEAST_ROW + 3) * len(shares)
-    if taller >= _TEN_ROWS[0]:
-        figures.setHeight(min(taller, _TEN_ROWS[-1]))
-    room -= figures.height() - _FIVE_ROWS
-    bars.setHeight(min(max(room, LEAST_ROW * len(shares)), TALLEST_ROW * len(shares)))
-    if bars.height() > room:
-        bars.setHeight(0)  # a second page would hold nothing else
-    images = {
-        f"hundred{place}": _image(paint_figures, figures, each.least, each.most)
-        for place, each in enumerate(hundreds)
-    }
-    if bars.height():
-        images["shares"] = _image(paint_shares, bars, shares)
-    html = page(figures=figures, bars=bars)
-    return Printout("Your risk", wording.model_words(model), html, images)
+    bars.setHeight(min(room, TALLEST_ROW * len(shares)) if shares else 0)
+    if shares:
+        images["shares"] = _image(bars, partial(paint_shares, ink=LIGHT, shares=shares))
+    title = tr("Copy for the notes")
+    return Printout(title, wording.model_words(model), page(bars=bars), images, language())
 
 
-def _image(paint: Callable[..., None], size: QSize, *data: object) -> QImage:
-    image = QImage(size * _SHARPNESS, QImage.Format.Format_RGB32)
-    image.fill(QColor(LIGHT.surface))
+def _page(template: str, consultation: Consultation, **values: object) -> str:
+    result = consultation.gravest
+    return fill_template(
+        template,
+        patient=consultation.patient,
+        when=long_date(datetime.now()),
+        outcome=wording.outcome_words(result.model),
+        warning=model_warning(result.model.card),
+        look=_BANNERS[tone_of(result)],
+        **values,
+    )
+
+
+def _banner_image(result: Result) -> dict[str, QImage]:
+    tone = tone_of(result)
+    return {"tone": _icon(VERDICT_ICONS[tone], _BANNERS[tone][1])}
+
+
+def _icon(name: str, colour: str) -> QImage:
+    return _image(
+        QSize(56, 56), lambda painter, size: paint_icon(painter, QRect(0, 0, 56, 56), name, colour)
+    )
+
+
+def _image(size: QSize, paint: Callable[[QPainter, QSize], None]) -> QImage:
+    image = QImage(size * _SHARPNESS, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
         painter.scale(_SHARPNESS, _SHARPNESS)
-        paint(painter, size, LIGHT, *data)
+        paint(painter, size)
     return image
 
 
 def _in_brief(result: Result) -> dict[str, object]:
-    model, said = result.model, wording.verdict(result)
+    model, said = result.model, verdict(result)
     return {
         "outcome": wording.outcome_words(model),
         "model": wording.model_words(model),
         "verdict": said,
-        "cautions": list(filter(None, [chance_warning(model.card.own_evidence), *said.cautions])),
+        "cautions": list(filter(None, [model_warning(model.card), *said.cautions])),
     }

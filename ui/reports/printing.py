@@ -3,6 +3,7 @@
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.language import tr
 from ui.reports.pages import Printout, paint_pages
 from ui.widgets import dialogs
 from ui.workspace import Workspace
@@ -16,8 +17,8 @@ def print_out(workspace: Workspace, printout: Printout, parent: QWidget) -> bool
     dialog.setOption(QPrintDialog.PrintDialogOption.PrintPageRange, False)
     if chosen := dialogs.run(dialog):
         workspace.jobs.start(
-            "Printing",
+            tr("Printing"),
             lambda progress: paint_pages(printout, printer, progress),
-            lambda _: workspace.announce("Sent to the printer"),
+            lambda _: workspace.announce(tr("Sent to the printer")),
         )
     return chosen

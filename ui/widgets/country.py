@@ -12,8 +12,6 @@ from ui.widgets.dialogs import Message
 from ui.widgets.layout import form
 from ui.widgets.text import Label
 
-_SHORT = {"GBR": "UK", "USA": "USA"}
-
 
 class CountryDialog(Message):
     """Asks for the country. None is guessed from the language, as a wrong one gives wrong risks."""
@@ -24,9 +22,9 @@ class CountryDialog(Message):
             "In which country are your patients?",
             "Risk differs between countries, so this decides which published equation to use.",
         )
+        named = {each.name: each for each in countries()}
         # Without its own entry, "UK" would be completed as Ukraine.
-        named = {f"{short} ({c.name})": c for c in countries() if (short := _SHORT.get(c.code))}
-        named |= {each.name: each for each in countries()}
+        named |= {f"{other} ({c.name})": c for c in countries() for other in c.other_names}
         self._named = dict(sorted(named.items())) | {ELSEWHERE.name: ELSEWHERE}
         self.country = Choice("Country", self._named)
         self.country.setEditable(True)  # a plain list takes no space, and forgets slow typing
@@ -34,7 +32,7 @@ class CountryDialog(Message):
         self.country.set_value(find_country(code))
         self.equation = Choice("Equation")
         self.facts = Label(role="muted")
-        self.facts.setMinimumHeight(7 * self.facts.fontMetrics().lineSpacing())
+        self.facts.setMinimumHeight(8 * self.facts.fontMetrics().lineSpacing())
         self.facts.setAlignment(Qt.AlignmentFlag.AlignTop)
         fields = form()
         fields.addRow("Country", self.country)
@@ -56,7 +54,10 @@ class CountryDialog(Message):
     def chosen(self) -> Country | None:
         """Return the country whose whole name stands in the box."""
         place = find_name(self.country.currentText(), list(self._named))
-        return None if place is None else list(self._named.values())[place]
+        if place is None:  # not by its code, which may be the start of another's name
+            typed = self.country.currentText().casefold()
+            return next((c for c in countries() if typed in map(str.casefold, c.other_names)), None)
+        return list(self._named.values())[place]
 
     def _propose(self) -> None:
         country = self.chosen
@@ -76,4 +77,5 @@ class CountryDialog(Message):
         self.facts.setText(
             f"It gives the risk of {equation.outcome_and_horizon}, for {scope_words(equation)}.\n\n"
             f"Cholesterol will be asked in {units['cholesterol']}. The form can change any unit."
+            f" {country.caution}"
         )

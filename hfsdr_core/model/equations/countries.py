@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
+from hfsdr_core.language import marked, translated
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.equations.formula import read_rows
 from hfsdr_core.schema.spelling import find_name
@@ -11,6 +12,10 @@ _BLOOD_TESTS = ("cholesterol", "hdl", "ldl", "triglycerides", "glucose")
 _CHEMISTRY = {
     "mass": dict.fromkeys(_BLOOD_TESTS, "mg/dL") | {"creatinine": "mg/dL", "uacr": "mg/g"},
     "molar": dict.fromkeys(_BLOOD_TESTS, "mmol/L") | {"creatinine": "µmol/L", "uacr": "mg/mmol"},
+}
+# Where the national guideline names a tool that HFSDR lacks (NICE NG238, 1.1.7 to 1.1.11).
+_CAUTIONS = {
+    "GBR": marked("In the UK, NICE names QRISK3, which HFSDR does not have. Its risks differ.")
 }
 
 
@@ -21,6 +26,12 @@ class Country:
     equation: str  # the name of the one to propose
     regions: dict[str, str]  # by the equation's table; empty where it has none for the country
     units: dict[str, str]  # the usual ones, by the key of the quantity
+    other_names: tuple[str, ...] = ()  # and those of its parts, such as England
+
+    @property
+    def caution(self) -> str:
+        """Return what must be said of any built-in equation in this country, if anything."""
+        return translated(_CAUTIONS.get(self.code, ""))
 
     def region_for(self, equation: Equation) -> str:
         return self.regions.get(equation.table, "")
@@ -31,7 +42,7 @@ class Country:
 
 
 # For a clinic whose country has no region in any equation. The form asks for the nearest.
-ELSEWHERE = Country("", "Somewhere else", "who-lab", {}, _CHEMISTRY["molar"])
+ELSEWHERE = Country("", marked("Somewhere else"), "who-lab", {}, _CHEMISTRY["molar"])
 
 
 @cache
@@ -44,6 +55,7 @@ def countries() -> tuple[Country, ...]:
             equation=row["equation"],
             regions={table: row[table] for table in ("score2", "who")},
             units=_units(row),
+            other_names=tuple(filter(None, row["other_names"].split("|"))),
         )
         for row in read_rows("countries")
     )
@@ -51,9 +63,11 @@ def countries() -> tuple[Country, ...]:
 
 def find_country(text: str) -> Country | None:
     """Return the country of this name or code."""
-    known = countries()
-    place = find_name(text, [each.code for each in known] + [each.name for each in known])
-    return None if place is None else known[place % len(known)]
+    named = {
+        name: each for each in countries() for name in (each.code, each.name, *each.other_names)
+    }
+    place = find_name(text, list(named))
+    return None if place is None else list(named.values())[place]
 
 
 def _units(row: dict[str, str]) -> dict[str, str]:

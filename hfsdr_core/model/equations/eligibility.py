@@ -10,12 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.language import any_of, tr, translated
 from hfsdr_core.model.equations.catalogue import equations
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.equations.inputs import ESSENTIAL, INPUTS, ORDERED, Columns
-from hfsdr_core.model.equations.rules import Bands, all_hold, any_of, first_applying
+from hfsdr_core.model.equations.rules import Bands, all_hold, first_applying
 
-NO_ALTERNATIVE = "No built-in equation is for such a patient."
+# In place of an alternative: there is none, or none should be sought.
+NONE_APPLIES, NONE_OFFERED = -1, -2
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Screening:
     barred: Integers  # a bit for each obstacle
     assumed: Integers  # a bit for each exclusion that was not asked about
     remarked: Integers  # a bit for each remark
-    alternatives: Integers  # the place in `equations()` of one that applies instead, or -1
+    alternatives: Integers  # the place in `equations()` of one to use instead, or below 0
 
     @property
     def eligible(self) -> Flags:
@@ -71,28 +73,37 @@ class Screening:
         return list(equations().values())[place] if place >= 0 else None
 
     def refusals(self, row: int) -> list[str]:
-        """Return why this patient gets no risk, and which equation would give one."""
+        """Return why this patient gets no risk."""
         found = self.obstacles_of(row)
-        sentences = [each.sentence for each in found]
-        if other := self.alternative(row):
-            elsewhere = f", made for {other.made_for}" * (other.family != self.equation.family)
-            sentences.append(f"One that applies is {other.title} ({other.address}){elsewhere}.")
-        elif any(each.excludes for each in found):
-            sentences.append(NO_ALTERNATIVE)
-        return sentences
+        is_final = self.alternatives[row] == NONE_APPLIES and any(each.excludes for each in found)
+        last = [tr("No built-in equation is for such a patient.")] * bool(is_final)
+        return [*(each.sentence for each in found), *last]
+
+    def offer(self, row: int, *, addressed: bool = True) -> str:
+        """Return a sentence on the equation to use instead, with its address for a command."""
+        other = self.alternative(row)
+        if other is None:
+            return ""
+        title = translated(other.title) + f" ({other.address})" * addressed
+        if other.name == self.equation.without_bloods:
+            return tr("Without blood tests, a risk can be had from {title}.", title=title)
+        if other.family == self.equation.family:
+            return tr("One that applies is {title}.", title=title)
+        place = translated(other.made_for)
+        return tr("One that applies is {title}, made for {place}.", title=title, place=place)
 
     def assumption(self, row: int) -> str:
         """Return a sentence on the exclusions that were taken to be absent, if any were."""
         conditions = [
-            each.condition
+            translated(each.condition)
             for bit, each in enumerate(self.equation.exclusions)
             if self.assumed[row] >> bit & 1
         ]
-        return f"Assumed no {any_of(conditions)}." if conditions else ""
+        return tr("Assumed no {conditions}.", conditions=any_of(conditions)) if conditions else ""
 
     def remarks(self, row: int) -> list[str]:
         remarks = enumerate(self.equation.remarks)
-        return [each.text for bit, each in remarks if self.remarked[row] >> bit & 1]
+        return [translated(each.text) for bit, each in remarks if self.remarked[row] >> bit & 1]
 
 
 def screen(equation: Equation, values: Floats, misread: Flags | None = None) -> Screening:
@@ -115,10 +126,13 @@ def screen(equation: Equation, values: Floats, misread: Flags | None = None) -> 
     excluded = _mask(each.excludes for each in checks)
     final = _mask(not each.has_alternatives for each in checks)
     rows = np.flatnonzero((barred & excluded != 0) & (barred & final == 0))
-    alternatives = np.full(len(values), -1, np.int8)
+    alternatives = np.full(len(values), NONE_APPLIES, np.int8)
     if len(rows):
         outside = {name: column[rows] for name, column in given.items()}
         alternatives[rows] = _alternatives(equation, outside)
+    if equation.without_bloods:
+        untested = np.isnan(given["total_cholesterol"]) & (barred & excluded == 0)
+        alternatives[untested] = list(equations()).index(equation.without_bloods)
     return Screening(
         equation,
         formulas=first_applying(equation.formulas, filled),
@@ -134,26 +148,38 @@ def screen(equation: Equation, values: Floats, misread: Flags | None = None) -> 
 def scope_words(equation: Equation) -> str:
     """Return whom the equation is for, as words to follow "For"."""
     ages, disease = equation.limits["age"].words, equation.exclusions[0].condition
-    return f"people aged {ages} in {equation.made_for}, with no {disease}"
+    return tr(
+        "people aged {ages} in {place}, with no {disease}",
+        ages=translated(ages),
+        place=translated(equation.made_for),
+        disease=translated(disease),
+    )
 
 
 def exclusion_words(equation: Equation) -> str:
     """Return every condition with which some patient gets no risk."""
-    return "; ".join(dict.fromkeys(each.condition + each.proviso for each in equation.exclusions))
+    each_whole = (
+        translated(each.condition) + translated(each.proviso) for each in equation.exclusions
+    )
+    return "; ".join(dict.fromkeys(each_whole))
 
 
 def _checks(
     equation: Equation, given: Columns, filled: Columns
 ) -> Iterator[tuple[Obstacle, Flags]]:
     """Yield each obstacle, with the patients whom it stops."""
-    shown = {name: each.measurement.shown for name, each in equation.inputs.items()}
+    shown = {name: translated(each.measurement.shown) for name, each in equation.inputs.items()}
     for name in ESSENTIAL:
         if name in given:
-            sentence = f"{shown[name]} is blank, and the equation cannot do without it."
+            sentence = tr(
+                "{name} is blank, and the equation cannot do without it.", name=shown[name]
+            )
             yield Obstacle(sentence, name, excludes=False), np.isnan(given[name])
     for lower, upper in ORDERED:
         if lower in given and upper in given:
-            sentence = f"{shown[lower]} cannot be above {shown[upper].lower()}."
+            sentence = tr(
+                "{lower} cannot be above {upper}.", lower=shown[lower], upper=shown[upper]
+            )
             yield Obstacle(sentence, lower, excludes=False), given[lower] > given[upper]
     yield from _exclusions(equation, given, filled)
 
@@ -163,12 +189,17 @@ def _exclusions(
 ) -> Iterator[tuple[Obstacle, Flags]]:
     for name, span in equation.limits.items():
         if name in equation.inputs:
-            shown = INPUTS[name].measurement.shown
-            sentence = f"{shown} is outside the equation's range ({span.words})."
+            sentence = tr(
+                "{name} is outside the equation's range ({range}).",
+                name=translated(INPUTS[name].measurement.shown),
+                range=translated(span.words),
+            )
             yield Obstacle(sentence, name), ~(span.holds(given[name]) | np.isnan(given[name]))
     stopped: dict[Obstacle, Flags] = {}
     for each in equation.exclusions:
-        sentence = f"The equation is not for people with {each.condition}."
+        sentence = tr(
+            "The equation is not for people with {condition}.", condition=translated(each.condition)
+        )
         cause = each.asked_by or next(iter(each.when))
         obstacle = Obstacle(sentence, cause, has_alternatives=each.has_alternatives)
         flags = each.applies(filled) & (given[each.asked_by] == 1 if each.asked_by else True)
@@ -177,12 +208,16 @@ def _exclusions(
 
 
 def _alternatives(equation: Equation, given: Columns) -> Integers:
-    """Return for each patient the nearest equation that nothing known of them rules out."""
-    chosen = np.full(len(given["age"]), -1)
+    """Return for each patient the nearest answer to the same question that is open to them."""
+    chosen = np.full(len(given["age"]), NONE_APPLIES)
     blank = np.full(len(chosen), np.nan)
     others = sorted(
-        enumerate(equations().values()),
-        key=lambda each: (each[1].family != equation.family, each[1].outcome != equation.outcome),
+        (
+            (place, other)
+            for place, other in enumerate(equations().values())
+            if other.is_of_arteries == equation.is_of_arteries
+        ),
+        key=lambda each: (each[1].family != equation.family, each[1].events != equation.events),
     )
     for place, other in others:
         waiting = chosen < 0

@@ -8,9 +8,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.language import any_of, marked, tr, translated
 from hfsdr_core.model.equations.formula import Coefficients, EquationTerm, Link, read_coefficients
+from hfsdr_core.model.equations.guidelines import guidelines
 from hfsdr_core.model.equations.inputs import (
-    ESSENTIAL,
     INPUTS,
     REGION,
     Columns,
@@ -23,7 +24,6 @@ from hfsdr_core.model.equations.rules import (
     ExclusionRule,
     Remark,
     Span,
-    any_of,
     first_applying,
 )
 
@@ -59,6 +59,9 @@ class Equation(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, di
     terms: dict[str, EquationTerm]
     limits: dict[str, Span]
     exclusions: tuple[ExclusionRule, ...]  # known disease comes first
+    follows: tuple[str, ...]  # the guidelines whose rules hold beside its score
+    aggravating: tuple[str, ...] = ()  # inputs without which a patient's review is never graver
+    without_bloods: str = ""  # the name of its twin that needs no laboratory
     rows: dict[str, str] = field(default_factory=dict)
     remarks: tuple[Remark, ...] = ()
     bands: tuple[Bands, ...] = ()  # a patient's own are the first that apply
@@ -72,7 +75,7 @@ class Equation(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, di
 
     @property
     def outcome(self) -> str:
-        return self.outcome_name or any_of(self.events)
+        return translated(self.outcome_name) or any_of(map(translated, self.events))
 
     @property
     def days(self) -> int:
@@ -80,11 +83,24 @@ class Equation(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, di
 
     @property
     def outcome_and_horizon(self) -> str:
-        return f"{self.outcome} within {self.years} years"
+        return tr("{outcome} within {years} years", outcome=self.outcome, years=self.years)
 
     @property
     def full_title(self) -> str:
-        return f"{self.title} ({self.regions[self.region]})" if self.region else self.title
+        title = translated(self.title)
+        return f"{title} ({translated(self.regions[self.region])})" if self.region else title
+
+    @property
+    def guideline_titles(self) -> list[str]:
+        """Return the guidelines whose bands it shows, and then the others that it follows."""
+        titles = [each.guideline for each in self.bands]
+        titles += [guidelines()[name].title for name in self.follows if self.bands]
+        return [translated(each) for each in dict.fromkeys(titles)]
+
+    @property
+    def is_of_arteries(self) -> bool:
+        """Tell whether it answers the usual question, and not that of heart failure alone."""
+        return "stroke" in self.events
 
     @cached_property
     def inputs(self) -> dict[str, EquationInput]:
@@ -92,7 +108,7 @@ class Equation(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, di
         known = dict(INPUTS)
         if self.regions and not self.region:
             even = (1 / len(self.regions),) * len(self.regions)
-            known[REGION] = category(REGION, "Region", self.regions, even, None)
+            known[REGION] = category(REGION, marked("Region"), self.regions, even, None)
         return {name: known[name] for name in (*self.required, *self.optional) if name in known}
 
     @cached_property
@@ -128,13 +144,6 @@ class Equation(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, di
         read = set().union(*(each.inputs for each in self.coefficients)) - {REGION}
         needed = np.array([name in self.required for name in self.inputs])
         return np.array([name in read for name in self.inputs]) & (needed | ~np.isnan(patient))
-
-    def typical_person(self, patient: Floats) -> Floats:
-        """Return the inputs of a typical adult of this patient's age, sex, race and region."""
-        typical = [
-            each.stand_in if name in self.required else np.nan for name, each in self.inputs.items()
-        ]
-        return np.where([name in (*ESSENTIAL, "race") for name in self.inputs], patient, typical)
 
     def log_odds(self, values: Floats) -> Floats:
         """Return the log-odds for (rows, inputs) values, be they eligible or not."""

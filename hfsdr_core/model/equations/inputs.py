@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hfsdr_core.arrays import Floats
+from hfsdr_core.language import marked
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.units import possible_range
 from hfsdr_core.schema.vocabulary import QUANTITIES
@@ -20,6 +21,8 @@ REGION = "region"
 ESSENTIAL = ("age", "sex", REGION)
 # The first of each pair cannot exceed the second.
 ORDERED = (("hdl", "total_cholesterol"), ("age_at_diabetes", "age"))
+# Of every other input, more is worse.
+WORSE_WHEN_LOW = ("hdl", "egfr", "age_at_diabetes")
 
 
 @dataclass(frozen=True)
@@ -58,17 +61,29 @@ def category(
 
 
 def _yes_no(name: str, label: str, share: float = 0.05, key: str | None = None) -> EquationInput:
-    return category(name, label, {"0": "No", "1": "Yes"}, (1 - share, share), key)
+    return category(name, label, {"0": marked("No"), "1": marked("Yes")}, (1 - share, share), key)
 
 
-_RACES = {"white": "White", "black": "Black or African American", "other": "Other"}
+_RACES = {
+    "white": marked("White"),
+    "black": marked("Black or African American"),
+    "other": marked("Other"),
+}
 _INPUTS = (
     _number("age", "age", "years", (35, 55, 78), (30, 90)),
-    category("sex", "Sex", {"female": "Female", "male": "Male"}, (0.5, 0.5), "sex"),
-    category("race", "Race", _RACES, (0.6, 0.2, 0.2), "race"),
+    category(
+        "sex",
+        marked("Sex"),
+        {"female": marked("Female"), "male": marked("Male")},
+        (0.5, 0.5),
+        "sex",
+    ),
+    category("race", marked("Race"), _RACES, (0.6, 0.2, 0.2), "race"),
     _number("sbp", "systolic", "mmHg", (100, 128, 175), (90, 200)),
+    _number("dbp", "diastolic", "mmHg", (60, 80, 103), (45, 130)),
     _number("total_cholesterol", "cholesterol", "mmol/L", (3.4, 5.3, 7.8), (2.5, 9)),
     _number("hdl", "hdl", "mmol/L", (0.8, 1.35, 2.3), (0.5, 2.6)),
+    _number("ldl", "ldl", "mmol/L", (1.5, 3.2, 5.4), (0.5, 9)),
     _number("bmi", "bmi", "kg/m²", (19, 27, 39.5), (15, 50)),
     _number("egfr", "egfr", "mL/min/1.73 m²", (50, 90, 118), (15, 140)),
     # The spread is that of people with diabetes, as only they must give it. A reading under
@@ -76,15 +91,15 @@ _INPUTS = (
     _number("hba1c", "hba1c", "mmol/mol", (33, 53, 95), (20, 140), possible=(18, 250)),
     _number("age_at_diabetes", "age_at_diabetes", "years", (30, 50, 68), (18, 90)),
     _number("uacr", "uacr", "mg/g", (2, 8, 250), (0, 25_000)),
-    _yes_no("smoker", "Current smoker", 0.2, "smoking"),
-    _yes_no("diabetes", "Diabetes", 0.1, "diabetes"),
-    _yes_no("bp_treated", "On blood pressure medicine", 0.25, "pressure_treatment"),
-    _yes_no("statin", "On a statin", 0.15, "statin"),
-    _yes_no("known_cvd", "Known cardiovascular disease", key="known_cvd"),
-    _yes_no("kidney_disease", "Chronic kidney disease", key="kidney_disease"),
-    _yes_no("familial_hypercholesterolaemia", "Familial hypercholesterolaemia"),
-    _yes_no("secondary_hypertension", "Secondary hypertension"),
-    _yes_no("type_1_diabetes", "Type 1 diabetes", key="type_1_diabetes"),
-    _yes_no("microvascular_disease", "Microvascular disease at three sites"),
+    _yes_no("smoker", marked("Current smoker"), 0.2, "smoking"),
+    _yes_no("diabetes", marked("Diabetes"), 0.1, "diabetes"),
+    _yes_no("bp_treated", marked("On blood pressure medicine"), 0.25, "pressure_treatment"),
+    _yes_no("statin", marked("On a statin"), 0.15, "statin"),
+    _yes_no("known_cvd", marked("Known cardiovascular disease"), key="known_cvd"),
+    _yes_no("kidney_disease", marked("Chronic kidney disease"), key="kidney_disease"),
+    _yes_no("familial_hypercholesterolaemia", marked("Familial hypercholesterolaemia")),
+    _yes_no("secondary_hypertension", marked("Secondary hypertension")),
+    _yes_no("type_1_diabetes", marked("Type 1 diabetes"), key="type_1_diabetes"),
+    _yes_no("microvascular_disease", marked("Microvascular disease at three sites")),
 )
 INPUTS = {each.measurement.name: each for each in _INPUTS}

@@ -1,18 +1,21 @@
 """A published equation as a model like any other."""
 
+from dataclasses import replace
 from functools import cache
-from math import inf, nan
+from math import nan
 from statistics import NormalDist
 
 import numpy as np
 
 from hfsdr_core import __version__
+from hfsdr_core.language import speaking
 from hfsdr_core.learning.steps import Calibration
 from hfsdr_core.model.card import QUANTILE_RANKS, Input, ModelCard, Purpose
 from hfsdr_core.model.equations.catalogue import equations, find_equation, over_each_horizon
 from hfsdr_core.model.equations.countries import find_country
 from hfsdr_core.model.equations.eligibility import scope_words
-from hfsdr_core.model.equations.equation import PREFIX, Equation
+from hfsdr_core.model.equations.equation import PREFIX
+from hfsdr_core.model.equations.inputs import EquationInput
 from hfsdr_core.model.equations.rules import Span
 from hfsdr_core.model.equations.step import EquationStep
 from hfsdr_core.model.model import Model
@@ -25,7 +28,9 @@ _DEVIATES = np.array([NormalDist().inv_cdf(rank) for rank in QUANTILE_RANKS])
 
 def published_model(address: str) -> Model:
     """Return the model at an address such as `eq:pce` or `eq:score2:Germany`."""
-    return _model(find_equation(address).address)
+    model, country = _model(find_equation(address).address), address.split(":", 2)[2:]
+    found = find_country(country[0]) if country else None
+    return _in_country(model, found.code) if found else model
 
 
 def published_models(country: str = "") -> list[Model]:
@@ -46,6 +51,12 @@ def other_horizons(model: Model) -> list[Model]:
 
 
 @cache
+def _in_country(model: Model, code: str) -> Model:
+    return replace(model, country=code)
+
+
+@cache
+@speaking("en")  # A recalibrated model stores these words.
 def _model(address: str) -> Model:
     equation = find_equation(address)
     thresholds = {each.threshold for each in equation.bands}
@@ -59,24 +70,24 @@ def _model(address: str) -> Model:
         app_version=__version__,
         provenance=Published(address.removeprefix(PREFIX)),
         outcome=Outcome("", (), (), within_days=equation.days),
-        inputs=tuple(_input(equation, name) for name in equation.inputs),
+        inputs=tuple(
+            nominal_input(each, name in equation.optional, equation.limits.get(name))
+            for name, each in equation.inputs.items()
+        ),
         # Where it depends on the patient, or no guideline has one, only the scores can say.
         threshold=thresholds.pop() if len(thresholds) == 1 else nan,
     )
     return Model(card, Predictor((EquationStep.of(equation), Calibration(np.array([0.0, 1.0])))))
 
 
-def _input(equation: Equation, name: str) -> Input:
-    described, optional = equation.inputs[name], name in equation.optional
+def nominal_input(described: EquationInput, optional: bool, limits: Span | None = None) -> Input:
+    """Return an input whose spread is that of typical adults."""
     if not described.spread:
         return Input(
             described.measurement, shares=described.shares, optional=optional, nominal=True
         )
     # Neither a blank nor an explanation may take the equation outside its own range.
-    limits = equation.limits.get(name, Span())
-    spread = np.clip(
-        described.spread, limits.at_least, min(limits.at_most or inf, limits.below or inf)
-    )
+    spread = np.clip(described.spread, *(limits or Span()).ends)
     logs = np.interp(_DEVIATES, [_DEVIATES[0], 0, _DEVIATES[-1]], np.log(spread))
     return Input(
         described.measurement,

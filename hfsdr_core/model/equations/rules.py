@@ -1,13 +1,36 @@
 """What an equation says besides its arithmetic: whom it is for, and the guidelines' bands."""
 
-from collections.abc import Iterable
-from math import inf
+from enum import StrEnum
+from math import inf, nextafter
 
 import numpy as np
 from msgspec import Struct, field
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.language import any_of, tr, translated
 from hfsdr_core.model.equations.inputs import Columns
+
+
+class Grade(StrEnum):
+    """How grave a band or a finding is, from the mildest up."""
+
+    LOW = "low"
+    NOTE = "note"  # worth a sentence, and changes no verdict
+    MODERATE = "moderate"
+    UNBANDED = "unbanded"  # no band may reassure this patient
+    RAISED = "raised"  # at or above the threshold, though no guideline calls it high
+    TREATED = "treated"  # whatever the score
+    HIGH = "high"
+    VERY_HIGH = "very_high"
+    KNOWN_DISEASE = "known_disease"
+    URGENT = "urgent"
+
+    @property
+    def rank(self) -> int:
+        return GRADES.index(self)
+
+
+GRADES = tuple(Grade)
 
 
 class Span(Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,6 +43,12 @@ class Span(Struct, frozen=True, forbid_unknown_fields=True):
     equals: float | None = None
     words: str = ""
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        """Return the lowest and the highest value that it holds, near enough."""
+        low = self.at_least if self.above is None else nextafter(self.above, inf)
+        return low, min(self.at_most or inf, nextafter(self.below or inf, 0))
+
     def holds(self, values: Floats) -> Flags:
         if self.equals is not None:
             return values == self.equals
@@ -29,12 +58,6 @@ class Span(Struct, frozen=True, forbid_unknown_fields=True):
         if self.below is not None:
             inside &= values < self.below
         return inside
-
-
-def any_of(items: Iterable[str]) -> str:
-    """Return alternatives for a sentence: `a, b or c`."""
-    *others, last = items
-    return f"{', '.join(others)} or {last}" if others else last
 
 
 def all_hold(spans: dict[str, Span], columns: Columns) -> Flags:
@@ -77,9 +100,14 @@ class Bands(Conditional, frozen=True):
     guideline: str  # with its year
     source: str  # the same in brief, for a cell of a table
     limits: tuple[float, ...]  # each is the lowest risk of the band above it
-    threshold: float  # the one of the limits from which HFSDR lists a patient for review
+    grades: tuple[Grade, ...]  # of each band
     whom: str = ""  # `when` in words
     names: tuple[str, ...] = ()  # none where the guideline gives only the figures
+
+    @property
+    def threshold(self) -> float:
+        """Return the one of the limits from which HFSDR lists a patient for review."""
+        return self.limits[sum(each.rank < Grade.RAISED.rank for each in self.grades) - 1]
 
     def places(self, risks: Floats) -> Integers:
         """Return the index of each risk's band."""
@@ -90,16 +118,18 @@ class Bands(Conditional, frozen=True):
 
     def extent(self, first: int, last: int) -> str:
         """Return the risks from one band to another, such as `5% to under 10%`."""
-        limits = [f"{100 * limit:g}%" for limit in self.limits]
-        if last == len(limits):
-            return f"{limits[first - 1]} or more" if first else "any"
-        return f"{limits[first - 1]} to under {limits[last]}" if first else f"under {limits[last]}"
+        ends = [round(100 * limit, 4) for limit in (0, *self.limits, 1)]
+        low, high = ends[first], ends[last + 1]
+        if last == len(self.limits):
+            return tr("{low:g}% or more", low=low) if first else tr("any band")
+        if first:
+            return tr("{low:g}% to under {high:g}%", low=low, high=high)
+        return tr("under {high:g}%", high=high)
 
     def words(self, first: int, last: int) -> str:
         """Return the band, or those that blanks leave open, with the guideline in brief."""
-        if first == 0 and last == len(self.limits):
-            return f"any band ({self.source})"
-        named = any_of(self.names[first : last + 1]) if self.names else self.extent(first, last)
+        names = self.names[first : last + 1] if last - first < len(self.limits) else ()
+        named = any_of(map(translated, names)) if names else self.extent(first, last)
         return f"{named} ({self.source})"
 
 

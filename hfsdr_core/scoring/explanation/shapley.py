@@ -1,12 +1,11 @@
 """Why one patient has their risk: Shapley shares, and the curve along one measurement.
 
 Both call the model as a black box on the original measurements, so they hold for every route
-and classifier.
+and classifier. The shares lead from a typical person's risk to the patient's.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from math import comb
 
 import numpy as np
@@ -15,21 +14,23 @@ from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.model.card import QUANTILE_RANKS, Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.scoring.blanks import plausible_values
+from hfsdr_core.scoring.explanation.typical import typical_person
 
 _BACKGROUND_ROWS = 48
 # What one explanation may spend. It is counted in the model's work and never
 # by a clock, so that a patient gets the same shares on every computer.
 _WORK, _CELLS = 4_000_000, 1_000_000
+_MOST_COALITIONS = 2**14
 _CURVE_POINTS = 61
 
-_Risks = Callable[[Floats], Floats]
+_Risks = Callable[[Flags], Floats]
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
     """Each input's share of one patient's risk."""
 
-    baseline: float  # the mean risk of the background
+    baseline: float  # the risk of the typical person
     shares: Floats  # (inputs,); with the baseline they add up to the patient's risk
     exact: bool  # False where they are estimated from sampled orders of the measurements
 
@@ -53,33 +54,24 @@ def background(model: Model, rows: int = _BACKGROUND_ROWS) -> Floats:
 
 def explain(model: Model, patient: Floats) -> Explanation:
     """Return Shapley shares of the risk for (inputs,) values, exact where that is quick enough."""
-    if model.equation is None:
-        return _shapley(model.risks, patient, partial(background, model), model.predictor.work)
-    factors = model.equation.risk_factors(patient)
+    typical = typical_person(model, patient)
+    differing = np.flatnonzero((typical != patient) & ~np.isnan(patient))
 
-    def risks(values: Floats) -> Floats:
-        whole = np.tile(patient, (len(values), 1))
-        whole[:, factors] = values
-        return model.risks(whole)
+    def risks(own: Flags) -> Floats:
+        """Return the typical person's risks with the patient's values where they are `own`."""
+        blended = np.tile(typical, (*own.shape[:-1], 1))
+        blended[..., differing] = np.where(own, patient[differing], typical[differing])
+        return model.risks(blended.reshape(-1, len(patient))).reshape(own.shape[:-1])
 
-    found = _shapley(
-        risks, patient[factors], lambda n: background(model, n)[:, factors], model.predictor.work
-    )
-    shares = np.zeros(len(patient))
-    shares[factors] = found.shares
-    return replace(found, shares=shares)
-
-
-def _shapley(
-    risks: _Risks, patient: Floats, others_of: Callable[[int], Floats], work: int
-) -> Explanation:
-    inputs = len(patient)
-    budget = min(_WORK // work, _CELLS // inputs)
-    if 2**inputs * _BACKGROUND_ROWS <= budget:
-        return _exact(risks, patient, others_of(_BACKGROUND_ROWS))
-    pairs = max(budget // (2 * (inputs + 1)), 2)
-    others = others_of(min(pairs, _BACKGROUND_ROWS))
-    return _sampled(risks, patient, np.tile(others, (pairs // len(others), 1)))
+    players, shares = len(differing), np.zeros(len(patient))
+    budget = min(_WORK // model.predictor.work, _CELLS // len(patient))
+    exact = 2**players <= min(budget, _MOST_COALITIONS)
+    if players and exact:
+        shares[differing] = _exact(risks, players)
+    elif players:
+        walks = min(budget, _MOST_COALITIONS) // (2 * (players + 1))
+        shares[differing] = _sampled(risks, players, max(walks, 2))
+    return Explanation(float(model.risks(typical[None])[0]), shares, exact)
 
 
 def curve(model: Model, patient: Floats, column: int) -> Curve:
@@ -89,8 +81,9 @@ def curve(model: Model, patient: Floats, column: int) -> Curve:
     if not needed.measurement.levels:
         own = patient[column]
         trials = np.linspace(np.fmin(trials[0], own), np.fmax(trials[-1], own), _CURVE_POINTS)
-    kept = np.arange(len(patient)) != column
-    return Curve(trials, _blended_risks(model.risks, patient, trials[:, None], kept))
+    varied = np.tile(patient, (len(trials), 1))
+    varied[:, column] = trials
+    return Curve(trials, model.risks(varied))
 
 
 def _at_ranks(needed: Input, ranks: Floats) -> Floats:
@@ -100,29 +93,17 @@ def _at_ranks(needed: Input, ranks: Floats) -> Floats:
     return np.interp(ranks, QUANTILE_RANKS, needed.quantiles)
 
 
-def _blended_risks(risks: _Risks, patient: Floats, others: Floats, own: Flags) -> Floats:
-    """Return the risks with this patient's values where `own`, and another's elsewhere."""
-    blended = np.where(own, patient, others)
-    return risks(blended.reshape(-1, len(patient))).reshape(blended.shape[:-1])
-
-
-def _exact(risks: _Risks, patient: Floats, others: Floats) -> Explanation:
-    inputs = len(patient)
-    own = (np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1).astype(bool)
-    worth = _blended_risks(risks, patient, others, own[:, None]).mean(axis=1, dtype=float)
+def _exact(risks: _Risks, players: int) -> Floats:
+    own = (np.arange(2**players)[:, None] >> np.arange(players) & 1).astype(bool)
     # The weight of adding an input to a set of each size; the full set has none left to add.
-    weight = np.array([1 / (inputs * comb(inputs - 1, size)) for size in range(inputs)] + [0.0])
+    weight = np.array([1 / (players * comb(players - 1, size)) for size in range(players)] + [0.0])
     sizes = own.sum(axis=1, keepdims=True)
-    shares = worth @ np.where(own, weight[sizes - 1], -weight[sizes])
-    return Explanation(float(worth[0]), shares, exact=True)
+    return risks(own) @ np.where(own, weight[sizes - 1], -weight[sizes])
 
 
-def _sampled(risks: _Risks, patient: Floats, others: Floats) -> Explanation:
-    """Walk from each other patient to this one, an input at a time, in an order and its reverse."""
-    inputs = len(patient)
-    turns = np.random.default_rng(0).random(others.shape).argsort(axis=1)
-    turns = np.concatenate([turns, inputs - 1 - turns])
-    own = turns[:, None] < np.arange(inputs + 1)[:, None]
-    walks = _blended_risks(risks, patient, np.tile(others, (2, 1))[:, None], own).astype(float)
-    shares = np.take_along_axis(np.diff(walks, axis=1), turns, axis=1).mean(axis=0)
-    return Explanation(float(walks[:, 0].mean()), shares, exact=False)
+def _sampled(risks: _Risks, players: int, pairs: int) -> Floats:
+    """Walk from the typical person to the patient, an input at a time, in orders and reversed."""
+    turns = np.random.default_rng(0).random((pairs, players)).argsort(axis=1)
+    turns = np.concatenate([turns, players - 1 - turns])
+    walks = risks(turns[:, None] < np.arange(players + 1)[:, None])
+    return np.take_along_axis(np.diff(walks, axis=1), turns, axis=1).mean(axis=0)

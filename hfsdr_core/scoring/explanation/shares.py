@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hfsdr_core.evaluation.summary import percent
+from hfsdr_core.language import tr, trn
 from hfsdr_core.schema.levels import level_meanings
-from hfsdr_core.schema.spelling import NO, YES, counted
+from hfsdr_core.schema.spelling import NO, YES
 from hfsdr_core.schema.vocabulary import QUANTITIES
+from hfsdr_core.scoring.explanation.context import typical
 from hfsdr_core.scoring.explanation.shapley import Explanation
 from hfsdr_core.scoring.patient.result import Reading, Result
 from hfsdr_core.scoring.patient.wording import names_of
@@ -47,7 +48,9 @@ def doubted_inputs(result: Result, explanation: Explanation) -> list[Reading]:
 def doubt_words(doubted: Sequence[Reading]) -> str:
     if not doubted:
         return ""
-    return f"Against clinical knowledge, and no ground for advice: {names_of(doubted)}."
+    return tr(
+        "Against clinical knowledge, and no ground for advice: {names}.", names=names_of(doubted)
+    )
 
 
 def largest_shares(
@@ -57,16 +60,21 @@ def largest_shares(
     named: list[Share] = []
     rest: list[Share] = []
     for reading, share in zip(result.readings, explanation.shares, strict=True):
-        if share or not result.screening:  # an equation has inputs that only say whom it is for
+        if share:
             group = rest if any(reading is each for each in unnamed) else named
             group.append(Share(reading.label, reading.shown, 100 * float(share)))
     named.sort(key=lambda share: -abs(share.points))
     if rest or len(named) > most:
         named, rest = named[: most - 1], rest + named[most - 1 :]
-        named.append(Share(counted(len(rest), "other"), "", sum(each.points for each in rest)))
+        others = trn("{count} other", "{count} others", len(rest))
+        named.append(Share(others, "", sum(each.points for each in rest)))
     return named
 
 
-def baseline_words(explanation: Explanation) -> str:
-    average = percent(explanation.baseline)
-    return f"The points that each measurement adds to, or takes from, an average risk of {average}."
+def baseline_words(result: Result) -> str:
+    """Return what the shares are counted from."""
+    return tr(
+        "The points that each measurement adds to, or takes from, a typical person's risk of "
+        "{risk}.",
+        risk=typical(result).figure,
+    )

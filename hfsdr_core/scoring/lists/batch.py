@@ -20,9 +20,10 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Question, stop_at_all
 from hfsdr_core.schema.spec import State
-from hfsdr_core.scoring.lists.equation_columns import EQUATION_COLUMNS, equation_columns
+from hfsdr_core.scoring.lists.list_facts import read_facts
 from hfsdr_core.scoring.lists.notes import Notes
 from hfsdr_core.scoring.lists.tally import Tally
+from hfsdr_core.scoring.lists.worded_columns import EQUATION_COLUMNS, equation_columns, review_cells
 from hfsdr_core.scoring.matching.guard import ListGuard
 from hfsdr_core.scoring.matching.match import Match, template_heading
 from hfsdr_core.scoring.matching.working_out import ColumnAt, read_input
@@ -32,6 +33,7 @@ from hfsdr_core.tables.reading.stream import TableStream
 
 ADDED_COLUMNS = ("risk", "prediction", "status", "notes")
 RISK_OF = "risk_of"  # the outcome and its horizon, for a model that has one
+REVIEW = "review"  # last, so that the older columns keep their places
 
 # The one thread that reads cannot feed more than these.
 _MOST_WORKERS = 4
@@ -48,10 +50,11 @@ class ScoredBatch:
 
 
 class BatchScorer:
-    """Scores an open table, with a `Match` for each of the model's inputs."""
+    """Scores an open table, with a `Match` for each input, and then any for `asked_beside`."""
 
     def __init__(self, model: Model, stream: TableStream, matches: Sequence[Match]) -> None:
-        self.model, self.stream, self.matches = model, stream, tuple(matches)
+        self.model, self.stream, own = model, stream, len(model.measurements)
+        self.matches, self.beside = tuple(matches[:own]), tuple(matches[own:])
         self._notes = Notes(model, self.matches, stream.names, stream.dialect.decimal)
         self.cautions: list[Question] = []  # known once every batch has been scored
 
@@ -116,7 +119,7 @@ class BatchScorer:
             count = scored.batch.rows
             for rows in progress.slices(count, sheet_rows or count):
                 constant = (pa.repeat(words, len(range(count)[rows])) for words in outcome)
-                write([*_output(scored, rows), *constant])
+                write([*_output(scored, rows), *constant, review_cells(scored.scores)[rows]])
 
         with (
             write_table(path, header, stream.dialect, [stream.path, *inputs]) as write,
@@ -134,7 +137,8 @@ class BatchScorer:
     def _score(self, batch: Batch, progress: Progress) -> ScoredBatch:
         progress.check()
         values, states = self.read(batch)
-        scores = score_values(self.model, values, states, progress)
+        facts = read_facts(self.model, self.beside, self.columns_of(batch), ~batch.defective)
+        scores = score_values(self.model, values, states, progress, facts)
         notes = self._notes.of(scores)
         if batch.defects:
             damaged = np.isin(np.arange(batch.rows), list(batch.defects))
@@ -148,7 +152,7 @@ class BatchScorer:
 def output_header(header: Sequence[str], model: Model) -> list[str]:
     """Return the input's names, with any that would pass for ours set aside, and then ours."""
     names, added = list(header), ADDED_COLUMNS + EQUATION_COLUMNS * model.is_published
-    added += (RISK_OF,) * _names_its_time(model)
+    added += (RISK_OF,) * _names_its_time(model) + (REVIEW,)
     for place, name in enumerate(names):
         if name.strip().casefold() in added:
             while name in names:

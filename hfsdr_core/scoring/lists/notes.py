@@ -12,10 +12,10 @@ from hfsdr_core.language import listed
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.derivation import UNITS
 from hfsdr_core.schema.spelling import header_words
-from hfsdr_core.scoring.faults import Fault, fault_words
-from hfsdr_core.scoring.lists.equation_columns import screening_notes
+from hfsdr_core.scoring.faults import Fault, fault_sentence
+from hfsdr_core.scoring.lists.worded_columns import standing_notes
 from hfsdr_core.scoring.matching.match import Match
-from hfsdr_core.scoring.patient.wording import TOO_BLANK, UNFOUNDED
+from hfsdr_core.scoring.review.decide import TOO_BLANK, UNFOUNDED
 from hfsdr_core.scoring.scores import Scores, Status
 
 _STEPS = 1000  # a range is given to a tenth of a percent, rounded outward
@@ -45,13 +45,13 @@ class Notes:
         self._from = _phrases([f"The risk could be {text} to " for text in percents])
         self._to = _phrases([f"{text}. " for text in percents])
         self._measure = _phrases(
-            [f"That spans the threshold: measure {each.shown}. " for each in model.measurements]
+            [f"To decide, measure {each.shown}. " for each in model.measurements]
         )
         self._blanks = _phrases(
             [f"{count:,} measurements are blank. " for count in range(len(matches) + 1)]
         )
-        self._too_blank = _phrases([f"{TOO_BLANK}. "])
-        self._unfounded = _phrases([f"{UNFOUNDED} "])
+        self._too_blank = _phrases([f"{TOO_BLANK.short} "])
+        self._unfounded = _phrases([f"{UNFOUNDED.short} "])
 
     def of(self, scores: Scores) -> pa.DictionaryArray:
         noted = scores.statuses != Status.OK.value
@@ -72,9 +72,10 @@ class Notes:
         def steps(ends: Floats) -> Integers:
             return np.where(imputed, ends, -1).astype(int)
 
-        # What an equation says of a patient is the whole note of one with no other fault.
-        screened = screening_notes(scores, scores.screening) if scores.screening else None
+        # These two are the whole note of a patient with no fault.
+        found, screened = standing_notes(scores)
         parts = [
+            found.dictionary.take(found.indices.take(rows)),
             _pick(self._too_blank, scores.too_blank[rows] - 1),
             *each_input(faults),
             *each_input(blank * np.int8(Fault.BLANK)),
@@ -84,14 +85,15 @@ class Notes:
             _pick(self._from, steps(np.floor(_STEPS * scores.low[rows]))),
             _pick(self._to, steps(np.ceil(_STEPS * scores.high[rows]))),
             _pick(self._measure, scores.to_measure[rows]),
+            screened.dictionary.take(screened.indices.take(rows)),
         ]
-        stock, places = _phrases([]), np.zeros(len(noted), np.int32)
-        if screened is not None:
-            stock, places = screened.dictionary, screened.indices.to_numpy().copy()
-            parts.append(stock.take(places[rows]))
-        sentences = pc.ascii_rtrim(pc.binary_join_element_wise(*parts, ""), " ")
+        pairs = found.indices.to_numpy() * len(screened.dictionary) + screened.indices.to_numpy()
+        others = pa.array(pairs).dictionary_encode()
+        firsts, lasts = np.divmod(others.dictionary.to_numpy(), len(screened.dictionary))
+        stock = _joined([found.dictionary.take(firsts), screened.dictionary.take(lasts)])
+        places = others.indices.to_numpy().copy()
         places[rows] = len(stock) + np.arange(len(rows))
-        return pa.DictionaryArray.from_arrays(places, pa.concat_arrays([stock, sentences]))
+        return pa.DictionaryArray.from_arrays(places, pa.concat_arrays([stock, _joined(parts)]))
 
     def _fault_phrases(self, place: int) -> pa.StringArray:
         needed, match = self._inputs[place], self._matches[place]
@@ -100,14 +102,16 @@ class Notes:
         if len(headers) == 1 and f" {header_words(label)} " in f" {header_words(headers[0])} ":
             named = headers[0]
         unit = UNITS.get(match.derivation.formula) if match.derivation else match.unit
-        phrases = {fault: f"{named} {fault_words(needed, fault, unit)}. " for fault in Fault}
-        phrases |= dict.fromkeys(
-            (Fault.NONE, Fault.INELIGIBLE), ""
-        )  # an equation gives its reasons
+        said = {fault: fault_sentence(needed, fault, named, unit) for fault in Fault}
+        phrases = {fault: sentence and f"{sentence} " for fault, sentence in said.items()}
         if match.derivation:
             wrong = f"{label} cannot be worked out: check {listed(headers)}. "
             phrases |= dict.fromkeys((Fault.UNREADABLE, Fault.UNKNOWN), wrong)
         return pa.array(phrases.values(), pa.string())
+
+
+def _joined(parts: list[pa.StringArray]) -> pa.StringArray:
+    return pc.ascii_rtrim(pc.binary_join_element_wise(*parts, ""), " ")
 
 
 def _phrases(texts: list[str]) -> pa.StringArray:

@@ -17,8 +17,10 @@ from hfsdr_core.scoring.lists.patient_file import PatientFile
 from hfsdr_core.scoring.lists.tally import Tally
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.scoring.matching.working_out import answer_in
+from hfsdr_core.scoring.patient.figures import range_text
 from hfsdr_core.scoring.patient.result import Answer
-from hfsdr_core.scoring.patient.wording import risk_text
+from hfsdr_core.scoring.review.facts import asked_for
+from hfsdr_core.scoring.review.reasons import Review
 from hfsdr_core.scoring.scores import NO_VERDICT, Status
 
 _MOST_ROWS, _MOST_CELLS = 100_000, 2_000_000
@@ -35,6 +37,7 @@ class Listing:
     predictions: Integers
     statuses: Integers
     no_threshold: Flags
+    reviews: Integers
     notes: pa.StringArray
     bands: pa.StringArray  # a published equation's; empty for any other model
     cells: tuple[pa.StringArray, ...]
@@ -44,8 +47,8 @@ class Listing:
         if self.statuses[row] == Status.NOT_SCORED:
             return ""
         undecided = self.predictions[row] == NO_VERDICT and not self.no_threshold[row]
-        figures = (self.low, self.high) if undecided else (self.risks,)
-        return " to ".join(dict.fromkeys(risk_text(float(each[row]), *limits) for each in figures))
+        low, high = (self.low, self.high) if undecided else (self.risks, self.risks)
+        return range_text(low[row], high[row], *limits)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,15 +72,19 @@ def survey(scorer: BatchScorer, progress: Progress, most_rows: int = _MOST_ROWS)
             numbers = tally.rows + 1 + np.arange(scored.batch.rows)
             columns: list[object] = [numbers, s.risks, s.low, s.high, s.predictions, s.statuses]
             bands = scored.of_equation[0] if scored.of_equation else pa.repeat("", len(numbers))
-            columns += [s.no_threshold, *(each.cast(pa.string()) for each in (scored.notes, bands))]
+            columns += [
+                s.no_threshold,
+                s.reviews.levels,
+                *(each.cast(pa.string()) for each in (scored.notes, bands)),
+            ]
             columns += scored.batch.columns
             kept.append(pa.table(columns, names=list(map(str, range(len(columns))))))
             tally += Tally.of(s)
             if sum(map(len, kept)) > 2 * most:
                 kept = [_most_pressing(pa.concat_tables(kept), most)]
     rows = [each.combine_chunks() for each in _most_pressing(pa.concat_tables(kept), most).columns]
-    figures = (each.to_numpy(zero_copy_only=False) for each in rows[:7])
-    numbers, risks, low, high, predictions, statuses, no_threshold = figures
+    figures = (each.to_numpy(zero_copy_only=False) for each in rows[:8])
+    numbers, risks, low, high, predictions, statuses, no_threshold, reviews = figures
     listing = Listing(
         numbers=numbers,
         risks=risks,
@@ -86,9 +93,10 @@ def survey(scorer: BatchScorer, progress: Progress, most_rows: int = _MOST_ROWS)
         predictions=predictions,
         statuses=statuses,
         no_threshold=no_threshold,
-        notes=rows[7],
-        bands=rows[8],
-        cells=tuple(rows[9:]),
+        reviews=reviews,
+        notes=rows[8],
+        bands=rows[9],
+        cells=tuple(rows[10:]),
     )
     return Overview(tally, listing)
 
@@ -100,7 +108,7 @@ def row_for_form(
     batch = Batch(tuple(column[row : row + 1] for column in listing.cells), 1)
     column_at = partial(file.stream.column, batch=batch)
     name = patient_name({file.names[at]: listing.cells[at][row].as_py() for at in naming})
-    pairs = zip(file.model.card.inputs, matches, strict=True)
+    pairs = zip(asked_for(file.model), (*matches, *file.beside), strict=True)
     return name or f"Row {listing.numbers[row]:,}", [answer_in(*pair, column_at) for pair in pairs]
 
 
@@ -110,5 +118,8 @@ def _most_pressing(rows: pa.Table, most: int) -> pa.Table:
     risks = rows.column(1).to_numpy()
     urgency = np.nan_to_num(risks)
     is_open = (rows.column(4).to_numpy() == NO_VERDICT) & ~rows.column(6).to_numpy()
-    urgency[np.flatnonzero(is_open)[: most // 10]] = 1
+    urgency[np.flatnonzero(is_open)[: most // 10]] = 2
+    urgency += 2 * (rows.column(7).to_numpy() == Review.URGENT) + (
+        rows.column(7).to_numpy() == Review.HIGH
+    )
     return rows.take(np.sort(np.argpartition(-urgency, most)[:most]))

@@ -9,6 +9,7 @@ from hfsdr_core.formats.batches import Batch
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.scoring.lists.batch import BatchScorer
+from hfsdr_core.scoring.lists.list_facts import in_local_units
 from hfsdr_core.scoring.lists.naming import naming_columns
 from hfsdr_core.scoring.lists.open_list import finder_for, open_list
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
@@ -30,6 +31,7 @@ class PatientFile:
     is_whole: bool  # whether `head` has every row
     finder: ColumnFinder
     matches: tuple[Match, ...]  # as they were found, or as they were last time
+    beside: tuple[Match, ...]  # of what the review takes, and the model does not
     naming: tuple[int, ...]  # the columns that say who each patient is
     is_remembered: bool  # whether the matches are those chosen for an earlier list
 
@@ -50,7 +52,7 @@ class PatientFile:
             self.model, self.path, sheet=sheet, encoding=encoding, joins=lambda *_: self.joins
         ) as stream:
             stream.check_unchanged(since=self.stream.stamp)
-            yield BatchScorer(self.model, stream, matches)
+            yield BatchScorer(self.model, stream, (*matches, *self.beside))
 
     def remember(self, matches: Sequence[Match], naming: Sequence[int]) -> None:
         """Keep these choices for the next list with the same headers."""
@@ -64,6 +66,7 @@ def look_at(
     encoding: str | None = None,
     added: Sequence[Join] = (),
     progress: Progress | None = None,
+    country: str = "",
 ) -> PatientFile:
     """Read the start of a list and propose its matching. `added` are joins beyond the usual."""
     joins: list[Join] = []
@@ -82,7 +85,10 @@ def look_at(
         is_whole = next(batches, None) is None
     finder = finder_for(model, stream)
     kept = recall(finder, stream.column)
-    matches = kept.matches if kept else tuple(finder.matches())
+    found, own = finder.with_review().matches(), len(model.measurements)
+    found[:own] = kept.matches if kept else found[:own]
+    found = in_local_units(model, found, stream.column, country)
+    matches = tuple(found[:own])
     return PatientFile(
         model=model,
         stream=stream,
@@ -92,6 +98,7 @@ def look_at(
         is_whole=is_whole,
         finder=finder,
         matches=matches,
+        beside=tuple(found[own:]),
         naming=kept.naming if kept else naming_columns(model, stream.names, matches),
         is_remembered=kept is not None,
     )

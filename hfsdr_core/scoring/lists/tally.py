@@ -6,6 +6,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Integers
 from hfsdr_core.schema.spelling import counted
+from hfsdr_core.scoring.review.reasons import Review
 from hfsdr_core.scoring.scores import Scores, Status
 
 BINS = 40  # of risk, from 0 to 1
@@ -18,6 +19,7 @@ class Tally:
     statuses: Integers = field(default_factory=lambda: np.zeros(len(Status), int))
     # (3, BINS): the risks of patients below the threshold, at or above it, and without one
     histogram: Integers = field(default_factory=lambda: np.zeros((3, BINS), int))
+    reviews: Integers = field(default_factory=lambda: np.zeros(len(Review), int))
 
     @classmethod
     def of(cls, scores: Scores) -> "Tally":
@@ -27,10 +29,15 @@ class Tally:
         return cls(
             np.bincount(scores.statuses, minlength=len(Status)),
             np.bincount(bins, minlength=3 * BINS).reshape(3, BINS),
+            np.bincount(scores.reviews.levels, minlength=len(Review)),
         )
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.statuses + other.statuses, self.histogram + other.histogram)
+        return Tally(
+            self.statuses + other.statuses,
+            self.histogram + other.histogram,
+            self.reviews + other.reviews,
+        )
 
     @property
     def rows(self) -> int:
@@ -66,4 +73,6 @@ class Tally:
         ] * bool(self.above or self.below or self.undecided or not self.no_threshold)
         if self.no_threshold:
             sides.append(f"No guideline sets a threshold for {self.no_threshold:,}.")
+        reviews = (f"{self.reviews[each]:,} {each.word}" for each in Review if self.reviews[each])
+        sides.append(f"Review: {', '.join(reviews)}." * bool(self.rows))
         return " ".join([f"{counted(self.rows, 'row')}: {counts}.", *sides])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -25,6 +26,7 @@ from hfsdr_core.schema.terms import means, says
 from hfsdr_core.schema.units import match_unit
 from hfsdr_core.schema.vocabulary import QUANTITIES, label_for, recognise
 from hfsdr_core.scoring.matching.match import Match, template_heading, training_columns
+from hfsdr_core.scoring.review.facts import asked_for
 
 if TYPE_CHECKING:  # It brings in Arrow, which one typed patient does without.
     from hfsdr_core.scoring.matching.cell_clues import CellClues
@@ -77,6 +79,12 @@ class ColumnFinder:
     def matches(self) -> list[Match]:
         """Return a match for each input. Where two columns would do, it has none."""
         return [self.find(measurement) for measurement in self.model.measurements]
+
+    def with_review(self) -> "ColumnFinder":
+        """Return a finder whose matches go on to what the review takes beside the inputs."""
+        wider = copy(self)
+        wider.model = self.model.changed(inputs=asked_for(self.model))
+        return wider
 
     def to_column(self, measurement: Measurement, at: int) -> Match:
         """Return the match to one column, with its header's unit, or worked out from its cells."""

@@ -6,24 +6,35 @@ given once. Where two inputs might differ in meaning their keys differ, and both
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from hfsdr_core.language import marked, translated
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.derivation import Derivation, Formula, derivation_of
 from hfsdr_core.schema.levels import level_meanings, plain_name
-from hfsdr_core.schema.reading import read_cell
-from hfsdr_core.schema.spelling import FEMALE, MALE, code_of, number_text
+from hfsdr_core.schema.spec import ColumnSpec
+from hfsdr_core.schema.spelling import FEMALE, MALE, YES, code_of, number_text
 from hfsdr_core.schema.vocabulary import QUANTITIES
-from hfsdr_core.scoring.patient.result import Answer, Reading, read_alone
+from hfsdr_core.scoring.patient.result import Answer, Reading, Result, read_alone, score_patient
+from hfsdr_core.scoring.review.facts import asked_for
+from hfsdr_core.scoring.review.reasons import Reason, Review
 
 Answers = Mapping[str, Answer]  # by each question's key
 
 _SEXES = (FEMALE[0], MALE[0])
-_ASKED_FIRST = ("age", "sex")
+_KNOWN_DISEASE = "known_cvd"
+_ASKED_FIRST = (_KNOWN_DISEASE, "age", "sex")
+# An equation's questions that only a patient with diabetes is asked.
+_OF_DIABETES = ("age_at_diabetes", "type_1_diabetes", "microvascular_disease")
+_UNANSWERED = Reason(
+    Review.CHECK,
+    marked("Say first whether there is known cardiovascular disease."),
+    marked("After a heart attack, a stroke, angina or the like, the score does not apply."),
+)
 # A date of birth and 140/90 are typed in the input's own field. These need fields of their own.
 _FROM_PARTS = (Formula.BMI, Formula.EGFR, Formula.ITEM)
 
@@ -39,11 +50,13 @@ class FormItem:
     derivation: Derivation | None = None  # how
     is_list: bool = False  # of diagnoses or drugs, which answers the questions on its items
     has_namesake: bool = False  # another question on the form has its label
+    after_yes: str = ""  # the key of a question whose yes makes this one necessary
+    only_then: bool = False  # whether it is asked of nobody else
 
     @property
     def label(self) -> str:
         measurement = self.needed.measurement
-        return plain_name(measurement) + f" ({measurement.name})" * self.has_namesake
+        return translated(plain_name(measurement)) + f" ({measurement.name})" * self.has_namesake
 
 
 class Questionnaire:
@@ -55,38 +68,67 @@ class Questionnaire:
         self._worked_out: dict[str, tuple[list[Answer], Answer]] = {}
         asked: dict[str, FormItem] = {}
         for model, keys in self.keys.items():
-            for key, needed in zip(keys, model.card.inputs, strict=True):
+            for key, needed in zip(keys, asked_for(model), strict=True):
                 first = asked.get(key) or _question(key, needed, model)
                 asked |= {part.key: part for part in first.parts if part.is_list}
-                asked[key] = replace(first, optional=first.optional and needed.optional)
+                is_first = model.equation and needed.measurement.name == _KNOWN_DISEASE
+                optional = first.optional and needed.optional and not is_first
+                asked[key] = replace(first, optional=optional)
+        for model, keys in self.keys.items():
+            asked |= _follow_ups(model, keys, asked)
         ordered = sorted(asked.values(), key=_turn)
         if "systolic" in asked and "diastolic" in asked:
+            lower = replace(asked["diastolic"], optional=asked["systolic"].optional)
             ordered.remove(asked["diastolic"])
-            ordered.insert(ordered.index(asked["systolic"]) + 1, asked["diastolic"])
+            ordered.insert(ordered.index(asked["systolic"]) + 1, lower)
         labels = Counter(each.label for each in ordered)
         self.questions = {
             each.key: replace(each, has_namesake=labels[each.label] > 1 and each.key != "sex")
             for each in ordered
         }
 
+    def arranged(self, answers: Answers) -> tuple[list[str], list[str]]:
+        """Return the keys of the questions to be answered, and of those to answer if known.
+
+        What a yes makes necessary follows it. A question with an answer is never put away.
+        """
+        needed, optional, moved = [], [], defaultdict(list)
+        for key, each in self.questions.items():
+            if each.after_yes and answers.get(each.after_yes, Answer()).text == YES[0]:
+                moved[each.after_yes].append(key)
+            elif not each.optional:
+                needed.append(key)
+            elif not each.only_then or answers.get(key, Answer()).text.strip():
+                optional.append(key)
+        first, last = (
+            [each for key in keys for each in (key, *moved[key])] for keys in (needed, optional)
+        )
+        return first, last
+
+    def result_of(self, model: Model, answers: Answers, country: str = "") -> Result:
+        """Score the form by one model. Unlike a list, it never assumes there is no disease."""
+        given = self.answers_for(model, answers)
+        names = [each.name for each in model.measurements]
+        is_open = model.equation and not given[names.index(_KNOWN_DISEASE)].text.strip()
+        return score_patient(model, given, [_UNANSWERED] if is_open else [], country)
+
     def own_parts(self, question: FormItem) -> list[FormItem]:
         """Return those of its parts that are not asked in their own right."""
         return [part for part in question.parts if part.key not in self.questions]
 
     def answers_for(self, model: Model, answers: Answers) -> list[Answer]:
-        """Return an answer for each of the model's inputs, as `score_patient` takes them."""
+        """Return an answer for each thing that the model asks, as `score_patient` takes them."""
         return [
             _spelled_for(needed.measurement, self.answer_to(self.questions[key], answers))
-            for key, needed in zip(self.keys[model], model.card.inputs, strict=True)
+            for key, needed in zip(self.keys[model], asked_for(model), strict=True)
         ]
 
     def answers_from(self, model: Model, given: Sequence[Answer]) -> dict[str, Answer]:
         """Return the form's answers for one for each of the model's inputs, as a list has them."""
         answers = {}
-        for key, measurement, answer in zip(
-            self.keys[model], model.measurements, given, strict=True
-        ):
-            level = read_cell(answer.text, measurement)[0] if measurement.levels else math.nan
+        for key, needed, answer in zip(self.keys[model], asked_for(model), given, strict=False):
+            measurement = needed.measurement
+            level = ColumnSpec(measurement).read(answer.text)[0] if measurement.levels else math.nan
             text = answer.text if math.isnan(level) else level_meanings(measurement)[int(level)]
             answers[key] = Answer(text, answer.unit or measurement.unit)
         return answers
@@ -126,16 +168,36 @@ class Questionnaire:
 
 
 def _turn(question: FormItem) -> tuple[bool, int]:
-    early = question.key in _ASKED_FIRST
-    return question.optional, _ASKED_FIRST.index(question.key) if early else len(_ASKED_FIRST)
+    name = question.key.partition("|")[0]
+    return question.optional, (*_ASKED_FIRST, name).index(name)
+
+
+def _follow_ups(
+    model: Model, keys: Sequence[str], asked: Mapping[str, FormItem]
+) -> dict[str, FormItem]:
+    """Return an equation's optional questions that a yes calls for."""
+    if model.equation is None:
+        return {}
+    named = {
+        needed.measurement.name: key for needed, key in zip(asked_for(model), keys, strict=True)
+    }
+    after = dict.fromkeys(_OF_DIABETES, "diabetes")
+    for formula in model.equation.formulas:
+        after |= {name: cause for name in formula.needs for cause in formula.when}
+    return {
+        key: replace(asked[key], after_yes=named[after[name]], only_then=name in _OF_DIABETES)
+        for name, key in named.items()
+        if name in after and asked[key].optional
+    }
 
 
 def _keys_of(model: Model) -> list[str]:
-    keys = [_key(each, model) for each in model.measurements]
+    measurements = [each.measurement for each in asked_for(model)]
+    keys = [_key(each, model) for each in measurements]
     repeated = {key for key, count in Counter(keys).items() if count > 1}
     return [
         f"{key}|{measurement.name}" if key in repeated else key
-        for key, measurement in zip(keys, model.measurements, strict=True)
+        for key, measurement in zip(keys, measurements, strict=True)
     ]
 
 

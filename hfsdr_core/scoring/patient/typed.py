@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from hfsdr_core.language import any_of, formatted, marked
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.formulas import completed_years
 from hfsdr_core.schema.spelling import split_number, tidy
@@ -24,8 +25,17 @@ class Restated:
 
     text: str = ""
     unit: str | None = None
-    source: str = ""  # what the number came from, such as "born 4 May 1960"
-    problem: str = ""  # a clause to follow the measurement's name
+    births: tuple[date, ...] = ()  # that an age came from; two if day and month could be swapped
+    problem: str = ""  # a `marked` sentence, with blanks for the `name` and the `dates`
+
+    @property
+    def dates(self) -> str:
+        return any_of(map(long_date, self.births)) if self.births else ""
+
+
+def long_date(day: date) -> str:
+    """Return a date with its month's name, which has one reading in every country."""
+    return formatted(day, "%d %B %Y").lstrip("0")
 
 
 def both_pressures(text: str) -> tuple[str, str] | None:
@@ -39,7 +49,9 @@ def restate(measurement: Measurement, text: str) -> Restated | None:
     units = units_of(measurement)
     if measurement.quantity in PRESSURES and "mmHg" in units and (pair := both_pressures(text)):
         if pair[1] and int(pair[1]) >= int(pair[0]):
-            return Restated(problem="must have the higher pressure first, as in 140/90")
+            return Restated(
+                problem=marked("{name} must have the higher pressure first, as in 140/90.")
+            )
         return Restated(pair[PRESSURES.index(measurement.quantity)], "mmHg")
     if measurement.quantity == "age" and "years" in units and _may_be_a_date(measurement, text):
         return _age_from(text, date.today())
@@ -67,11 +79,12 @@ def _age_from(text: str, day: date) -> Restated | None:
     births = sorted({days for days in read if not math.isnan(days)})
     if not births:
         return None
-    days = [date.fromisoformat(dates.date_text(each)) for each in births]
-    spelled = " or ".join(f"{each.day} {each:%B %Y}" for each in days)
+    days = tuple(date.fromisoformat(dates.date_text(each)) for each in births)
     if days[0] > day:
-        return Restated(problem="is a date of birth in the future")
+        return Restated(problem=marked("{name} is a date of birth in the future."))
     ages = set(completed_years(np.array(births), np.full(len(births), today)))
     if len(ages) > 1:
-        return Restated(problem=f"could be {spelled}: type the month's name")
-    return Restated(f"{ages.pop():.0f}", "years", f"born {spelled}")
+        return Restated(
+            births=days, problem=marked("{name} could be {dates}: type the month's name.")
+        )
+    return Restated(f"{ages.pop():.0f}", "years", days)

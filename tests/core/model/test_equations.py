@@ -95,6 +95,9 @@ def test_the_edges_of_eligibility(address, name, inside, outside):
         ("eq:score2:low", {"statin": 1}, "prevent-cvd-10y"),
         ("eq:framingham", {"age": 85}, "score2"),
         ("eq:pce", {"age": 25}, None),
+        ("eq:prevent-hf-10y", {"bmi": 45}, None),
+        ("eq:prevent-cvd-10y", {"total_cholesterol": 3}, "score2"),
+        ("eq:who-lab:oceania", {"total_cholesterol": ""}, "who-nonlab"),
         ("eq:pce", {"known_cvd": 1}, None),
         ("eq:score2:low", {"familial_hypercholesterolaemia": 1}, None),
     ],
@@ -102,7 +105,9 @@ def test_the_edges_of_eligibility(address, name, inside, outside):
 def test_an_equation_that_applies_is_named(address, changes, instead):
     screening = screened(address, **changes)
     assert screening.alternative(0) is equations().get(instead)
-    assert (f"eq:{instead}" if instead else "No built-in") in screening.refusals(0)[-1]
+    assert (f"eq:{instead}" if instead else "No built-in") in (
+        screening.offer(0) or screening.refusals(0)[-1]
+    )
 
 
 def test_only_what_was_not_stated_is_assumed():

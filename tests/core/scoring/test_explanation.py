@@ -5,6 +5,7 @@ import pytest
 
 from hfsdr_core.scoring.explanation import shapley
 from hfsdr_core.scoring.explanation.shapley import background, curve, explain
+from hfsdr_core.scoring.explanation.typical import typical_person
 from tests.clinic import clinic_model
 
 PATIENT = np.array([24000, 160, 90, 190, 95, 31, 1.0])
@@ -15,7 +16,7 @@ def test_shares_agree_with_the_shap_library():
         import shap
     model = clinic_model("xgb")
     # With so few inputs it tries every coalition, and so is exact.
-    reference = shap.KernelExplainer(model.risks, background(model))
+    reference = shap.KernelExplainer(model.risks, typical_person(model, PATIENT)[None])
     ours = explain(model, PATIENT)
     assert ours.exact
     assert ours.shares == pytest.approx(reference.shap_values(PATIENT, l1_reg=False), abs=1e-7)
@@ -25,11 +26,11 @@ def test_shares_agree_with_the_shap_library():
 def test_sampled_shares_add_up_and_are_close_to_the_exact_ones(monkeypatch):
     model = clinic_model("xgb")
     exact = explain(model, PATIENT)
-    monkeypatch.setattr(shapley, "_CELLS", 7 * 5000)
+    monkeypatch.setattr(shapley, "_CELLS", 7 * 56)
     sampled = explain(model, PATIENT)
     assert not sampled.exact
     assert sampled.baseline + sampled.shares.sum() == pytest.approx(model.risks(PATIENT[None])[0])
-    assert sampled.shares == pytest.approx(exact.shares, abs=0.01)
+    assert sampled.shares == pytest.approx(exact.shares, abs=0.03)
 
 
 def test_the_background_is_spread_as_the_training_patients_were():

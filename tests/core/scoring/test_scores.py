@@ -10,8 +10,9 @@ from hfsdr_core.model.card import Input
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.scoring.blanks import plausible_values
 from hfsdr_core.scoring.faults import Fault, better_unit
-from hfsdr_core.scoring.patient import wording
+from hfsdr_core.scoring.patient.figures import risk_text
 from hfsdr_core.scoring.patient.result import Answer, score_patient
+from hfsdr_core.scoring.patient.verdict import refusals, verdict
 from hfsdr_core.scoring.scores import Status
 from tests.clinic import PATIENT, clinic_model
 
@@ -42,7 +43,7 @@ def test_a_range_across_the_threshold_gives_no_verdict_and_names_the_strongest_b
     assert result.status is Status.IMPUTED
     assert result.low < result.model.card.threshold < result.high
     assert (result.prediction, result.to_measure.name) == (None, "systolic")
-    assert " to " in wording.verdict(result).figure
+    assert " to " in verdict(result).figure
 
 
 def test_a_range_on_one_side_keeps_its_verdict():
@@ -106,7 +107,7 @@ def test_an_age_five_years_outside_gets_no_risk_and_no_talk_of_months(years, has
     result = scored(model, age=f"{years} years")
     assert (result.status is not Status.NOT_SCORED) == has_risk
     assert result.readings[0].likelier_unit is None
-    assert has_risk or "patients (30 to 70 years)" in wording.refusals(result)[0]
+    assert has_risk or "patients (30 to 70 years)" in refusals(result)[0]
 
 
 def test_a_value_far_outside_may_alarm_but_never_reassures():
@@ -115,13 +116,13 @@ def test_a_value_far_outside_may_alarm_but_never_reassures():
     far = scored(systolic="72", diastolic="70")
     assert far.risk < far.model.card.threshold
     assert (far.status, far.prediction) == (Status.UNUSUAL, None)
-    assert "Below" not in wording.verdict(far).side
+    assert "Below" not in verdict(far).side
     assert scored(systolic="280").prediction == 1
 
 
 def test_a_slip_in_the_training_table_does_not_vouch_for_another():
     result = scored(with_input("weight", trained=(10, 200)), weight="13.4", systolic="110")
-    assert result.prediction is None and "Is it in stone?" in wording.verdict(result).cautions[0]
+    assert result.prediction is None and "Is it in stone?" in verdict(result).cautions[0]
 
 
 def test_a_far_value_is_questioned_even_if_it_is_rare_in_the_other_unit():
@@ -132,7 +133,7 @@ def test_a_far_value_is_questioned_even_if_it_is_rare_in_the_other_unit():
 
 @pytest.mark.parametrize("risk", [0.0094, 0.0096, 0.0104, 0.9904, 0.9912])
 def test_the_percentage_and_the_count_agree(risk):
-    said = wording.verdict(replace(scored(), risk=risk, low=risk, high=risk))
+    said = verdict(replace(scored(), risk=risk, low=risk, high=risk))
     shown = float(said.figure[:-1])
     assert ("Fewer" in said.frequency, "More" in said.frequency) == (shown < 1, shown > 99)
 
@@ -141,7 +142,7 @@ def test_the_percentage_and_the_count_agree(risk):
 def test_a_percentage_never_reads_as_the_other_side_of_the_threshold(anywhere, steps, nearby):
     threshold = steps / 1000
     for risk in (anywhere, min(max(threshold + nearby, 1e-4), 1 - 1e-4)):
-        text = wording.risk_text(risk, threshold)
+        text = risk_text(risk, threshold)
         shown = {"under 0.1%": 0, "over 99.9%": 100}.get(text)
         shown = float(text[:-1]) if shown is None else shown
         assert (shown >= steps / 10) == (round(risk, 6) >= threshold)

@@ -98,9 +98,10 @@ class BatchPage(Page):
         model = self.workspace.model
         if model is None or not self._may_lose_results():
             return
+        country = self.workspace.preferences.text("country")
 
         def work(progress: Progress) -> tuple[PatientFile, ListCheck]:
-            file = look_at(model, path, sheet, encoding, joins, progress.part(0, 0.7))
+            file = look_at(model, path, sheet, encoding, joins, progress.part(0, 0.7), country)
             return file, check_list(file, file.matches, progress.part(0.7, 1))
 
         for each in (path, *(Path(join.path) for join in joins if join.path)):

@@ -8,10 +8,12 @@ import pyarrow as pa
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from hfsdr_core.language import tr
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.scoring.lists.overview import Listing, Overview
 from hfsdr_core.scoring.lists.patient_file import PatientFile
 from hfsdr_core.scoring.patient.wording import DISCLAIMER, limits_of, outcome_words
+from hfsdr_core.scoring.review.reasons import Review
 from hfsdr_core.scoring.scores import NO_VERDICT, Status
 from ui.jobs import JobRunner
 from ui.plots.base import Plot
@@ -82,7 +84,7 @@ class BatchResults(QWidget):
         self.table = TableView("Scored patients", jobs)
         self.table.setMinimumHeight(200)
         self.table.set_columns(_columns(file, listing, naming))
-        self.table.sort_by(1 + len(naming), descending=True)
+        self.table.sort_by(2 + len(naming), descending=True)
         top = row((counts, 2), (spread, 3), spacing=10)
         self.naming_button = button("Columns…", kind="quiet")
         self.naming_button.setAccessibleName("Choose the columns of the recall list")
@@ -91,7 +93,7 @@ class BatchResults(QWidget):
         self.table.row_selected.connect(self._allow_opening)
         self.table.row_activated.connect(self.row_opened)
         above = row((self.summary, 1), self.open_button, self.naming_button)
-        self.setLayout(column(top, above, (self.table, 1), Label(DISCLAIMER, "small")))
+        self.setLayout(column(top, above, (self.table, 1), Label(tr(DISCLAIMER), "small")))
 
     def _allow_opening(self) -> None:
         self.open_button.setEnabled(True)
@@ -109,6 +111,10 @@ def _columns(file: PatientFile, listing: Listing, naming: Sequence[int]) -> list
     statuses = pa.array([text.capitalize() for text in _STATUS_WORDS.values()]).take(
         listing.statuses
     )
+    reviews = pa.array([each.title for each in Review]).take(listing.reviews)
+    pressing = (
+        np.nan_to_num(listing.risks) - listing.reviews - 10 * (listing.reviews == Review.GONE)
+    )
 
     def typed(places: Sequence[int]) -> list[ViewColumn]:
         return [ViewColumn(file.names[place], listing.cells[place]) for place in places]
@@ -117,6 +123,7 @@ def _columns(file: PatientFile, listing: Listing, naming: Sequence[int]) -> list
         ViewColumn("Row", listing.numbers, "{:,}", "Counted from the first row under the header"),
         *typed(naming),
         ViewColumn("Risk", np.arange(len(listing.risks)), risk, sort_by=listing.risks),
+        ViewColumn(tr("Review"), reviews, sort_by=pressing),
         *[ViewColumn("Band", listing.bands, sort_by=listing.risks)] * (published and bool(limits)),
         *[ViewColumn("Threshold", verdicts, sort_by=listing.predictions)] * (not published),
         ViewColumn("Status", statuses, sort_by=listing.statuses),

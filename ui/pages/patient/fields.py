@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from hfsdr_core.language import quoted
+from hfsdr_core.language import marked, quoted, tr, translated
 from hfsdr_core.schema.levels import level_meanings, level_words
 from hfsdr_core.schema.spelling import parse_number, split_number
 from hfsdr_core.schema.units import match_unit, units_of
@@ -22,7 +22,7 @@ ANSWER_WIDTH, TICK_WIDTH, GAP = 222, 58, 8
 # The 1 and 12 on the way to 120 are no mistakes, so a fault waits for a pause in the typing.
 PAUSE_MILLISECONDS = 700
 _UNIT_WIDTH = 106
-_HINTS = {"age": "or birth date", "systolic": "or 140/90"}
+_HINTS = {"age": marked("or birth date"), "systolic": marked("or 140/90")}
 
 
 class Field(QWidget):
@@ -38,7 +38,7 @@ class Field(QWidget):
         # One long word would push the answer out of sight.
         self.label = Label(re.sub(r"\S{14}(?=\S{3})", "\\g<0>\N{SOFT HYPHEN}", question.label))
         self.not_measured = QCheckBox()
-        self.not_measured.setAccessibleName(f"{question.label}: not measured")
+        self.not_measured.setAccessibleName(tr("{name}: not measured", name=question.label))
         self.not_measured.clicked.connect(self._set_not_measured)
         self.message = OptionalLabel(role="small")
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -64,7 +64,7 @@ class Field(QWidget):
 
     def show_reading(self, reading: Reading) -> None:
         remark = self._remark(reading)
-        mistaken = bool(remark) and reading.blocks
+        mistaken = bool(remark) and reading.blocks and reading.fault is not Fault.INELIGIBLE
         doubted = reading.likelier_unit or reading.fault > Fault.BLANK
         self.message.setText(remark)
         self.editor.setAccessibleDescription(remark)
@@ -78,18 +78,19 @@ class Field(QWidget):
 
     def _remark(self, reading: Reading) -> str:
         if reading.is_blank:
-            return "Read as not measured." if self.answer.text.strip() else ""
-        subject = quoted(reading.shown) if reading.fault is Fault.UNKNOWN else "This"
-        remark = f"{subject} {reading.problem}." if reading.fault else ""
+            return tr("Read as not measured.") if self.answer.text.strip() else ""
+        remark = reading.remark(
+            quoted(reading.shown) if reading.fault is Fault.UNKNOWN else tr("This")
+        )
         if reading.fault is Fault.INELIGIBLE:
-            remark = "No risk is given with this: the result says why."
+            remark = tr("No risk is given with this: the result says why.")
         if not (self.answer.text.strip() or reading.needed.measurement.levels):
-            return f"Works out at {reading.shown}. {remark}".strip()
-        if reading.restated and reading.restated.source:
-            return f"{reading.shown}: {reading.restated.source}. {remark}".strip()
-        if other := reading.likelier_unit:
-            return f"{remark or f'Rare in {reading.unit}.'} Is it in {other}?"
-        return remark
+            worked_out = tr("Works out at {value}.", value=reading.shown)
+        elif reading.restated and reading.restated.births and not reading.restated.problem:
+            worked_out = tr("{age}: born {date}.", age=reading.shown, date=reading.restated.dates)
+        else:
+            return remark
+        return f"{worked_out} {remark}" if reading.fault else worked_out
 
     def _give(self, answer: Answer) -> None:
         self.answer = answer
@@ -101,7 +102,7 @@ class Field(QWidget):
     def _set_not_measured(self, chosen: bool) -> None:
         self.show_answer(Answer("", self.answer.unit))
         self.not_measured.setChecked(chosen)
-        self._show_blank("Not measured" if chosen else "")
+        self._show_blank(tr("Not measured") if chosen else "")
         self._give(self.answer)
 
 
@@ -149,7 +150,9 @@ class SpelledChoice(Choice):
 class CategoryField(Field):
     def __init__(self, question: FormItem) -> None:
         measurement = question.needed.measurement
-        options = zip(level_words(measurement), level_meanings(measurement), strict=True)
+        options = zip(
+            map(translated, level_words(measurement)), level_meanings(measurement), strict=True
+        )
         self.choice = SpelledChoice("", dict(options))
         self.choice.codes = tuple(level.value for level in measurement.levels)
         self.choice.setSizeAdjustPolicy(
@@ -170,11 +173,11 @@ class CategoryField(Field):
         """Show a reading. An answer that a list gave stands in the field until one is chosen."""
         from_list = not (self.answer.text or reading.is_blank or reading.fault)
         if not self.not_measured.isChecked():
-            self._show_blank(f"{reading.shown}, by the list" * from_list)
+            self._show_blank(tr("{answer}, by the list", answer=reading.shown) * from_list)
         super().show_reading(reading)
 
     def _show_blank(self, words: str) -> None:
-        self.choice.setPlaceholderText(words or "Choose…")
+        self.choice.setPlaceholderText(words or tr("Choose…"))
         self.choice.update()
 
     def _chosen(self) -> None:
@@ -189,8 +192,13 @@ class NumberField(Field):
     def __init__(self, question: FormItem) -> None:
         self.line = QLineEdit(maxLength=40)
         self._units = units_of(question.needed.measurement)
-        self.unit = Choice(f"Unit of {question.label}", {unit: unit for unit in self._units})
-        fixed = Label("".join(self._units[:1]).replace("/1.73", "/\n1.73"), "muted", wrap=False)
+        self.unit = Choice(
+            tr("Unit of {name}", name=question.label),
+            {translated(unit): unit for unit in self._units},
+        )
+        fixed = Label(
+            translated("".join(self._units[:1])).replace("/1.73", "/\n1.73"), "muted", wrap=False
+        )
         fixed.setIndent(9)
         beside = self.unit if self._units[1:] else fixed
         beside.setFixedWidth(_UNIT_WIDTH)
@@ -215,7 +223,9 @@ class NumberField(Field):
         blocked = self.unit.blockSignals(True)
         self.unit.set_value(answer.unit)
         self.unit.blockSignals(blocked)
-        self.line.setAccessibleName(" in ".join(filter(None, [self.question.label, answer.unit])))
+        if answer.unit:
+            name, unit = self.question.label, translated(answer.unit)
+            self.line.setAccessibleName(tr("{name} in {unit}", name=name, unit=unit))
 
     def show_reading(self, reading: Reading) -> None:
         self._waiting = reading
@@ -230,7 +240,7 @@ class NumberField(Field):
         return handled
 
     def _show_blank(self, words: str) -> None:
-        self.line.setPlaceholderText(words or _HINTS.get(self.question.key, ""))
+        self.line.setPlaceholderText(words or translated(_HINTS.get(self.question.key, "")))
 
     def _typed(self) -> None:
         self.not_measured.setChecked(False)
@@ -263,7 +273,7 @@ class ListField(Field):
     """Diagnoses or drugs as the patient's record lists them."""
 
     def __init__(self, question: FormItem) -> None:
-        self.line = QLineEdit(maxLength=2000, placeholderText="Paste a list, or answer below")
+        self.line = QLineEdit(maxLength=2000, placeholderText=tr("Paste a list, or answer below"))
         super().__init__(question, self.line)
         self.not_measured.hide()
         self.line.textEdited.connect(lambda text: self._give(Answer(text)))

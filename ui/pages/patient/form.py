@@ -6,9 +6,9 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QPushButton, QScrollArea, QWidget
 
-from hfsdr_core.language import listed
+from hfsdr_core.language import listed, marked, tr
 from hfsdr_core.schema.units import units_of
 from hfsdr_core.scoring.patient.form import FormItem, Questionnaire
 from hfsdr_core.scoring.patient.result import Answer, Reading, Result
@@ -22,7 +22,7 @@ from ui.widgets.controls import Choice, button
 from ui.widgets.layout import STRETCH, clear, column, holder, row
 from ui.widgets.text import Label
 
-_KEYS = "Enter moves to the next measurement. Ctrl+N starts a new patient."
+_KEYS = marked("Enter moves to the next measurement. Ctrl+N starts a new patient.")
 # A longer form is shown a part at a time, so that it takes no longer to build than a short one.
 _LONGEST_WHOLE, _PART = 30, 12
 _FIELDS_IN_A_TURN = 4  # the window answers between turns
@@ -30,11 +30,12 @@ _FIELDS_IN_A_TURN = 4  # the window answers between turns
 
 class PatientForm(Card):
     changed = Signal()
+    patient_replaced = Signal()
     laid_out = Signal()  # its fields are new
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        self.setAccessibleName("Measurements")
+        self.setAccessibleName(tr("Measurements"))
         self.answers: dict[str, Answer] = {}
         self._fields: dict[str, Field] = {}
         self._switches: dict[str, QPushButton] = {}  # between a value and what it is made from
@@ -42,18 +43,20 @@ class PatientForm(Card):
         self._preferences = preferences
         self._readings: dict[str, Reading] = {}
         self._unbuilt: deque[FormItem] = deque()
+        self._blocks: dict[str, QWidget] = {}  # each question's field, with those of its parts
+        self._arranged: tuple[list[str], list[str]] = [], []
 
         self.name = NameField()
         self.name.changed.connect(self._name_changed)
         self.name.entered.connect(self.focus_measurements)
         self.name.replaced.connect(self._start_named)
-        self.part = Choice("Part of the form")
+        self.part = Choice(tr("Part of the form"))
         self.part.currentIndexChanged.connect(self._lay_out)
-        ticks = Label("Not\nmeasured", "small", wrap=False)
+        ticks = Label(tr("Not\nmeasured"), "small", wrap=False)
         ticks.setAlignment(Qt.AlignmentFlag.AlignCenter)
         ticks.setFixedWidth(TICK_WIDTH)
-        heading = row((Label("Measurements", "heading"), 1), self.part, ticks)
-        self._lines, self._rows = column(), column()
+        heading = row((Label(tr("Measurements"), "heading"), 1), self.part, ticks)
+        self._lines, self._rows, self._if_known = column(), column(), Label()
         self._sheet = holder(self._lines)
         self._sheet.setObjectName("sheet")
         self._scroll = QScrollArea(widgetResizable=True)
@@ -66,7 +69,7 @@ class PatientForm(Card):
         )
         # A message that appears above the focus must not push it out of sight.
         bar.rangeChanged.connect(lambda: self._reveal(None, self.focusWidget()))
-        self.setMinimumSize(ANSWER_WIDTH + TICK_WIDTH + 170, 200)  # no unit is ever out of sight
+        self.setMinimumSize(ANSWER_WIDTH + TICK_WIDTH + 170, 180)  # no unit is ever out of sight
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._reveal)
         self.body.setSpacing(6)
         self.body.addWidget(self.name)
@@ -88,10 +91,19 @@ class PatientForm(Card):
         """Show these questions, with every answer that has been given to one of them."""
         self.questionnaire = questionnaire
         count = len(questionnaire.questions)
-        size = _PART if count > _LONGEST_WHOLE else count
+        needed = sum(not each.optional for each in questionnaire.questions.values())
+        size = _PART if needed > _LONGEST_WHOLE else count
         parts = (range(first, min(first + size, count)) for first in range(0, count, size))
         self.part.set_options(
-            {f"{each[0] + 1} to {each[-1] + 1} of {count}": each for each in parts}
+            {
+                tr(
+                    "{first} to {last} of {count}",
+                    first=each[0] + 1,
+                    last=each[-1] + 1,
+                    count=count,
+                ): each
+                for each in parts
+            }
         )
         self.part.setVisible(size < count)
         self._part_pressures()
@@ -108,7 +120,9 @@ class PatientForm(Card):
         self.blockSignals(blocked)
         self.part.setCurrentIndex(0)
         self._show_answers(self._fields.values())
+        self._arrange()
         self.changed.emit()
+        self.patient_replaced.emit()
 
     def mistaken_parts(self, keys: Iterable[str]) -> list[Reading]:
         """Return the wrong heights and weights that must not pass for a blank index."""
@@ -128,7 +142,7 @@ class PatientForm(Card):
             self._readings |= self._part_readings(question) if question.parts else {}
         for result in reversed(results):
             keys = self.questionnaire.keys[result.model]
-            self._readings.update(zip(keys, result.readings, strict=True))
+            self._readings.update(zip(keys, (*result.readings, *result.beside), strict=True))
         self._show_readings()
 
     def tab_order(self) -> list[QWidget]:
@@ -149,18 +163,21 @@ class PatientForm(Card):
 
     def _lay_out(self) -> None:
         clear(self._lines)
-        self._fields, self._switches = {}, {}
+        self._fields, self._switches, self._blocks = {}, {}, {}
+        self._if_known = Label(tr("If known"), "strong")
         every = list(self.questionnaire.questions.values())
         shown = [every[at] for at in self.part.value]
         # Thirteen measurements fit a small screen; more of them scroll beside the result.
         self._rows = column(spacing=min(12, max(3, 430 // len(shown) - 32)))
+        self._rows.addWidget(self._if_known)
         self._lines.addStretch(1)
         if len(shown) < 9:
-            self._lines.addWidget(Label(_KEYS, "small"))
+            self._lines.addWidget(Label(tr(_KEYS), "small"))
         self._lines.insertLayout(0, self._rows)
         if not self._unbuilt:
             in_turn(self, self._take_turn)
         self._unbuilt = deque(shown)
+        self._arrange(anew=True)
 
     def _take_turn(self) -> None:
         self._build(_FIELDS_IN_A_TURN)
@@ -172,15 +189,38 @@ class PatientForm(Card):
         built = set(self._fields)
         for _ in range(min(count, len(self._unbuilt))):
             question = self._unbuilt.popleft()
-            if question.optional and not any(f.question.optional for f in self._fields.values()):
-                self._rows.addWidget(Label("If known", "strong"))
-            self._add_field(question)
+            lines = column(self._add_field(question), spacing=self._rows.spacing())
             if parts := self.questionnaire.own_parts(question):
-                self._add_parts(question, parts)
+                self._add_parts(lines, question, parts)
+            self._blocks[question.key] = holder(lines)
+            self._rows.addWidget(self._blocks[question.key])
         if added := [field for key, field in self._fields.items() if key not in built]:
             self._show_answers(added)
             self._show_readings()
-            self.laid_out.emit()
+            self._arrange(anew=True)
+
+    def _arrange(self, anew: bool = False) -> None:
+        """Put what must be answered first, and what a yes makes necessary under that yes."""
+        arranged = self.questionnaire.arranged(self.answers)
+        if arranged == self._arranged and not anew:
+            return
+        self._arranged = arranged
+        needed, optional = (
+            [self._blocks[k] for k in keys if k in self._blocks] for keys in arranged
+        )
+        ordered = [*needed, self._if_known, *optional]
+        for place, widget in enumerate(ordered):
+            if self._rows.indexOf(widget) != place:
+                self._rows.removeWidget(widget)
+                self._rows.insertWidget(place, widget)
+        for block in self._blocks.values():
+            block.setVisible(block in ordered)  # at once, so that it can take the focus
+        self._if_known.setVisible(bool(optional))
+        places: dict[object, int] = {block: place for place, block in enumerate(ordered)}
+        self._fields = dict(
+            sorted(self._fields.items(), key=lambda pair: places.get(pair[1].parent(), len(places)))
+        )
+        self.laid_out.emit()
 
     def _add_field(self, question: FormItem) -> Field:
         field = self._fields[question.key] = field_for(question)
@@ -190,18 +230,17 @@ class PatientForm(Card):
             field.unit_chosen.connect(self._remember_unit)
             if question.key == "systolic":
                 field.line.editingFinished.connect(self._part_pressures)
-        self._rows.addWidget(field)
-        field.show()  # at once, so that it can take the focus
         return field
 
-    def _add_parts(self, question: FormItem, parts: Sequence[FormItem]) -> None:
+    def _add_parts(self, lines: QBoxLayout, question: FormItem, parts: Sequence[FormItem]) -> None:
         switch = self._switches[question.key] = button("", partial(self._switch, question), "quiet")
         line = row(STRETCH, switch)
         line.addSpacing(TICK_WIDTH)
-        self._rows.addLayout(line)
+        lines.addLayout(line)
         for part in parts:
             if part.key not in self._fields:
                 field = self._add_field(part)
+                lines.addWidget(field)
                 field.label.setIndent(16)
                 field.not_measured.hide()
 
@@ -211,8 +250,8 @@ class PatientForm(Card):
         for key, switch in self._switches.items():
             question = self.questionnaire.questions[key]
             parts, from_parts = self.questionnaire.own_parts(question), self._from_parts(question)
-            names = listed(part.label.lower() for part in parts)
-            switch.setText("Type it instead" if from_parts else f"Work it out from {names}")
+            offer = tr("Work it out from: {names}", names=listed(part.label for part in parts))
+            switch.setText(tr("Type it instead") if from_parts else offer)
             self._fields[key].editor.setEnabled(not from_parts)
             for part in parts:
                 self._fields[part.key].setVisible(from_parts)
@@ -256,6 +295,7 @@ class PatientForm(Card):
         if key == "systolic" and (pair or both_pressures(before.text)):
             self._set_pressure("diastolic", pair[1] if pair else "")
         self._note_owner()
+        self._arrange()
         self.changed.emit()
 
     def _part_pressures(self) -> None:
@@ -312,7 +352,7 @@ class PatientForm(Card):
             fields = list(self._fields.values())
             for each in fields[fields.index(field) + 1 if field else 0 :]:
                 is_given = pair and pair[1] and each.question.key == "diastolic"
-                if each.editor.isEnabled() and not each.isHidden() and not is_given:
+                if each.editor.isEnabled() and each.isVisibleTo(self) and not is_given:
                     each.editor.setFocus(Qt.FocusReason.TabFocusReason)
                     return True
             if not self._unbuilt:

@@ -4,8 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from hfsdr_core.evaluation.summary import threshold_text
+from hfsdr_core.language import tr
 from hfsdr_core.scoring.explanation.context import scale_end
+from hfsdr_core.scoring.patient.figures import limit_text
 from hfsdr_core.scoring.patient.result import Result
 from ui.theme import colours
 
@@ -13,18 +14,19 @@ _MIDDLE = 10
 
 
 class RiskScale(QWidget):
-    """The risk, the range that blanks leave open, and the limits at which the verdict changes."""
+    """The risk, its interval or the range that blanks leave open, and each limit."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.end = 1.0
+        self.end, self._span = 1.0, (0.0, 0.0)
         self._result: Result | None = None
         self.setFixedHeight(36)
 
     def show_result(self, result: Result | None) -> None:
         self._result = result
         if result:
-            self.end = scale_end(result.model, result.high, *result.limits)
+            self._span = result.interval or (result.low, result.high)
+            self.end = scale_end(result.model, self._span[1], *result.limits)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -38,9 +40,9 @@ class RiskScale(QWidget):
             if result.threshold is not None:
                 self._paint_bar(painter, result.threshold, self.end, ink.outline, 6)
             colour = {0: ink.series[0], 1: ink.series[1], None: ink.faint}[result.prediction]
-            has_dot = result.is_settled or result.prediction is not None
+            has_dot = not (result.is_range or result.unfounded)
             painter.setOpacity(0.55 if has_dot else 1)
-            self._paint_bar(painter, result.low, result.high, colour, 10)
+            self._paint_bar(painter, *self._span, colour, 10)
             painter.setOpacity(1)
             painter.setPen(QPen(QColor(ink.text), 1.5))
             for limit in result.limits:
@@ -68,7 +70,8 @@ class RiskScale(QWidget):
         painter.setPen(QColor(colours().muted))
         taken: list[QRectF] = []
         for risk in (*limits, self.end, 0):
-            text = "Threshold " * (limits == (risk,)) + threshold_text(risk)
+            text = limit_text(risk)
+            text = tr("Threshold {limit}", limit=text) if limits == (risk,) else text
             width = painter.fontMetrics().horizontalAdvance(text) + 2
             left = min(max(self._x(risk) - width / 2, 4), self.width() - 4 - width)
             area = QRectF(left, 21, width, 15)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from hfsdr_core.language import marked, tr
 from ui.pages.patient.fields import ANSWER_WIDTH, GAP, TICK_WIDTH, is_enter
 from ui.widgets.cards import Notice
 from ui.widgets.controls import button
@@ -19,18 +20,18 @@ class NameField(QWidget):
         super().__init__()
         # Whose the form's answers are. None while they are nobody's, and any name will do.
         self._owner: str | None = None
-        self.line = QLineEdit(maxLength=80, placeholderText="Optional, and never stored")
-        self.line.setAccessibleName("Patient's name or number, optional")
+        self.line = QLineEdit(maxLength=80, placeholderText=tr("Optional, and never stored"))
+        self.line.setAccessibleName(tr("Patient's name or number, optional"))
         self.line.setFixedWidth(ANSWER_WIDTH + GAP + TICK_WIDTH)
         self.line.textChanged.connect(self._show_question)
         self.line.installEventFilter(self)
-        self.new_button = button("New patient", self.replaced.emit, "primary")
-        self.same_button = button("Same patient", self._keep)
+        self.new_button = button(tr("New patient"), self.replaced.emit, "primary")
+        self.same_button = button(tr("Same patient"), self._keep)
         self._notice = Notice(level="warning")
         self.question = holder(
             column(self._notice, row(STRETCH, self.new_button, self.same_button), spacing=6)
         )
-        name = row((Label("Name or number", "strong"), 1), self.line, spacing=GAP)
+        name = row((Label(tr("Name or number"), "strong"), 1), self.line, spacing=GAP)
         self.setLayout(column(name, self.question, spacing=8))
         self.question.hide()
 
@@ -68,9 +69,12 @@ class NameField(QWidget):
         self.entered.emit()
 
     def _show_question(self) -> None:
-        whose = breakable(self._owner or "") or "somebody who was not named"
-        self._notice.set(
-            f"Is this a new patient? The answers below are those of {whose}." * self.in_doubt
-        )
+        if self._owner:
+            asked = marked("Is this a new patient? The answers below are those of {name}.")
+        else:
+            asked = marked(
+                "Is this a new patient? The answers below are those of somebody who was not named."
+            )
+        self._notice.set(tr(asked, name=breakable(self._owner or "")) * self.in_doubt)
         self.question.setVisible(self.in_doubt)
         self.changed.emit()

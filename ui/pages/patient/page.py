@@ -11,6 +11,7 @@ from PySide6.QtCore import QMargins
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.language import speaking, tr
 from hfsdr_core.model.equations.catalogue import equations
 from hfsdr_core.model.equations.countries import find_country
 from hfsdr_core.model.equations.formula import read_rows
@@ -18,19 +19,19 @@ from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.scoring.blanks import prepare_ranges
-from hfsdr_core.scoring.patient import wording
 from hfsdr_core.scoring.patient.form import Questionnaire
-from hfsdr_core.scoring.patient.result import Answer, Result, score_patient
-from hfsdr_core.scoring.scores import Status
+from hfsdr_core.scoring.patient.note import as_note
+from hfsdr_core.scoring.patient.result import Answer, Result
 from ui.model_choice import MOST_BESIDE, choose_beside
 from ui.pages.no_model import model_is_ready
 from ui.pages.patient.form import PatientForm
+from ui.pages.patient.paper import PaperChoice
 from ui.pages.patient.result import ResultCard
 from ui.pages.patient.results import ResultColumn
 from ui.responsiveness import import_for_later
 from ui.widgets import dialogs
 from ui.widgets.controls import button
-from ui.widgets.layout import row
+from ui.widgets.layout import column, row
 from ui.widgets.page import Page
 from ui.widgets.text import set_tooltip
 from ui.workspace import Workspace, is_model_file
@@ -41,15 +42,17 @@ if TYPE_CHECKING:
 
 class PatientPage(Page):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Patient")
-        self.results: list[Result] = []  # of each model that can score the form as it stands
+        super().__init__(workspace, tr("Patient"))
+        self.results: list[
+            Result
+        ] = []  # of each model that has an answer for the form as it stands
         self._models: list[Model] = []
         self._alternative: Path | None = None  # an equation for a patient whom these exclude
-        self.beside_button = button("Side by side…", partial(choose_beside, workspace, self))
-        self.copy_button = button("Copy as text", self.copy)
-        self.print_button = button("Print…", self.print)
-        self.pdf_button = button("Save PDF…", self.save_pdf)
-        self.new_button = button("New patient", self.new_patient, "primary")
+        self.beside_button = button(tr("Side by side…"), partial(choose_beside, workspace, self))
+        self.copy_button = button(tr("Copy as text"), self.copy)
+        self.print_button = button(tr("Print…"), self.print)
+        self.pdf_button = button(tr("Save PDF…"), self.save_pdf)
+        self.new_button = button(tr("New patient"), self.new_patient, "primary")
         self._outputs = self.copy_button, self.print_button, self.pdf_button
         self._actions = (self.beside_button, *self._outputs, self.new_button)
         shortcuts = "Ctrl+M", "Ctrl+Shift+C", "Ctrl+P", "Ctrl+Shift+S", "Ctrl+N"
@@ -59,18 +62,21 @@ class PatientPage(Page):
             set_tooltip(action, keys)
             self.add_action(action)
         self.form, self.column = PatientForm(workspace.preferences), ResultColumn()
-        self.why = self.column.why
+        self.why, self.paper = self.column.why, PaperChoice()
         self.column.alternative_wanted.connect(self._show_alternative)
         self.form.changed.connect(self._score)
         self.form.laid_out.connect(self._set_tab_order)
-        self.body.addLayout(row((self.form, 1), (self.column, 1), spacing=14), 1)
+        self.form.patient_replaced.connect(self.why.what_if.reset)
+        self.form.patient_replaced.connect(self.paper.reset)
+        answers = column((self.column, 1), self.paper, spacing=8)
+        self.body.addLayout(row((self.form, 1), (answers, 1), spacing=14), 1)
         self.body.setContentsMargins(self.body.contentsMargins() - QMargins(0, 0, 0, 10))
         self.refresh_on(workspace.model_changed, workspace.beside_changed, workspace.draft_changed)
-        workspace.jobs.start("Starting", _import_readers)
+        workspace.jobs.start(tr("Starting"), _import_readers)
 
     @property
     def result(self) -> Result | None:
-        """Return the result of the model in use, if it can score the form as it stands."""
+        """Return the result of the model in use, if it has an answer for the form as it stands."""
         return next((each for each in self.results if each.model is self._models[0]), None)
 
     @property
@@ -81,7 +87,7 @@ class PatientPage(Page):
         models = self.workspace.models_on_form
         ready = model_is_ready(
             self,
-            "A model turns a patient's measurements into a risk.",
+            tr("A model turns a patient's measurements into a risk."),
             "patient",
             self.workspace.beside,
         )
@@ -98,7 +104,7 @@ class PatientPage(Page):
                 self.show_content()
                 self._score()
             self.form.focus_name()
-            self.workspace.jobs.start("Starting", lambda _: list(map(prepare_ranges, models)))
+            self.workspace.jobs.start(tr("Starting"), lambda _: list(map(prepare_ranges, models)))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -127,9 +133,11 @@ class PatientPage(Page):
     def copy(self) -> None:
         if self.results:
             now, patient = datetime.now(), self.form.name.text
-            notes = (wording.as_note(result, now, patient) for result in self.results)
+            notes = (
+                as_note(result, now, patient, self.why.what_if.chosen) for result in self.results
+            )
             QGuiApplication.clipboard().setText("\n\n\n".join(notes))
-            self.workspace.announce("Copied, to paste into the patient's notes")
+            self.workspace.announce(tr("Copied, to paste into the patient's notes"))
 
     # The machinery for pages is imported when needed, to bring the first risk sooner.
 
@@ -142,25 +150,28 @@ class PatientPage(Page):
     def save_pdf(self) -> None:
         from ui.reports.pages import save_pdf
 
-        words = ["Risk", self.form.name.text, f"{datetime.now():%Y-%m-%d}.pdf"]
+        words = [tr("Risk"), self.form.name.text, f"{datetime.now():%Y-%m-%d}.pdf"]
         name = " ".join(filter(None, words))
-        if self.results and (path := dialogs.save_file(self, "Save the result", name, dialogs.PDF)):
+        if self.results and (
+            path := dialogs.save_file(self, tr("Save the result"), name, dialogs.PDF)
+        ):
             self._set_page(
                 lambda printout: self.workspace.jobs.start(
-                    "Saving the PDF",
+                    tr("Saving the PDF"),
                     partial(save_pdf, printout, path, ()),
-                    lambda _: self.workspace.announce(f"Saved {path.name}"),
+                    lambda _: self.workspace.announce(tr("Saved {file}", file=path.name)),
                 )
             )
 
     def _set_page(self, use: Callable[["Printout"], object]) -> None:
         """Make the printout of the results as they stand, off the GUI thread, and `use` it."""
-        from ui.reports.patient import patient_printout
+        from ui.reports.patient import Consultation, handout, notes_copy
 
-        (first, *others), patient = self.results, self.form.name.text
-        self.workspace.jobs.start(
-            "Setting the page", lambda _: patient_printout(first, patient, others), use
+        consultation = Consultation(
+            tuple(self.results), self.form.name.text, self.why.what_if.chosen
         )
+        make = speaking(self.paper.spoken)(handout if self.paper.is_handout else notes_copy)
+        self.workspace.jobs.start(tr("Setting the page"), lambda _: make(consultation), use)
 
     def _alternative_to(self, result: Result) -> Path | None:
         """Return the equation that is for this patient instead, if it can be added to the form."""
@@ -185,7 +196,9 @@ class PatientPage(Page):
 
     def _set_tab_order(self) -> None:
         offers = (card.alternative for card in self.column.cards)
-        rest = *offers, self.column, self.why.tabs, self.why.measurement, *self._actions
+        explanation = self.why.tabs, self.why.measurement, *self.why.what_if.tab_order()
+        paper = self.paper.page, self.paper.language
+        rest = *offers, self.column, *explanation, *paper, *self._actions
         for first, second in pairwise([*self.form.tab_order(), *rest]):
             QWidget.setTabOrder(first, second)
 
@@ -194,14 +207,13 @@ class PatientPage(Page):
         if not self._models:
             return
         form, questionnaire, self.results = self.form, self.form.questionnaire, []
-        every = [
-            score_patient(model, questionnaire.answers_for(model, form.answers))
-            for model in self._models
-        ]
+        country = self.workspace.preferences.text("country")
+        every = [questionnaire.result_of(model, form.answers, country) for model in self._models]
         form.show_results(every)
         with self.column.changing():
             self._show_cards(every)
-            self.why.show_result(next(iter(self.results), None), is_named=len(self._models) > 1)
+            scored = (each for each in self.results if each.is_scored)
+            self.why.show_result(next(scored, None), is_named=len(self._models) > 1)
         self.column.keep_warnings_in_sight()
         for action in self._outputs:
             action.setEnabled(bool(self.results))
@@ -211,14 +223,16 @@ class PatientPage(Page):
         for card, result in zip(self.column.cards, every, strict=True):
             patient = form.name.text if card is self.card else ""
             parts = form.mistaken_parts(questionnaire.keys[result.model])
+            other = self._alternative_to(result)
+            self._alternative = self._alternative or other
             if form.name.in_doubt:
-                card.show_nothing("Say whether this is a new patient")
-            elif parts or result.status is Status.NOT_SCORED:
-                other = self._alternative_to(result)
-                self._alternative = self._alternative or other
-                card.show_refusal(result, parts, patient, other is not None)
+                card.show_nothing(tr("Say whether this is a new patient"))
+                continue
+            if result.is_scored and not parts:
+                card.show_result(result, patient, other is not None)
             else:
-                card.show_result(result, patient)
+                card.show_refusal(result, parts, patient, other is not None)
+            if result.is_answer and not parts:
                 self.results.append(result)
 
 

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QScrollArea
 
+from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.scoring.patient.wording import DISCLAIMER
 from ui.pages.patient.result import ResultCard
@@ -19,21 +20,22 @@ class ResultColumn(QScrollArea):
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
-        self.setAccessibleName("Results")
+        self.setAccessibleName(tr("Results"))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.cards: list[ResultCard] = []
         self.why = WhyCard()
         self._cards = column(spacing=10)
-        lines = column(self._cards, (self.why, 1), Label(DISCLAIMER, "small"), spacing=10)
+        lines = column(self._cards, (self.why, 1), Label(tr(DISCLAIMER), "small"), spacing=10)
         self._sheet = holder(lines)
         self._sheet.setObjectName("sheet")
         self.setWidget(self._sheet)
-        self.setMinimumWidth(300)
+        self.setMinimumSize(300, 120)
         self.verticalScrollBar().valueChanged.connect(self.keep_warnings_in_sight)
 
     def set_models(self, models: Sequence[Model]) -> None:
         """Show a card for each. Those that are on show already are kept, which is quicker."""
         brief = len(models) > 1
+        self.why.set_model(models[0])
         kept = {card.model: card for card in self.cards if card.model in models}
         for card in self.cards:
             self._cards.removeWidget(card)

@@ -9,6 +9,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from hfsdr_core.evaluation.summary import chance_warning
+from hfsdr_core.language import tr, translated
+from hfsdr_core.model.model import Model
 from hfsdr_core.schema.levels import plain_name
 from hfsdr_core.scoring.explanation.shapley import curve, explain
 from hfsdr_core.scoring.explanation.shares import (
@@ -17,15 +19,17 @@ from hfsdr_core.scoring.explanation.shares import (
     doubted_inputs,
     largest_shares,
 )
+from hfsdr_core.scoring.explanation.typical import may_be_followed
 from hfsdr_core.scoring.patient import wording
 from hfsdr_core.scoring.patient.plain_words import hundreds
 from hfsdr_core.scoring.patient.result import Result
-from ui.plots.figures import FigureArray
+from hfsdr_core.scoring.patient.verdict import verdict
+from hfsdr_core.scoring.patient.what_if import open_to
+from ui.pages.patient.what_if import WhatIfPanel
 from ui.plots.shares import LEAST_ROW, ShareBars
 from ui.responsiveness import in_turn
 from ui.widgets.cards import Card, OptionalLabel
 from ui.widgets.controls import Choice
-from ui.widgets.layout import column, holder, row
 from ui.widgets.text import Label, breakable
 
 if TYPE_CHECKING:
@@ -38,38 +42,37 @@ _SHARES, _HUNDRED, _CURVE = range(3)
 class WhyCard(Card):
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Explanation")
+        self.setAccessibleName(tr("Explanation"))
         self._result: Result | None = None
         self._options: dict[str, int] = {}
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
-        self.tabs.setAccessibleName("Kind of explanation")
-        for title in ("Why this risk", "Out of 100", "One input"):
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
+        self.tabs.setAccessibleName(tr("Kind of explanation"))
+        for title in (tr("Why this risk"), tr("Out of 100"), tr("One input")):
             self.tabs.addTab(title)
-        self.measurement = Choice("Measurement to follow")
+        self.measurement = Choice(tr("Measurement to follow"))
         self.measurement.setSizeAdjustPolicy(
             Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.caption = Label(role="small")
         self.warning = OptionalLabel(role="caution")
         self.bars = ShareBars()
-        self.arrays = FigureArray(), FigureArray()
-        self._counts = Label(role="small"), Label(role="small")
-        pairs = zip(self.arrays, self._counts, strict=True)
-        self._hundreds = holder(row(*((column((a, 1), b, spacing=4), 1) for a, b in pairs)))
-        for count in self._counts:
-            count.setAlignment(Qt.AlignmentFlag.AlignTop)
-            count.setFixedHeight(48)
+        self.what_if = WhatIfPanel()
+        self.what_if.changed.connect(self._draw)
         self._waiting = Label(role="muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._waiting)
         self._stack.addWidget(self.bars)
-        self._stack.addWidget(self._hundreds)
 
         self._stack.setMinimumHeight(160)
         self.body.setSpacing(6)
-        for widget in (self.tabs, self.measurement, self.warning, self._stack, self.caption):
-            self.body.addWidget(widget, widget is self._stack)
+        for widget in (self.tabs, self.measurement, self.warning):
+            self.body.addWidget(widget)
+        self.body.addWidget(self._stack, 1)
+        self.body.addWidget(self.what_if, 1)
+        self.body.addWidget(self.caption)
+        self.what_if.hide()
         self.measurement.hide()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._draw_in_turn)
@@ -82,10 +85,15 @@ class WhyCard(Card):
         from ui.plots.base import Plot
 
         plot = Plot()
-        plot.setAccessibleName("The risk as one measurement moves")
+        plot.setAccessibleName(tr("The risk as one measurement moves"))
         plot.setMinimumHeight(120)
         self._stack.addWidget(plot)
         return plot
+
+    def set_model(self, model: Model) -> None:
+        """Lead with what treatment would do, where the model allows that to be worked out."""
+        self.tabs.setTabText(_HUNDRED, tr("What if") if model.equation else tr("Out of 100"))
+        self.tabs.setCurrentIndex(_HUNDRED if model.equation else _SHARES)
 
     def show_result(self, result: Result | None, is_named: bool = False) -> None:
         """Explain a result. The old explanation goes at once, so it never stands by other inputs.
@@ -93,16 +101,18 @@ class WhyCard(Card):
         With `is_named` it says which model it explains, as the page shows several.
         """
         self._result = result
-        self.subtitle.setText(breakable(result.model.name) if result and is_named else "")
-        self._show_text("" if result else "The reasons appear here with the risk.")
+        self.subtitle.setText(
+            breakable(wording.model_name(result.model)) if result and is_named else ""
+        )
+        self._show_text("" if result else tr("The reasons appear here with the risk."))
         self._pause.start()
 
     def _offer_inputs(self, result: Result) -> None:
-        equation, measurements = result.model.equation, result.model.measurements
-        offered = equation.risk_factors(result.values) if equation else [True] * len(measurements)
+        measurements = result.model.measurements
+        offered = may_be_followed(result.model, result.values)
         labels = Counter(map(plain_name, measurements))
         options = {
-            plain_name(each) + f" ({each.name})" * (labels[plain_name(each)] > 1): place
+            translated(plain_name(each)) + f" ({each.name})" * (labels[plain_name(each)] > 1): place
             for place, each in enumerate(measurements)
             if offered[place]
         }
@@ -118,13 +128,17 @@ class WhyCard(Card):
         self._show(self._waiting, "")
 
     def _show(self, widget: QWidget, caption: str) -> None:
-        self._stack.setCurrentWidget(widget)
+        # The ticks lie outside the stack, whose every page would be as tall as they are.
+        self._stack.setVisible(widget is not self.what_if)
+        self.what_if.setVisible(widget is self.what_if)
+        if widget is not self.what_if:
+            self._stack.setCurrentWidget(widget)
         self.caption.setText(caption)
         # The figures and the curve show the risk itself, and its card may be scrolled away.
         result, warnings = self._result, []
         if result and widget not in (self._waiting, self.bars):
             useless = chance_warning(result.model.card.own_evidence)
-            warnings = [useless, *wording.verdict(result).cautions]
+            warnings = [useless, *verdict(result).cautions]
         self.warning.setText(breakable(" ".join(warnings).strip()))
 
     def _draw_in_turn(self) -> None:
@@ -136,8 +150,15 @@ class WhyCard(Card):
         self.measurement.setVisible(tab == _CURVE)
         if result is None:
             return
-        if not (result.is_settled or result.to_measure):
-            self._show_text("A risk that cannot be relied on is not explained.")
+        if tab == _HUNDRED and (hundreds(result) or (result.is_settled and open_to(result))):
+            self.what_if.show_result(result)
+            self._show(self.what_if, "")
+        elif result.is_overruled:
+            self._show_text(
+                tr("The score is not explained, as it leaves out what matters most here.")
+            )
+        elif not (result.is_settled or result.is_range):
+            self._show_text(tr("A risk that cannot be relied on is not explained."))
         elif tab == _CURVE and "plot" not in vars(self):
             self.plot.hide()  # It is made in this turn, and drawn in the next.
             self._draw_in_turn()
@@ -145,19 +166,18 @@ class WhyCard(Card):
             from ui.plots.patient import draw_curve
 
             self._offer_inputs(result)
-            at = self.measurement.value
+            if (at := self.measurement.value) is None:
+                return
             self.plot.display(draw_curve, result, at, curve(result.model, result.values, at))
-            self._show(self.plot, wording.ASSOCIATION)
-        elif tab == _HUNDRED:
-            for array, count, each in zip(self.arrays, self._counts, hundreds(result), strict=True):
-                array.show_counts(each.least, each.most)
-                count.setText(f"{each.who}: {each.sentence.lower()}")
-            self._show(self._hundreds, "")
+            self._show(self.plot, tr(wording.ASSOCIATION))
         elif not result.is_settled:
-            self._show_text("There is no single risk to explain until more is measured.")
+            self._show_text(tr("There is no single risk to explain until more is measured."))
         else:
             explanation = explain(result.model, result.values)
             most = max(4, self._stack.height() // LEAST_ROW)
-            self.bars.show_shares(largest_shares(result, explanation, most))
+            self.bars.show_shares(shares := largest_shares(result, explanation, most))
+            if not shares:
+                self._show_text(tr("Every measurement is typical."))
+                return
             doubt = doubt_words(doubted_inputs(result, explanation))
-            self._show(self.bars, f"{baseline_words(explanation)} {doubt}".strip())
+            self._show(self.bars, f"{baseline_words(result)} {doubt}".strip())
