@@ -10,9 +10,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
 
 from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.model.card import Input
 from hfsdr_core.model.equations.catalogue import find_equation
 from hfsdr_core.model.equations.eligibility import screen
 from hfsdr_core.model.model import Model
+from hfsdr_core.model.plausibility import in_another_unit, of_another_age
 from hfsdr_core.model.predictor import Predictor
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.derivation import Derivation, derivation_of, recoding_of
@@ -36,8 +38,8 @@ class InputReader(TransformerMixin, _Fitted):
     """Turns a data frame with the training table's headers into the model's values.
 
     A derived input may be given, or else its sources. A missing value stays missing. One that is
-    unreadable or impossible is an error, and so is a patient whom the published `equation`, given
-    by its address, is not for.
+    unreadable or impossible is an error, and so is one that is plainly in another unit than the
+    `trained` ranges, and a patient whom the model or the published `equation` is not for.
     """
 
     def __init__(
@@ -68,19 +70,27 @@ class InputReader(TransformerMixin, _Fitted):
             return None
 
         values = np.full((len(X), len(self.measurements)), np.nan)
-        bad = np.zeros(values.shape, dtype=bool)
+        bad, unlike = np.zeros((2, *values.shape), dtype=bool)
         equation = find_equation(self.equation) if self.equation else None
         for at, measurement in enumerate(self.measurements):
             if (found := cells_of(measurement)) is None:
                 if equation and measurement.name in equation.optional:
                     continue
                 raise ValueError(f"The column {measurement.name!r} is missing.")
-            cells = found.read(measurement, self.trained[at] if self.trained else None)
+            needed = Input(measurement, self.trained[at] if self.trained else None)
+            cells = found.read(measurement, needed.trained)
+            odd = in_another_unit(needed, cells.values)
+            if equation is None:  # which has limits of age of its own
+                odd |= of_another_age(needed, cells.values)
+            unlike[:, at] = odd[found.column.codes]
             codes = found.column.codes
             values[:, at], bad[:, at] = cells.values[codes], cells.states[codes] > State.MISSING
         for row, at in np.argwhere(bad | impossible_cells(self.measurements, values)):
             name = self.measurements[at].name
             raise ValueError(f"Row {row} has an unreadable or impossible value for {name!r}.")
+        for row, at in np.argwhere(unlike):
+            name = self.measurements[at].name
+            raise ValueError(f"Row {row} gets no risk: its {name!r} is unlike any in training.")
         if equation:
             screening = screen(equation, values)
             for row in np.flatnonzero(~screening.eligible).tolist():
