@@ -12,7 +12,7 @@ from hfsdr_core.language import marked
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Accepted, Severity, Topic, Unanswered
+from hfsdr_core.questions import Severity, Topic, Unanswered
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.cohort import Source
 from hfsdr_core.tables.patients.patient_key import guess_patient_key
@@ -62,9 +62,11 @@ def read_earlier(path: Path, table: Table) -> Table:
     return read_table(path, sheet=table.sheet) if table.sheet in first.sheets[1:] else first
 
 
-def without_patients_of(table: Table, earlier: Table, outcome_columns: Iterable[str]) -> Table:
+def without_patients_of(
+    table: Table, earlier: Table, outcome_columns: Iterable[str], plan: Plan
+) -> Table:
     """Leave out every row of a patient whom the earlier table has."""
-    shared = rows_also_in(table, earlier, _key(table), outcome_columns, _key(earlier))
+    shared = rows_also_in(table, earlier, _key(table, plan), outcome_columns, _key(earlier, plan))
     if shared.all():
         raise Unanswered(NOBODY_NEW.ask(table=table.path.name, earlier=earlier.path.name))
     return table.take(np.flatnonzero(~shared))
@@ -76,13 +78,13 @@ def independence_of(
     matches: Sequence[Match],
     left_out: Sequence[Source],
     here: Characteristics,
-    accepted: Accepted,
+    plan: Plan,
 ) -> Independence:
     """Return what is known of the table's independence, and stop if it clearly has none."""
     sources = model.card.sources
     if sources and all(any(map(each.is_same, left_out)) for each in sources):
         return Independence.UNKNOWN if model.equation else Independence.LEFT_OUT
-    found = overlaps(model.card.sketches, table, _headers(model, table, matches), _key(table))
+    found = overlaps(model.card.sketches, table, _headers(model, table, matches), _key(table, plan))
     shares = [each.share for each in found if each.is_substantial]
     # Other rows of the model's own file, such as later patients, are no less new for that.
     are_others = not shares and any(each.is_ruled_out for each in found)
@@ -90,7 +92,7 @@ def independence_of(
     is_whole = is_own_file and table.rows == table.as_read.rows
     if not are_others and (is_whole or _is_described_alike(model.card, here)):
         raise Unanswered(SAME_TABLE.ask(table=table.path.name))
-    if is_own_file and not (are_others or shares or OWN_FILE.is_accepted(accepted)):
+    if is_own_file and not (are_others or shares or OWN_FILE.is_accepted(plan.accepted)):
         raise Unanswered(OWN_FILE.ask(table=table.path.name))
     if shares:
         share, names = round(max(*shares, 0.1), 1), [each.name for each in sources]
@@ -111,10 +113,12 @@ def _is_described_alike(card: ModelCard, here: Characteristics) -> bool:
     )
 
 
-def sketches_of(model: Model, table: Table, matches: Sequence[Match]) -> tuple[Sketch, ...]:
+def sketches_of(
+    model: Model, table: Table, matches: Sequence[Match], plan: Plan
+) -> tuple[Sketch, ...]:
     """Sketch the patients of a table that the model is about to learn from."""
     inputs = _headers(model, table, matches).values()
-    return sketch_patients(table, np.arange(table.rows), _key(table), inputs, ())
+    return sketch_patients(table, np.arange(table.rows), _key(table, plan), inputs, ())
 
 
 def _headers(model: Model, table: Table, matches: Sequence[Match]) -> dict[str, str]:
@@ -123,6 +127,6 @@ def _headers(model: Model, table: Table, matches: Sequence[Match]) -> dict[str, 
     return {each.name: table.names[at.column] for each, at in pairs if at.column is not None}
 
 
-def _key(table: Table) -> str | None:
-    key = guess_patient_key(table.columns, Plan(), Progress())
+def _key(table: Table, plan: Plan) -> str | None:
+    key = guess_patient_key(table.columns, plan, Progress())
     return key.name if key else None

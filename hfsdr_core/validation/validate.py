@@ -158,9 +158,7 @@ def validate(
     if np.isnan(threshold):
         threshold = default_threshold(cohort.outcomes.prevalence)
     evidence = _assess(cohort, risks, design, threshold, progress)
-    known = independence_of(
-        model, table, matches, left_out, evidence.characteristics, plan.accepted
-    )
+    known = independence_of(model, table, matches, left_out, evidence.characteristics, plan)
     evidence = replace(evidence, design=replace(evidence.design, independence=known))
     moved = shifts(card, inputs)
     findings = still_open(
@@ -174,7 +172,7 @@ def validate(
         shifts=moved,
         findings=tuple(findings),
         ineligible=read.ineligible,
-        sketches=sketches_of(model, table, matches),
+        sketches=sketches_of(model, table, matches, plan),
     )
 
 
@@ -189,7 +187,7 @@ def validate_except(
     """Validate on the patients of a table who are not in earlier ones, such as the model's."""
     rest, changing = table, propose_outcome(model, table, plan).columns
     for each in earlier:
-        rest = without_patients_of(rest, each, changing)
+        rest = without_patients_of(rest, each, changing, plan)
     outcome = propose_outcome(model, rest, plan)
     sources = [each.source for each in earlier]
     found = validate(model, rest, outcome, matches, progress, plan=plan, left_out=sources)

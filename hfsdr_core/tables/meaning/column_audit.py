@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -16,12 +17,11 @@ from hfsdr_core.schema.spec import Role as Role
 from hfsdr_core.schema.spelling import EITHER_MARK
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findings
+from hfsdr_core.tables.meaning.class_counts import ClassCounts, count_classes
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.meaning.kinds import holds_two_pressures
 from hfsdr_core.tables.meaning.odd_readings import odd_readings
 from hfsdr_core.tables.meaning.specs import settle, spec_of
-from hfsdr_core.tables.outcome.leaks import ClassCounts, count_classes
-from hfsdr_core.tables.patients.repeats import Patients
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
 from hfsdr_core.tables.reading.cells import read_cells
 from hfsdr_core.tables.reading.column import Column
@@ -73,6 +73,16 @@ _CHOSEN_OUT = {
     Use.GROUP: Exclusion.GROUP,
     Use.CHECK: Exclusion.CHECK,
 }
+
+
+class KeptRows(Protocol):
+    """The rows that are used, with each one's patient if some patients have several."""
+
+    @property
+    def rows(self) -> Integers: ...
+
+    @property
+    def numbers(self) -> Integers | None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +179,7 @@ def audit_column(
     column: Column,
     kind: Kind,
     choice: ColumnChoice,
-    patients: Patients,
+    patients: KeptRows,
     events: Flags | None,
     uci: bool,
 ) -> ColumnReport:
@@ -230,7 +240,7 @@ def audit_column(
 
 
 def _count_patients(
-    values: Floats, codes: Integers, events: Flags, patients: Patients
+    values: Floats, codes: Integers, events: Flags, patients: KeptRows
 ) -> ClassCounts:
     """Count a patient once for each outcome, since many visits are no stronger evidence."""
     if patients.numbers is None:
@@ -271,7 +281,7 @@ def _both(column: Column) -> Answer:
     )
 
 
-def _patients_by_text(column: Column, codes: Integers, patients: Patients) -> Integers:
+def _patients_by_text(column: Column, codes: Integers, patients: KeptRows) -> Integers:
     if patients.numbers is not None:
         # Several visits of one patient, however each is spelled, are still one patient.
         pairs = patients.numbers * (column.identities.max() + 1) + column.identities[codes]

@@ -8,7 +8,7 @@ import numpy as np
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.formats.text_arrays import matches
 from hfsdr_core.language import marked, tr
-from hfsdr_core.questions import Question, Severity, Topic
+from hfsdr_core.questions import Question, Severity, Topic, Unanswered
 from hfsdr_core.schema.dates import DateOrder, Dates, read_dates
 from hfsdr_core.schema.spec import Origin
 from hfsdr_core.schema.terms import says
@@ -132,3 +132,11 @@ def _day_or_month(name: str, cell: str) -> Question:
         for order, words in ORDER_WORDS.items()
     ]
     return DAY_OR_MONTH.ask(name, answers, cell=cell)
+
+
+def days_of(column: Column, beside: Iterable[Column], plan: Plan) -> Floats:
+    """Return each row's date in days. Stop and ask if its day and month could be swapped."""
+    dates = column_dates(column, plan, beside)
+    if dates.question:
+        raise Unanswered(dates.question)
+    return dates.days

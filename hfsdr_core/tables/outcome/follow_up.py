@@ -18,7 +18,7 @@ from hfsdr_core.schema.outcome import Timing
 from hfsdr_core.schema.spelling import split_number
 from hfsdr_core.schema.terms import means, says
 from hfsdr_core.tables.meaning.cell_findings import format_findings
-from hfsdr_core.tables.meaning.dates import column_dates
+from hfsdr_core.tables.meaning.dates import column_dates, days_of
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
 from hfsdr_core.tables.outcome.clues import time_of
 from hfsdr_core.tables.outcome.deaths import Deaths
@@ -27,7 +27,6 @@ from hfsdr_core.tables.patients.start_date import day_of, is_dated
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import days_of
 from hfsdr_core.tables.steps_taken import ISO_DATE
 
 
@@ -170,7 +169,7 @@ class FollowUpReader:
             return None
         if self._timing.time:  # The dates only help to weigh the rows, and are no reason to stop.
             return column_dates(start, self._plan, self._table.columns).days
-        return days_of(start, self._table, self._plan)
+        return days_of(start, self._table.columns, self._plan)
 
     @cached_property
     def _begins(self) -> Floats:
@@ -190,7 +189,7 @@ class FollowUpReader:
     def _days(self, column: Column) -> Floats:
         """Return the days from each row's prediction to its date or its time in this column."""
         if is_dated(column):
-            dates = days_of(column, self._table, self._plan)
+            dates = days_of(column, self._table.columns, self._plan)
             return dates - (np.nan if self._entry is None else self._entry)
         timing = self._timing
         unit = (timing.event_unit if column.name == timing.event_time else None) or timing.unit

@@ -13,13 +13,13 @@ from hfsdr_core.schema.headers import names_a_duration, names_the_future
 from hfsdr_core.schema.spelling import NO, YES, category_key
 from hfsdr_core.schema.terms import says, without
 from hfsdr_core.schema.vocabulary import recognise
+from hfsdr_core.tables.meaning.class_counts import count_classes
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.outcome.clues import time_of
 from hfsdr_core.tables.outcome.leaks import (
     BEYOND_CHANCE,
     FEWEST,
-    count_classes,
     lowest_are_ill,
     trend,
 )

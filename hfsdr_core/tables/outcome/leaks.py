@@ -1,17 +1,17 @@
 """A column against the outcome: does it give it away, and does risk run the way it should?"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
-from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.language import marked
 from hfsdr_core.questions import Question, Severity, Topic
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.direction import known_direction
 from hfsdr_core.schema.spelling import number_text
 from hfsdr_core.schema.vocabulary import QUANTITIES
+from hfsdr_core.tables.meaning.class_counts import ClassCounts
 
 SEPARATES = Topic(
     "separates-outcome",
@@ -47,24 +47,6 @@ BEYOND_CHANCE = 4  # a z score that not one of a table's hundreds of columns rea
 _PERFECT_AUC = {Kind.NUMBER: 0.975, Kind.CATEGORY: 0.9}
 _STRAYS = 0.01  # of a group that is otherwise of one class, as a record may be wrong
 _FEWEST_EXPECTED = 15  # chance gives none, where so many are expected, once in three million
-
-
-@dataclass(frozen=True, eq=False)
-class ClassCounts:
-    """Patients of each class by value."""
-
-    values: Floats  # (values,) ascending
-    counts: Integers  # (values, 2): without the outcome, and with it
-    missing: Integers  # (2,)
-
-
-def count_classes(values: Floats, codes: Integers, events: Flags) -> ClassCounts:
-    """Count patients by class and value. `codes` points each row to its entry in `values`."""
-    by_text = np.bincount(2 * codes + events, minlength=2 * len(values)).reshape(-1, 2)
-    known = ~np.isnan(values)
-    different, places = np.unique(values[known], return_inverse=True)
-    counts = [np.bincount(places, by_text[known, side], len(different)) for side in (0, 1)]
-    return ClassCounts(different, np.column_stack(counts).astype(int), by_text[~known].sum(axis=0))
 
 
 def giveaway(measurement: Measurement, seen: ClassCounts) -> Question | None:

@@ -19,13 +19,13 @@ from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.schema.spelling import EITHER_MARK, category_key, parse_number, synonyms
 from hfsdr_core.schema.units import match_unit, to_model_unit
 from hfsdr_core.tables.meaning.cell_findings import decimal_question
+from hfsdr_core.tables.meaning.dates import days_of
 from hfsdr_core.tables.meaning.labels import code_for
 from hfsdr_core.tables.meaning.specs import spec_of
 from hfsdr_core.tables.plan import Condition, Operator, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.cells import read_cells
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import days_of
 from hfsdr_core.tables.steps_taken import ISO_DATE, condition_words
 
 OPTION = "--where"
@@ -147,7 +147,7 @@ def _readings_and_bound(
 ) -> tuple[Floats, float]:
     text = condition.values[0] if len(condition.values) == 1 else ""
     if ISO_DATE.fullmatch(text):
-        readings, bound = days_of(column, table, plan), read_date(text).days[0]
+        readings, bound = days_of(column, table.columns, plan), read_date(text).days[0]
     else:
         spec = spec_of(column, plan, kind=Kind.NUMBER)
         cells = read_cells(column, spec)
@@ -178,7 +178,7 @@ def _bound(text: str, column: Column, measurement: Measurement) -> float:
 
 def _rows_equal(value: str, column: Column, table: Table, plan: Plan) -> Flags:
     if ISO_DATE.fullmatch(value):
-        return days_of(column, table, plan) == read_date(value).days[0]
+        return days_of(column, table.columns, plan) == read_date(value).days[0]
     if not value:
         equal = column.blank
     elif len(column.texts) <= _MOST_WORDS:

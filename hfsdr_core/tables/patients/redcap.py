@@ -12,6 +12,7 @@ from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.schema.terms import says
+from hfsdr_core.tables.meaning.dates import days_of
 from hfsdr_core.tables.meaning.kinds import guess_kind
 from hfsdr_core.tables.patients.identity import PatientIndex, numbered
 from hfsdr_core.tables.patients.visits import one_row_each
@@ -26,7 +27,6 @@ from hfsdr_core.tables.reading.checkboxes import (
     is_form_status,
 )
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import days_of
 
 MERGED = Topic(
     "redcap-merged",
@@ -175,12 +175,12 @@ def _by_date(
     """Prefer a dated instrument's latest instance up to the date of prediction; bar later ones."""
     if plan.start not in table.names or guess_kind(start := table.column(plan.start)) != Kind.DATE:
         return preference
-    repeating, starts = instrument.is_filled, days_of(start, table, plan)
+    repeating, starts = instrument.is_filled, days_of(start, table.columns, plan)
     first = _best_rows(records, ~np.isnan(starts), preference)
     starts = np.where(first < 0, np.nan, starts[first])[records]
     for column in reversed(table.columns):
         if column.name not in plan.outcome_columns and guess_kind(column) is Kind.DATE:
-            age = starts - days_of(column, table, plan)
+            age = starts - days_of(column, table.columns, plan)
             dated = repeating & ~np.isnan(age)
             preference = np.where(dated, np.where(age < 0, np.nan, age - 1e5), preference)
     return preference

@@ -7,11 +7,11 @@ from hfsdr_core.language import marked
 from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.terms import means
+from hfsdr_core.tables.meaning.dates import days_of
 from hfsdr_core.tables.meaning.kinds import guess_kind, is_headed_as
 from hfsdr_core.tables.plan import Plan, Visit
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import days_of
 
 FIRST_VISITS = Topic(
     "first-visits", Severity.NOTE, marked("Kept each patient's first visit, by {order:quoted}.")
@@ -55,14 +55,14 @@ def _visit_times(
     """Return the column that best tells a patient's visits apart in time, and its values."""
     if start is not None and start.different > 1:
         dated = guess_kind(start) is Kind.DATE
-        return start.name, days_of(start, table, plan) if dated else start.readings
+        return start.name, days_of(start, table.columns, plan) if dated else start.readings
     others = [column for column in table.columns if column.name not in plan.outcome_columns]
     dates = (column for column in others if guess_kind(column) is Kind.DATE)
     counters = (c for c in others if means("visit_number", c.name))
     ages = (c for c in others if is_headed_as(c.name, "age"))
     for columns in (dates, counters, ages):
         for column in (column for column in columns if _tells_apart(column, patients)):
-            times = days_of(column, table, plan) if columns is dates else column.readings
+            times = days_of(column, table.columns, plan) if columns is dates else column.readings
             if np.isnan(times).mean() < 0.5:
                 return column.name, times
     return None, np.zeros(table.rows)
