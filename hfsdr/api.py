@@ -1,19 +1,16 @@
-"""The four calls of a notebook. Their keywords are the options of the commands that they run."""
+"""The four calls of a notebook. Their keywords are the options of the commands so named."""
 
-from argparse import Namespace
-from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 import pandas as pd
 
-from app.cli import Parser
 from app.commands import score as score_command
 from app.commands import train as train_command
 from app.commands.model_options import warn_if_useless
-from hfsdr.frames import FrameFile
+from hfsdr.frames import ROW_NUMBERS, ROW_PREFIX, FrameFile
+from hfsdr.keywords import choices_from
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
@@ -32,7 +29,7 @@ def train(
     **options: object,
 ) -> Model:
     """Run a study on a file, a saved study or a data frame, and return the recommended model."""
-    args = _arguments(train_command, ["TABLE"], {"target": target, **options})
+    args = choices_from(train_command.configure, {"target": target, **options})
     args.table, args.out = _source(table), None
     model, *_ = train_command.train(args, progress or Progress())
     train_command.print_warnings(model.card)
@@ -57,44 +54,29 @@ def score(
     **options: object,
 ) -> pd.DataFrame:
     """Return each row's risk, prediction, status, notes and review, under a frame's own index."""
-    args = _arguments(score_command, ["MODEL", "TABLE"], options)
+    args = choices_from(score_command.configure, options)
     args.table = (
         FrameFile.of(table, numbered=True) if isinstance(table, pd.DataFrame) else Path(table)
     )
     with score_command.open_scorer(model, args, []) as scorer:
-        scored = pd.concat(map(_as_frame, scorer.batches(progress or Progress())))
+        frames, numbers = [], []
+        for scored in scorer.batches(progress or Progress()):
+            frames.append(_as_frame(scored))
+            if isinstance(table, pd.DataFrame):  # by name, as joined columns come after it
+                numbers += scored.batch.columns[scorer.stream.names.index(ROW_NUMBERS)].to_pylist()
     warn_if_useless(model.card.own_evidence)
+    results = pd.concat(frames, ignore_index=True)
     if isinstance(table, pd.DataFrame):
-        return scored.set_axis(table.index[scored.index.astype(int)])
-    return scored.reset_index(drop=True)
+        results.index = table.index[[int(each.removeprefix(ROW_PREFIX)) for each in numbers]]
+    return results
 
 
 def _source(table: Where | pd.DataFrame) -> Path:
     return FrameFile.of(table) if isinstance(table, pd.DataFrame) else Path(table)
 
 
-def _arguments(command: ModuleType, places: list[str], options: Mapping[str, object]) -> Namespace:
-    """Parse keywords as the command's options: a list or a mapping gives several values."""
-    parser = Parser(prog=f"hfsdr {command.__name__.rpartition('.')[2]}", allow_abbrev=False)
-    command.configure(parser)
-    words = [*places, "--out", "OUT"]
-    for name, value in options.items():
-        option = "--" + name.replace("_", "-")
-        if isinstance(value, Mapping):
-            value = [f"{key}={each}" for key, each in value.items()]
-        values = list(map(str, value)) if isinstance(value, list | tuple) else [str(value)]
-        if value is True and parser.get_default(name) is False:
-            words.append(option)
-        elif value is not None and value is not False:
-            is_repeated = parser.get_default(name) == []
-            words += [
-                f"{option}={each}" for each in (values if is_repeated else [",".join(values)])
-            ]
-    return parser.parse_args(words)
-
-
 def _as_frame(scored: ScoredBatch) -> pd.DataFrame:
-    """Return a batch's results, indexed by its last column, where a frame's rows are numbered."""
+    """Return a batch's results."""
     scores = scored.scores
     texts = zip(("notes", *EQUATION_COLUMNS), (scored.notes, *scored.of_equation), strict=False)
     columns = {
@@ -104,4 +86,4 @@ def _as_frame(scored: ScoredBatch) -> pd.DataFrame:
         **{name: cells.to_pylist() for name, cells in texts},
         "review": review_cells(scores).to_pylist(),
     }
-    return pd.DataFrame(columns, index=scored.batch.columns[-1].to_pylist())
+    return pd.DataFrame(columns)

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 ROW_NUMBERS = "row of the data frame"
-ROW_PREFIX = ""
+ROW_PREFIX = "frame row "  # bare numbers could pass for the patients' own in a join
 
 
 class FrameFile(type(Path())):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""Readings that cannot be true, and the words for why."""
+"""Readings that cannot be true."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,6 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.language import quoted
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.spelling import parse_number
-from hfsdr_core.schema.units import from_model_unit
 
 
 def typed_codes(text: str) -> tuple[float, ...]:
@@ -69,18 +68,3 @@ def crossed_pressures(
     for place in pair:
         crossed &= ~outside_range(measurements[place], values[:, place])
     return pair, crossed
-
-
-def why_impossible(measurement: Measurement, value: float, unit: str | None = None) -> str:
-    """Return a clause for a flagged cell, in `unit`: `must be from 30 to 350 mmHg`."""
-    if measurement.possible is None or measurement.possible[0] <= value <= measurement.possible[1]:
-        other = (
-            "below the diastolic" if measurement.quantity == "systolic" else "above the systolic"
-        )
-        return f"cannot be {other} pressure"
-    unit = unit or measurement.unit
-    low, high = (
-        f"{float(f'{from_model_unit(measurement, limit, unit):.3g}'):g}"
-        for limit in measurement.possible
-    )
-    return f"must be from {low} to {high} {unit or ''}".rstrip()

@@ -11,15 +11,13 @@ from hfsdr_core.model.card import Input
 from hfsdr_core.model.equations.eligibility import Screening, screen
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.model import Model
+from hfsdr_core.model.plausibility import AGE_MARGIN, in_another_unit, is_age, of_another_age
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.ranges import impossible_cells, outside_range
 from hfsdr_core.schema.spec import State
 from hfsdr_core.schema.units import from_model_unit, to_model_unit, units_of
 from hfsdr_core.scoring.per_model import once_per_model
 
-# A value this many times beyond the training range is no mere rarity, if another unit explains it.
-_FAR = 4
-AGE_MARGIN = 5  # years beyond the model's patients that still get a risk
 # Beyond the training range by this share of the middle 95% (about half a standard deviation), or
 # by this factor, a value is far outside.
 _FAR_SHARE, _FAR_FACTOR = 1 / 8, 1.5
@@ -90,8 +88,8 @@ def find_faults(model: Model, values: Floats, states: Integers) -> Integers:
         tests = {
             Fault.IMPOSSIBLE: outside_range(needed.measurement, odd),
             Fault.CROSSED: impossible[rows, place],
-            Fault.OTHER_UNIT: _in_another_unit(needed, odd),
-            Fault.OTHER_AGE: _of_another_age(needed, odd),
+            Fault.OTHER_UNIT: in_another_unit(needed, odd),
+            Fault.OTHER_AGE: of_another_age(needed, odd),
             Fault.FAR_OUTSIDE: _unlike_any_patient(needed, odd),
             Fault.UNUSUAL: (odd < low) | (odd > high),
         }
@@ -119,12 +117,6 @@ def screen_faults(equation: Equation, values: Floats, faults: Integers) -> Scree
     return screening
 
 
-def far_outside(needed: Input, values: Floats) -> Flags:
-    """Flag the values that are a multiple, or a fraction, of anything in training."""
-    low, high = needed.trained or (0, 0)
-    return ((values > _FAR * high) & (high > 0)) | ((values < low / _FAR) & (low > 0))
-
-
 def better_unit(needed: Input, number: float, unit: str | None) -> str | None:
     """Return another unit that suits `number` better than `unit` does, if there is one.
 
@@ -134,7 +126,7 @@ def better_unit(needed: Input, number: float, unit: str | None) -> str | None:
     measurement = needed.measurement
     value = to_model_unit(measurement, number, unit)
     # Nobody means months by an age of 90.
-    if _is_usual(needed, value) or (_is_age(needed) and unit == "years" and number <= 120):
+    if _is_usual(needed, value) or (is_age(needed) and unit == "years" and number <= 120):
         return None
     others = {each: to_model_unit(measurement, number, each) for each in units_of(measurement)}
     suited = [each for each, other in others.items() if _is_usual(needed, other)]
@@ -166,8 +158,8 @@ def fault_sentence(needed: Input, fault: Fault, name: str, unit: str | None = No
         case Fault.OTHER_AGE | Fault.FAR_OUTSIDE | Fault.UNUSUAL if needed.trained:
             is_mostly = fault is Fault.FAR_OUTSIDE and not needed.nominal
             ends = (needed.quantiles[0], needed.quantiles[-1]) if is_mostly else needed.trained
-            is_age = fault is Fault.OTHER_AGE and _is_age(needed)
-            span = _span(measurement, ends, "years" if is_age else unit)
+            in_years = fault is Fault.OTHER_AGE and is_age(needed)
+            span = _span(measurement, ends, "years" if in_years else unit)
             sentence = _OF_ADULTS[fault] if needed.nominal else sentence
         case Fault.UNUSUAL:
             sentence = marked("{name} is a category that no training patient had.")
@@ -208,24 +200,13 @@ def _ordinary_values(model: Model) -> tuple[Floats, Floats, list[tuple[int, int]
 
 
 def _slip_limits(needed: Input) -> tuple[float, float]:
-    if not needed.trained or _is_age(needed) or len(units_of(needed.measurement)) < 2:
+    if not needed.trained or is_age(needed) or len(units_of(needed.measurement)) < 2:
         return -np.inf, np.inf
     return needed.quantiles[0] / _SLIP_FACTOR, needed.quantiles[-1] * _SLIP_FACTOR
 
 
-def _is_age(needed: Input) -> bool:
-    return needed.measurement.quantity == "age" and "years" in units_of(needed.measurement)
-
-
 def _is_usual(needed: Input, values: Floats | float) -> Flags:
     return np.logical_and(values >= needed.quantiles[0], values <= needed.quantiles[-1])
-
-
-def _of_another_age(needed: Input, values: Floats) -> Flags:
-    if not (needed.trained and _is_age(needed)):
-        return np.zeros(len(values), dtype=bool)
-    margin = to_model_unit(needed.measurement, float(AGE_MARGIN), "years")
-    return (values < needed.trained[0] - margin) | (values > needed.trained[1] + margin)
 
 
 def _unlike_any_patient(needed: Input, values: Floats) -> Flags:
@@ -233,7 +214,7 @@ def _unlike_any_patient(needed: Input, values: Floats) -> Flags:
         return np.zeros(len(values), dtype=bool)
     low, high = needed.trained
     margin = _FAR_SHARE * (needed.quantiles[-1] - needed.quantiles[0] or high - low)
-    if _is_age(needed):  # An adult's age has its own rule; a child's changes more in five years.
+    if is_age(needed):  # An adult's age has its own rule; a child's changes more in five years.
         margin = np.inf
     far = (values < low - margin) | (values > high + margin)
     if low >= 0:
@@ -243,11 +224,3 @@ def _unlike_any_patient(needed: Input, values: Floats) -> Flags:
         explained = _is_usual(needed, to_model_unit(needed.measurement, values, unit))
         far |= explained & ((values < least) | (values > most))
     return far
-
-
-def _in_another_unit(needed: Input, values: Floats) -> Flags:
-    explained = np.zeros(len(values), dtype=bool)
-    for unit in units_of(needed.measurement):
-        other = to_model_unit(needed.measurement, values, unit)
-        explained |= ~(far_outside(needed, other) | outside_range(needed.measurement, other))
-    return explained & far_outside(needed, values)

@@ -58,3 +58,26 @@ def test_the_commands_checks_and_options_apply(model):
         notebook.train(hospitals(), "disease", colour="red")
     banded = notebook.score(notebook.load("eq:framingham-bmi"), hospitals(5))
     assert banded.risk_equation.str.contains("Framingham").all()
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_joined_frame_files_each_risk_under_its_own_patient(model, tmp_path, indexed):
+    whole = hospitals(60, seed=2).sample(frac=1, random_state=0)
+    whole[["patient_id", "sbp"]].sort_values("sbp").to_csv(tmp_path / "sbp.csv", index=False)
+    whole = whole.set_index("patient_id") if indexed else whole
+    joined = notebook.score(model, whole.drop(columns="sbp"), join=tmp_path / "sbp.csv")
+    assert joined.index.equals(whole.index)
+    assert joined.risk.tolist() == pytest.approx(notebook.score(model, whole).risk.tolist())
+
+
+@pytest.mark.parametrize(
+    ("keywords", "said"),
+    [
+        ({"exclud": "site"}, "mean exclude"),
+        ({"preset": "best"}, "cannot be “best”"),
+        ({"join": hospitals(5)}, "path of a file"),
+    ],
+)
+def test_a_wrong_keyword_is_named(keywords, said):
+    with pytest.raises(notebook.InputError, match=said):
+        notebook.train(hospitals(), "disease", **keywords)

@@ -8,6 +8,7 @@ from hfsdr_core.arrays import Floats
 from hfsdr_core.language import marked, tr
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
+from hfsdr_core.model.plausibility import far_outside
 from hfsdr_core.questions import Question
 from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.spelling import find_name
@@ -19,7 +20,7 @@ from hfsdr_core.schema.units import (
     units_of,
 )
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit
-from hfsdr_core.scoring.faults import better_unit, far_outside, rounded_text
+from hfsdr_core.scoring.faults import better_unit, rounded_text
 from hfsdr_core.scoring.matching.answers import SAME, unit_answer
 from hfsdr_core.scoring.matching.match import Match, all_parts, matching_topic
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from hfsdr_core.language import marked, tr, translated, trn
 from hfsdr_core.model.equations.rules import Grade
+from hfsdr_core.schema.spec import PRESSURES
 from hfsdr_core.scoring.explanation.context import typical
 from hfsdr_core.scoring.faults import Fault
 from hfsdr_core.scoring.patient.figures import of_100, range_text
 from hfsdr_core.scoring.patient.result import Result
-from hfsdr_core.scoring.patient.typed import PRESSURES
 from hfsdr_core.scoring.patient.verdict import Tone, tone_of
 from hfsdr_core.scoring.patient.what_if import NO_CHANGE, Change, WhatIf, benefit, open_to
 from hfsdr_core.scoring.review.reasons import Review

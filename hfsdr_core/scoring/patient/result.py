@@ -16,11 +16,11 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.levels import level_words, plain_name
 from hfsdr_core.schema.ranges import outside_range
-from hfsdr_core.schema.spec import ColumnSpec, State
+from hfsdr_core.schema.spec import PRESSURES, ColumnSpec, State, both_pressures
 from hfsdr_core.schema.spelling import in_two_units, split_number, tidy
 from hfsdr_core.schema.units import from_model_unit, match_unit
 from hfsdr_core.scoring.faults import Fault, better_unit, blocking, fault_sentence
-from hfsdr_core.scoring.patient.typed import PRESSURES, Restated, both_pressures, restate
+from hfsdr_core.scoring.patient.typed import Restated, restate
 from hfsdr_core.scoring.review.facts import Facts, asked_for
 from hfsdr_core.scoring.review.reasons import Reason, Review, Reviews, unreadable
 from hfsdr_core.scoring.scores import NO_VERDICT, Status, score_values

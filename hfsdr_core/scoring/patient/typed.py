@@ -1,7 +1,6 @@
 """Answers that are more than one number: a date of birth for an age, or 140/90 for a pressure."""
 
 import math
-import re
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -11,11 +10,10 @@ import numpy as np
 from hfsdr_core.language import any_of, formatted, marked
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.formulas import completed_years
-from hfsdr_core.schema.spelling import split_number, tidy
+from hfsdr_core.schema.spec import PRESSURES, both_pressures
+from hfsdr_core.schema.spelling import split_number
 from hfsdr_core.schema.units import match_unit, units_of
 
-PRESSURES = ("systolic", "diastolic")
-_BOTH_PRESSURES = re.compile(r"([0-9]{2,3}) ?[/\\] ?([0-9]{1,3})?(?: ?mm ?hg)?", re.IGNORECASE)
 _LONGEST_DATE = 40
 
 
@@ -36,12 +34,6 @@ class Restated:
 def long_date(day: date) -> str:
     """Return a date with its month's name, which has one reading in every country."""
     return formatted(day, "%d %B %Y").lstrip("0")
-
-
-def both_pressures(text: str) -> tuple[str, str] | None:
-    """Return the two sides of 140/90. The second is empty while it has yet to be typed."""
-    found = _BOTH_PRESSURES.fullmatch(tidy(text))
-    return (found[1], found[2] or "") if found else None
 
 
 def restate(measurement: Measurement, text: str) -> Restated | None:

@@ -7,7 +7,7 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.schema import headers
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.direction import direction_caution, known_direction
-from hfsdr_core.schema.ranges import impossible_cells, why_impossible
+from hfsdr_core.schema.ranges import impossible_cells
 from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.schema.units import (
@@ -174,8 +174,6 @@ def test_impossible_cells_and_why():
     values = np.array([[120, 80], [80, 120], [120, 1000], [np.nan, 80]])
     flags = impossible_cells(pressures, values)
     assert flags.astype(int).tolist() == [[0, 0], [1, 1], [0, 1], [0, 0]]
-    assert why_impossible(pressures[1], 120) == "cannot be above the systolic pressure"
-    assert why_impossible(number("age", "days"), 1e6, "years") == "must be from 0 to 120 years"
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QBoxLayout, QPushButton, QScrollArea, QWidget
 
 from hfsdr_core.language import listed, marked, tr
+from hfsdr_core.schema.spec import both_pressures
 from hfsdr_core.schema.units import units_of
 from hfsdr_core.scoring.patient.form import FormItem, Questionnaire
 from hfsdr_core.scoring.patient.result import Answer, Reading, Result
-from hfsdr_core.scoring.patient.typed import both_pressures
 from ui.pages.patient.fields import ANSWER_WIDTH, TICK_WIDTH, Field, NumberField, field_for
 from ui.pages.patient.name import NameField
 from ui.preferences import Preferences
