@@ -53,6 +53,9 @@ def load_study(path: Path) -> SavedStudy:
         raise _damaged(path, str(error)) from error
     except InputError as error:
         raise _damaged(path, error.cause) from error
+    if version == 1 and "additive" not in study.settings.classifiers:
+        # Such a study follows the paper, or a choice of its own, and not the default as it grows.
+        study = replace(study, settings=replace(study.settings, borrow=False, interactions=False))
     folder = path.absolute().parent
 
     def found(name: str) -> str:
