@@ -41,6 +41,13 @@ def test_a_selector_runs_one_route(train, selector, route):
     assert {each["classifier"] for each in found["leaderboard"]} == {"lr", "nb"}
 
 
+def test_inputs_that_are_not_confirmed_are_listed_without_a_stop(train):
+    done = train("--selector", "none", *QUICK, "--accept", "known-on-the-day=age")
+    reminder = " ".join(done.err.split()).partition("known on the day of the prediction:")[2]
+    assert done.code == 0
+    assert "“cholesterol”" in reminder and "“age”" not in reminder
+
+
 def test_a_useless_model_is_saved_and_called_useless(train, tmp_path):
     table = pd.read_csv(SAMPLE)
     table["disease"] = table["disease"].sample(frac=1, random_state=0).to_numpy()

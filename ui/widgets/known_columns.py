@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
 
 from hfsdr_core.language import shortened, tr
@@ -11,8 +11,7 @@ from ui.widgets.controls import button
 from ui.widgets.layout import holder
 from ui.widgets.text import Label, without_shortcut
 
-_SIZE = QSize(760, 170)  # without the list
-_ROW, _TALLEST_LIST = 30, 330
+_WIDTH, _ROW, _TALLEST_LIST = 760, 30, 360
 
 
 class KnownColumnsDialog(dialogs.Message):
@@ -40,7 +39,9 @@ class KnownColumnsDialog(dialogs.Message):
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(sheet)
-        self.body.addWidget(scroller, 1)
+        scroller.setFixedHeight(min(_ROW * len(remarks) + _ROW // 2, _TALLEST_LIST))
+        self.setMinimumWidth(_WIDTH)
+        self.body.addWidget(scroller)
         self.tick_all = button(tr("Tick all"), self._tick_all, "quiet")
         self.buttons.insertWidget(0, self.tick_all)
         self.add_button(tr("Cancel"), accepts=False)
@@ -53,9 +54,6 @@ class KnownColumnsDialog(dialogs.Message):
     @property
     def late(self) -> list[str]:
         return [name for name, box in self.boxes.items() if not box.isChecked()]
-
-    def sizeHint(self) -> QSize:
-        return _SIZE + QSize(0, min(_ROW * (len(self.boxes) + 1), _TALLEST_LIST))
 
     def _tick_all(self) -> None:
         for box in self.boxes.values():
