@@ -16,8 +16,7 @@ from hfsdr_core.formats.package_dates import as_displayed
 from hfsdr_core.formats.readstat import Damaged, Request, read_apart
 from hfsdr_core.formats.values import cell_texts
 from hfsdr_core.language import shortened, tr
-from hfsdr_core.schema.spelling import is_blank, parse_number, tidy
-from hfsdr_core.schema.terms import means
+from hfsdr_core.schema.spelling import is_blank, is_no_answer, parse_number, tidy
 
 # How each kind of file starts, with its package and pyreadstat's name for it.
 _KINDS = {
@@ -104,8 +103,7 @@ def _with_labels(
     absent = {
         code
         for code in filled
-        if (word := words.get(code))
-        and (is_blank(word) or (not is_coded and means("no_answer", word)))
+        if (word := words.get(code)) and (is_blank(word) or (not is_coded and is_no_answer(word)))
     }
     spelled = dict.fromkeys(absent, "")
     kept = {code: words[code] for code in filled if code not in absent} if is_coded else {}

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Sequence
 
 from hfsdr_core.schema.terms import header_words as header_words
-from hfsdr_core.schema.terms import words
+from hfsdr_core.schema.terms import means, words
 
 _STATA_AND_SAS = tuple(f".{letter}" for letter in f"{string.ascii_lowercase}_")
 REDCAP_BLANKS = frozenset(words("redcap_blank"))
@@ -58,6 +58,11 @@ def tidy(text: str) -> str:
 
 def is_blank(text: str) -> bool:
     return tidy(text).lower() in BLANKS
+
+
+def is_no_answer(label: str) -> bool:
+    """Tell whether a file's label for a code says that there is no reading."""
+    return means("no_answer", label)
 
 
 def means_missing(text: str) -> bool:

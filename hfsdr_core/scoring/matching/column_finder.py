@@ -19,12 +19,11 @@ from hfsdr_core.schema.derivation import (
     recoding_of,
 )
 from hfsdr_core.schema.diagnoses import item_meaning
-from hfsdr_core.schema.headers import without_search_words
 from hfsdr_core.schema.levels import is_yes_no, level_meanings, plain_name
 from hfsdr_core.schema.spelling import NO, YES, NameIndex
 from hfsdr_core.schema.terms import means, says
 from hfsdr_core.schema.units import match_unit
-from hfsdr_core.schema.vocabulary import QUANTITIES, label_for, recognise
+from hfsdr_core.schema.vocabulary import QUANTITIES, label_for, recognise, without_search_words
 from hfsdr_core.scoring.matching.match import Match, template_heading, training_columns
 from hfsdr_core.scoring.review.facts import asked_for
 
