@@ -1,13 +1,8 @@
 """What a header says about a column that is no measurement, or that comes too late to be one."""
 
-from collections.abc import Sequence
-
 from hfsdr_core.schema.durations import time_unit_in
-from hfsdr_core.schema.terms import header_words, says
+from hfsdr_core.schema.terms import says
 from hfsdr_core.schema.vocabulary import without_search_words as without_search_words
-
-# In an export of labels. One of raw names has "redcap" before each.
-REDCAP_HEADERS = ("event name", "repeat instrument", "repeat instance")
 
 
 def names_the_future(name: str) -> bool:
@@ -27,10 +22,3 @@ def names_patient(name: str) -> bool:
 
 def names_identifier(name: str) -> bool:
     return says("identifier", name)
-
-
-def is_redcap(names: Sequence[str]) -> bool:
-    """Tell whether these are the headers of a REDCap export with several rows a record."""
-    words, (event, instrument, instance) = list(map(header_words, names)), REDCAP_HEADERS
-    labelled = words[:2] == ["record id", event] or {instrument, instance} <= set(words)
-    return labelled or any(f"redcap {own}" in words for own in (event, instrument))

@@ -139,7 +139,7 @@ def audit_table(
     findings = [*prepared.findings, *backwards, *notes_on_file(table)]
     outcomes, weighing = weigh(table, outcome, patients, measurements, values)
     if outcome:
-        findings += [*outcome.findings, *without_outcome(target, flow)]
+        findings += [*outcome.findings, *without_outcome(target, flow, outcome.untimed)]
         findings += [*too_little(outcome, outcomes, reports, FEWEST_OF_A_CLASS), *weighing]
         if outcome.followed and Visit.LAST in prepared.narrowings:
             findings.append(last_visits())

@@ -9,11 +9,11 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.model.provenance import Trained
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.derivation import raw_columns
-from hfsdr_core.schema.headers import is_redcap
 from hfsdr_core.schema.spelling import NameIndex
 from hfsdr_core.scoring.matching.cell_clues import CellClues
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.tables.cohort import Flow
+from hfsdr_core.tables.patients.redcap import is_redcap
 from hfsdr_core.tables.plan import Join
 from hfsdr_core.tables.reading.stream import TableStream, open_table
 from hfsdr_core.tables.steps_taken import JoinRecord

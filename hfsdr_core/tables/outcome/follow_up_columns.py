@@ -166,7 +166,7 @@ class _Finder:
         if not (own or stated or (start and hinted) or later):
             return False
         self._fill(start=_name(start))
-        ends = [c for c in hinted if not without(c.name, "last_contact", "about_a_date")]
+        ends = [c for c in hinted if not without(c.name, "last_contact", "about_an_end")]
         ends = ends or [c for c in self._others if says("left", c.name) and is_dated(c)]
         end = fill_role(self._table, stated, ends, WHICH_LAST_CONTACT, _as_the_last_contact)
         self._fill(last_seen=_name(end))
