@@ -83,6 +83,7 @@ def as_status(*words):
         (as_status("lost", "stroke", "died"), Plan("status", ("stroke",), ("lost",), within="5y")),
         (with_dates(FRAME), DATED),
         (with_dates(FRAME, "%d.%m.%Y"), DATED),
+        (with_dates(FRAME).rename(columns={"Last contact": "Date of last follow-up"}), DATED),
         (with_dates(FRAME, "%m/%d/%y"), DATED),
         (with_dates(FRAME, "%d %b %Y 00:00"), DATED),
         (
