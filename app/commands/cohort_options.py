@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import shortened, tr
+from hfsdr_core.schema.coding.groups import Grouping, Term
 from hfsdr_core.schema.durations import parse_duration
 from hfsdr_core.tables.patients.conditions import parse_condition
-from hfsdr_core.tables.plan import Join, Plan, Visit
+from hfsdr_core.tables.plan import ANY_AGE, EVER, Join, Plan, Visit
 from hfsdr_core.tables.reader import Table
-from hfsdr_core.tables.records.joins import join_named
+from hfsdr_core.tables.records.joins import join_named, with_own_records
 
 
 def add_cohort_options(parser: ArgumentParser) -> None:
@@ -28,53 +30,108 @@ def add_cohort_options(parser: ArgumentParser) -> None:
 
 
 def add_join_options(parser: ArgumentParser) -> None:
-    """Add --join, and the options that are given once for all joins or once for each."""
-    group = parser.add_argument_group("joining other tables")
+    """Add --join, the options that are given once for all joins or once for each, and groups."""
+    group = parser.add_argument_group(
+        "joining other tables",
+        "To say something of one join alone, begin with its name: labs.csv:1y",
+    )
     for option, metavar, explanation in (
         ("--join", "SHEET|FILE", "add its columns by patient number; FILE:SHEET names both"),
         ("--on", "COL[=THEIRS]", "the column of patient numbers"),
-        ("--join-within", "1y|6m|30d|ever", "how old a joined result may be; any age by default"),
+        ("--join-within", "5y|6m|30d|ever", "how old a joined reading may be; 5y by default"),
         ("--join-date", "COL", "the date of the joined results; leave it empty for none"),
+        ("--join-value", "COL", "the joined results, if several columns could be those"),
+    ):
+        group.add_argument(option, action="append", default=[], metavar=metavar, help=explanation)
+    group = parser.add_argument_group("groups of diagnoses and drugs")
+    for option, metavar, explanation in (
+        ("--group", "NAME=ITEM,..", "codes, prefixes, words or other groups; or one test's names"),
+        (
+            "--regroup",
+            "TERM=GROUP,..",
+            "all the groups that a code or phrase is in; empty for none",
+        ),
     ):
         group.add_argument(option, action="append", default=[], metavar=metavar, help=explanation)
 
 
 def with_cohort(plan: Plan, table: Table, args: Namespace) -> Plan:
-    """Return the plan with the conditions, the visit and any joins that the options give."""
+    """Return the plan with the conditions, the visit, and any joins and groups of the options."""
     conditions = (parse_condition(text, table.names) for text in args.where)
     return replace(
         plan,
-        joins=joins_from(args, table.path, table.sheets, plan.joins),
+        joins=joins_from(args, table.path, table.sheets, plan.joins, table),
+        grouping=grouping_from(args, plan.grouping),
         conditions=tuple(dict.fromkeys((*plan.conditions, *conditions))),
         visit=Visit(args.visit or plan.visit),
     )
 
 
 def joins_from(
-    args: Namespace, path: Path, sheets: Sequence[str], usual: Sequence[Join] = ()
+    args: Namespace,
+    path: Path,
+    sheets: Sequence[str],
+    usual: Sequence[Join] = (),
+    table: Table | None = None,
 ) -> tuple[Join, ...]:
-    """Return the joins that the options name for the table at `path`, or else the `usual` ones."""
+    """Return the joins that the options name for a table, or else the `usual` ones."""
     joins = [join_named(text, path, sheets) for text in args.join] or list(usual)
     if args.join and len(joins) == len(usual):  # newer files, in place of the usual ones
         joins = [
-            replace(new, within_days=old.within_days) for new, old in zip(joins, usual, strict=True)
+            replace(new, within_days=old.within_days, whole_history=old.whole_history)
+            for new, old in zip(joins, usual, strict=True)
         ]
-    for place, text in _for_each(args.on, "--on", len(joins)):
+    joins = list(with_own_records(joins, table) if table else joins)
+    for place, text in _for_each(args.on, "--on", joins):
         on, _, key = text.partition("=")
         joins[place] = replace(joins[place], on=on, key=key or None)
-    for place, text in _for_each(args.join_within, "--join-within", len(joins)):
-        # No result is older than a lifetime, and unlike None that overrides a model's period.
-        days = parse_duration("100y" if text == "ever" else text)
+    for place, text in _for_each(args.join_within, "--join-within", joins):
+        days = ANY_AGE if text.strip().lower() == EVER else parse_duration(text)
         joins[place] = replace(joins[place], within_days=days)
-    for place, text in _for_each(args.join_date, "--join-date", len(joins)):
+    for place, text in _for_each(args.join_date, "--join-date", joins):
         joins[place] = replace(joins[place], date=text)
+    for place, text in _for_each(args.join_value, "--join-value", joins):
+        joins[place] = replace(joins[place], value=text)
     return tuple(dict.fromkeys(joins))
 
 
-def _for_each(texts: list[str], option: str, joins: int) -> list[tuple[int, str]]:
-    if texts and (not joins or len(texts) not in (1, joins)):
+def grouping_from(args: Namespace, grouping: Grouping) -> Grouping:
+    """Return the grouping with the groups and corrections that the options give."""
+    for text in args.group:
+        name, _, items = (part.strip() for part in text.partition("="))
+        if not name or not (listed := _items(items)):
+            cause = tr("--group {text} is not understood.", text=shortened(text))
+            raise InputError(cause, tr("Write NAME=ITEM,ITEM, as in cvd=I21,I63."))
+        grouping = grouping.with_group(name, listed)
+    for text in args.regroup:
+        term, equals, groups = text.rpartition("=")
+        unknown = [name for name in _items(groups) if name not in grouping.names]
+        if unknown or not (equals and term.strip()):
+            cause = tr("--regroup {text} is not understood.", text=shortened(text))
+            remedy = tr(
+                "Write TERM=GROUP,GROUP with any of {names}.", names=", ".join(grouping.names)
+            )
+            raise InputError(cause, remedy)
+        grouping = grouping.corrected(Term.of(term).key, _items(groups))
+    return grouping
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _for_each(texts: list[str], option: str, joins: Sequence[Join]) -> list[tuple[int, str]]:
+    """Return what an option says of each join: by the join's name, once for all, or in turn."""
+    named = [
+        (place, text.removeprefix(f"{join.name}:"))
+        for text in texts
+        for place, join in enumerate(joins)
+        if text.startswith(f"{join.name}:")
+    ]
+    rest = [text for text in texts if not text.startswith(tuple(f"{each.name}:" for each in joins))]
+    if rest and (not joins or len(rest) not in (1, len(joins))):
         raise InputError(
-            f"{option} does not match the tables that are joined.",
-            "Give it once for all of them, or once for each --join.",
+            tr("{option} does not match the tables that are joined.", option=option),
+            tr("Give it once for all of them, or once for each --join."),
         )
-    return list(enumerate(texts * joins if len(texts) == 1 else texts))
+    return [*enumerate(rest * len(joins) if len(rest) == 1 else rest), *named]

@@ -131,7 +131,7 @@ def _files_under(folder: Path) -> Iterator[Member]:
 
 def _file(path: Path, folder: Path) -> Member:
     status, name = path.stat(), PurePosixPath(path.relative_to(folder).as_posix())
-    return Member(name, status.st_size, status.st_mtime_ns, partial(path.open, "rb"))
+    return Member(name, status.st_size, status.st_mtime_ns, lambda: path.open("rb"))
 
 
 def _files_in(path: Path, packed: zipfile.ZipFile) -> Iterator[Member]:

@@ -1,9 +1,10 @@
 """An input that is made from other columns, as a model stores it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.levels import level_meanings
 from hfsdr_core.schema.units import units_of
@@ -19,6 +20,7 @@ class Formula(StrEnum):
     BMI = "bmi"  # height, weight
     EGFR = "egfr"  # creatinine, age, sex; by CKD-EPI 2021
     ITEM = "item"  # a list of diagnoses or drugs
+    GROUP = "group"  # any number of such lists, and of columns of yes and no; yes if any says so
     RECODED = "recoded"  # the category itself, as the table spells it
     MEASURED = "measured"  # any column; yes where it is filled in
     ANY = "any"  # several columns of yes and no; yes where any says so
@@ -47,6 +49,10 @@ class Derivation:
     sources: tuple[Measurement, ...]
     item: str = ""  # ITEM: the code or word that is looked for, such as i10 or ramipril
     renamed: tuple[tuple[str, str], ...] = ()  # RECODED: (theirs, ours); "" stands for a blank
+    system: str = ""  # ITEM: that of a code, if it is known
+    # GROUP, whose name is the `item`: what each source lists, and what the user has defined.
+    subjects: tuple[str, ...] = ()
+    grouping: Grouping = field(default_factory=Grouping)
 
     @property
     def answers(self) -> tuple[Measurement, ...]:

@@ -1,6 +1,7 @@
 """Everyday words for the ICD-10 categories that a cardiovascular clinic meets most."""
 
-from hfsdr_core.schema.vocabulary import recognise
+from hfsdr_core.schema.coding.built_in import built_in_groups
+from hfsdr_core.schema.vocabulary import QUANTITIES, recognise
 
 _ICD_WORDS = {
     "d64": "Anaemia",
@@ -46,8 +47,16 @@ _QUANTITIES = {"e11": "diabetes", "i10": "hypertension"}
 _CONDITIONS = ("diabetes", "hypertension", "smoking", "statin", "family_history")
 
 
+def quantity_of_group(name: str) -> str | None:
+    """Return the key of the quantity that a built-in group answers, if there is one."""
+    key = "pressure_treatment" if name == "bp_treated" else name
+    return key if key in QUANTITIES else None
+
+
 def item_meaning(item: str) -> tuple[str | None, str]:
     """Return the quantity, if any, and the label for an item of a list of diagnoses or drugs."""
+    if group := built_in_groups().get(item):
+        return quantity_of_group(item), group.shown
     if item in _ICD_WORDS:
         return _QUANTITIES.get(item), f"{_ICD_WORDS[item]} ({item.upper()})"
     named = (quantity.key for quantity, _ in recognise(item) if quantity.key in _CONDITIONS)

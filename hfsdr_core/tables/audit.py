@@ -127,6 +127,7 @@ def audit_table(
             rows_read=table.as_read.rows,
             narrowings=tuple(prepared.narrowings.values()),
             joins=prepared.join_records,
+            grouping=prepared.grouping,
             without_outcome=table.rows - len(labelled),
             duplicates_removed=len(labelled) - len(kept),
             missing_cells=int((gaps - impossible)[kept].sum()),

@@ -1,11 +1,12 @@
 """A cohort: a table whose kinds, units and outcome are settled, as arrays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.evaluation.outcomes import Outcomes
+from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.derivation import Derivation
 from hfsdr_core.schema.outcome import Outcome
@@ -41,6 +42,12 @@ class Flow:
     columns_left_out: tuple[tuple[str, Exclusion], ...] = ()  # (name, why)
     narrowings: tuple[Narrowing, ...] = ()  # the steps that chose rows, before all the rest
     joins: tuple[JoinRecord, ...] = ()
+    grouping: Grouping = field(default_factory=Grouping)
+
+    @property
+    def outcome_group(self) -> str | None:
+        """Return the group whose first record was the outcome, if it was read from records."""
+        return next((step.without for step in self.narrowings if step.without), None)
 
     @property
     def rows_chosen(self) -> int:

@@ -3,15 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import PureWindowsPath
 from typing import Any
 
 from hfsdr_core.questions import Accepted
+from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.durations import parse_duration
 
 EVER = "ever"  # as a horizon: the plain yes/no outcome, however long each patient was followed
+ANY_AGE = parse_duration("100y")  # no reading is older than a lifetime
+USUAL_WITHIN_DAYS = parse_duration("5y")  # an older reading says little of the patient now
 
 
 class Use(StrEnum):
@@ -71,7 +75,15 @@ class Join:
     on: str | None = None  # the table's column of patient numbers
     key: str | None = None  # the other table's
     date: str | None = None  # the date of its results; empty if they have none
-    within_days: float | None = None  # how old a result may be; None for any age
+    within_days: float | None = None  # how old a reading may be; None for USUAL_WITHIN_DAYS
+    value: str | None = None  # the column of results, where each row names its test
+    # As in release 2.0.0: every drug counts, stopped or not, and diagnoses too can be too old.
+    whole_history: bool = False
+
+    @property
+    def name(self) -> str:
+        """Return what the user knows it by: its sheet's name, or else its file's."""
+        return self.sheet or PureWindowsPath(self.path).name
 
 
 @dataclass(frozen=True)
@@ -125,6 +137,8 @@ class Plan:
     competing: str | None = None  # death from another cause; empty if the table records none
     competing_values: tuple[str, ...] | None = None  # those that mean it, if it is a status
     accepted: Accepted = ()
+    grouping: Grouping = field(default_factory=Grouping)  # the analyst's groups and corrections
+    offers_groups: bool = True  # the built-in ones, in place of their members
 
     @property
     def horizon_days(self) -> int | None:

@@ -23,14 +23,23 @@ from hfsdr_core.questions import (
     Unanswered,
     question_of,
 )
+from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.derived.columns import derive_columns, with_inherited_uses
+from hfsdr_core.tables.derived.groups import storable
 from hfsdr_core.tables.meaning.kinds import is_headed_as
 from hfsdr_core.tables.meaning.labels import with_labels
 from hfsdr_core.tables.outcome.blank_outcome import with_blank_as_no
+from hfsdr_core.tables.outcome.from_records import (
+    NOBODY_AT_RISK,
+    check_not_earlier,
+    outcome_group,
+    recorded_outcome,
+)
 from hfsdr_core.tables.outcome.intervals import merge_intervals
+from hfsdr_core.tables.outcome.side_tables import without_side_tables
 from hfsdr_core.tables.outcome.values import map_outcome
 from hfsdr_core.tables.patients.concealment import revealed, sealed_choices, singles_out
 from hfsdr_core.tables.patients.conditions import leaves_nobody, rows_meeting
@@ -43,8 +52,14 @@ from hfsdr_core.tables.plan import ColumnChoice, Condition, Join, Plan, Use, Vis
 from hfsdr_core.tables.plan_names import named_columns, spelled_as
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.records.joins import Joined, join_table, read_other, record_for
-from hfsdr_core.tables.records.side_tables import without_side_tables
+from hfsdr_core.tables.records.histories import History
+from hfsdr_core.tables.records.joins import (
+    Joined,
+    join_table,
+    read_other,
+    record_for,
+    with_own_records,
+)
 from hfsdr_core.tables.steps_taken import JoinRecord, Narrowing
 from hfsdr_core.tables.table_notes import rows_chosen
 
@@ -62,6 +77,7 @@ RECORDED_LATER = Topic(
     marked("Left out, as perhaps recorded after the prediction: {names:quoted}."),
     marked("Include any that was known beforehand."),
 )
+_OUTCOME = "outcome"
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +88,23 @@ class Prepared:
     whole: Table  # the same columns, before any row was left out
     asked: Plan  # as the analyst gave it, with nothing filled in or dropped
     plan: Plan  # as it applies to `table`
-    narrowings: dict[Condition | Visit | None, Narrowing]  # None is the merging of REDCap's rows
+    # By step: None is the merging of REDCap's rows, and a name that of the outcome's group.
+    narrowings: dict[Condition | str | None, Narrowing]
     joins: dict[Join, Joined]
     findings: tuple[Question, ...]
     # Each step that could not be taken. It is skipped, so that the rest can be seen and mended.
-    refusals: dict[Join | Condition | Visit, Question]
+    refusals: dict[Join | Condition | str, Question]
+
+    @property
+    def grouping(self) -> Grouping:
+        """Return the analyst's groups and corrections, as far as a model may keep them."""
+        lists = (column for column in self.whole.columns if column.superseded or column.glossary)
+        return storable(self.asked.grouping, lists)
+
+    @property
+    def histories(self) -> dict[str, History]:
+        """Return the diagnoses and drugs that were joined, by the column that lists them."""
+        return _histories(self.joins)
 
     @property
     def join_records(self) -> tuple[JoinRecord, ...]:
@@ -94,8 +122,10 @@ class Prepared:
         """
         if not self.refusals:
             # A join has found its key, which may have been named as the other table has it.
+            theirs = [name for joined in self.joins.values() for name in joined.other.names]
             for name in named_columns(replace(self.asked, joins=())):
-                self.table.column(name)
+                if not (name in theirs and self.asked.choice(name).date_order):
+                    self.table.column(name)
 
     def check(self) -> None:
         """Raise the first refusal, if there is one."""
@@ -113,13 +143,17 @@ def prepare(
     if len(plan.joins) > limits.MOST_JOINS:
         cause = f"{len(plan.joins):,} joins are past the limit of {limits.MOST_JOINS}."
         raise InputError(cause, "Put the results of several files in one.")
+    plan = replace(plan, joins=with_own_records(plan.joins, table))
     steps = _Steps(table.as_read, plan, progress or Progress())
     if is_redcap(steps.table.names):
         steps.merge_records()
     steps.merge_intervals()
     if plan.joins:
         steps.join_all(trained)
+    with steps.refusing(_OUTCOME):
+        steps.read_recorded_outcome()
     steps.derive()
+    steps.keep_those_at_risk()
     for condition in plan.conditions:
         with steps.refusing(condition):
             steps.keep_meeting(condition)
@@ -127,6 +161,10 @@ def prepare(
         with steps.refusing(plan.visit):
             steps.keep_one_visit()
     return steps.result()
+
+
+def _histories(joins: dict[Join, Joined]) -> dict[str, History]:
+    return {name: each for joined in joins.values() for name, each in joined.histories.items()}
 
 
 def _uses_of(late: Sequence[str]) -> list[Answer]:
@@ -146,13 +184,14 @@ class _Steps:
         self.table, self._findings = without_unfilled_forms(with_start_date(table, plan))
         self._plan = spelled_as(plan, self.table.names)
         self._rows: Integers = np.arange(table.rows)
-        self._narrowings: dict[Condition | Visit | None, Narrowing] = {}
+        self._at_risk: Flags | None = None
+        self._narrowings: dict[Condition | str | None, Narrowing] = {}
         self._joins: dict[Join, Joined] = {}
         self._late: list[str] = []
-        self._refusals: dict[Join | Condition | Visit, Question] = {}
+        self._refusals: dict[Join | Condition | str, Question] = {}
 
     @contextmanager
-    def refusing(self, step: Join | Condition | Visit) -> Iterator[None]:
+    def refusing(self, step: Join | Condition | str) -> Iterator[None]:
         self._progress.check()
         try:
             yield
@@ -179,16 +218,20 @@ class _Steps:
         self._narrowings[None] = Narrowing(table.rows, table.rows)
 
     def join_all(self, trained: Sequence[JoinRecord]) -> None:
-        joins, reading = self._plan.joins, self._progress.part(0, 0.6)
+        joins, reading = self._plan.joins, self._progress.part(0, 0.1)
         with ThreadPoolExecutor(1) as pool:
             # The other tables are read while this one is searched for its patients' numbers.
             others = [pool.submit(read_other, self._as_read, join, reading) for join in joins]
             patient = self._key.name if self._key else None
+            parts = self._progress.part(0.1, 0.9).parts([1] * len(joins))
             for place, (join, other) in enumerate(zip(joins, others, strict=True)):
                 with self.refusing(join):
-                    self._join(join, patient, record_for(other.result(), trained, place))
+                    record = record_for(other.result().head, trained, place)
+                    self._join(join, patient, record, parts[place])
 
-    def _join(self, join: Join, patient: str | None, trained: JoinRecord | None) -> None:
+    def _join(
+        self, join: Join, patient: str | None, trained: JoinRecord | None, progress: Progress
+    ) -> None:
         joined = self._joins[join] = join_table(
             self.table,
             join,
@@ -196,13 +239,37 @@ class _Steps:
             patient=patient,
             start=self._start,
             trained=trained,
-            progress=self._progress.part(0.6, 0.9),
+            progress=progress,
         )
         self._add(joined.columns)
         self._late += joined.late
 
+    def read_recorded_outcome(self) -> None:
+        """Add the outcome, if it is a group and so must be read from the records."""
+        check_not_earlier(self.table, self._plan)
+        # While a join waits for an answer, nothing can be said of an outcome in its records.
+        if not self._refusals and (name := outcome_group(self._plan, self.table)):
+            found = recorded_outcome(name, self.table, _histories(self._joins), self._plan)
+            self._add([found.column])
+            self._findings += found.findings
+            self._at_risk = found.at_risk
+
+    def keep_those_at_risk(self) -> None:
+        if self._at_risk is None or (name := self._plan.target) is None:
+            return
+        if not self._at_risk.any():
+            self._refusals[_OUTCOME] = NOBODY_AT_RISK.ask(group=self._plan.grouping.shown(name))
+            return
+        step = self._narrowings[name] = replace(self._keep(self._at_risk), without=name)
+        self._findings.append(rows_chosen(step))
+
     def derive(self) -> None:
-        derived = derive_columns(self.table.columns, self._plan, self._start, self._progress)
+        columns, plan = self.table.columns, self._plan
+        for name in (name for name in self._late if plan.choice(name).use is None):
+            plan = (
+                plan.choosing(name, use=Use.TOO_LATE) if self.table.column(name).glossary else plan
+            )
+        derived = derive_columns(columns, plan, self._start, self._progress, self._at_risk)
         self._findings += derived.findings
         if derived.columns != self.table.columns:
             self.table = replace(self.table, columns=derived.columns)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -44,8 +44,8 @@ class Table:
     blocks: tuple[tuple[str, ...], ...] = ()  # the names, in groups that empty columns part
     standard: str = ""  # such as FHIR R4, if its other sheets are the patients' records
     prepared_from: "Table | None" = None  # the table as it was read, if this was made from it
-    # The tables that have been read to be joined to this one, by path and sheet.
-    companions: dict[tuple[Path, str | None], "Table"] = field(default_factory=dict)
+    # The tables that have been opened to be joined to this one, by path and sheet.
+    companions: dict[tuple[Path, str | None], object] = field(default_factory=dict)
 
     @property
     def as_read(self) -> "Table":
@@ -111,11 +111,28 @@ def read_table(
     ) as stream:
         if not stream.standard and path.stat().st_size > limits.MOST_FILE_BYTES:
             raise limits.too_large(path, limits.MOST_FILE_BYTES, "bytes", _SMALLER)
-        chunks, notes = _sound_rows(stream, reading)
+        notes: list[str] = []
+        chunks, rows = [list[pa.Array]() for _ in stream.names], 0
+        for batch in sound_batches(stream, reading, notes):
+            _check_size(stream, batch, rows := rows + batch.rows)
+            for column, cells in zip(chunks, batch.columns, strict=True):
+                column.append(cells)
+    return table_of(stream, chunks, notes, sha256_of(path), progress.part(0.6, 1))
+
+
+def table_of(
+    stream: TableStream,
+    chunks: list[list[pa.Array]],
+    notes: Sequence[str],
+    sha256: str,
+    progress: Progress,
+) -> Table:
+    """Return the table of the cells that were read for each column, which are then let go."""
+    path = stream.path
     columns: list[Column] = []
     blocks: list[list[str]] = [[]]
     for place, written in enumerate(stream.header):
-        progress.report("Reading the table", 0.6 + 0.4 * place / len(chunks))
+        progress.report("Reading the table", place / len(chunks))
         column = _column(stream, place, chunks[place])
         chunks[place] = []
         if written.strip() or column.filled:
@@ -128,7 +145,6 @@ def read_table(
             f"{path.name} has no row that can be read. {' '.join(notes)}".strip(),
             "Give each row one cell for each name in the header.",
         )
-    sha256 = sha256_of(path)
     stream.check_unchanged()
     notes = [*stream.notes, *notes]
     return Table(
@@ -146,9 +162,10 @@ def read_table(
     )
 
 
-def _sound_rows(stream: TableStream, progress: Progress) -> tuple[list[list[pa.Array]], list[str]]:
-    """Return each column's chunks without the defective rows, and a note on each kind of defect."""
-    chunks: list[list[pa.Array]] = [[] for _ in stream.names]
+def sound_batches(
+    stream: TableStream, progress: Progress, notes: list[str]
+) -> Generator[Batch, None, None]:
+    """Yield the rows but for defective ones, and in the end add a note on each kind of defect."""
     defects, firsts = Counter[RowDefect](), dict[RowDefect, int]()
     rows = 0
     for batch in stream:
@@ -157,17 +174,16 @@ def _sound_rows(stream: TableStream, progress: Progress) -> tuple[list[list[pa.A
             defects[defect] += 1
             firsts.setdefault(defect, rows + row + 1)
         rows += batch.rows
-        _check_size(stream, batch, rows)
-        for column, cells in zip(chunks, batch.without(batch.defective).columns, strict=True):
-            column.append(cells)
+        yield batch.without(batch.defective)
     uneven = defects[RowDefect.TOO_LONG] + defects[RowDefect.TOO_SHORT]
     if uneven > max(0.2 * rows, 5):
         raise InputError(
             f"In {stream.path.name}, {uneven:,} of {rows:,} rows do not have one cell for each of "
-            f"the {len(chunks)} columns, starting at row {min(firsts.values())} under the header.",
+            f"the {len(stream.names)} columns, starting at row {min(firsts.values())} under the "
+            "header.",
             "Look for a separator inside a value, such as a decimal comma, and save it again.",
         )
-    return chunks, [
+    notes += [
         f"Left out {counted(count, 'row')}: row {firsts[defect]:,} under the header"
         f"{'' if count == 1 else ', the first of them,'} {defect}."
         for defect, count in defects.items()

@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from hfsdr_core.language import listed, quoted, shortened, tr
+from hfsdr_core.language import quoted, shortened, tr
+from hfsdr_core.schema.coding.groups import Grouping
+from hfsdr_core.schema.durations import duration_words
 from hfsdr_core.schema.spelling import counted
-from hfsdr_core.tables.plan import Condition, Operator, Visit
+from hfsdr_core.tables.plan import ANY_AGE, Condition, Operator, Visit
 
 OPERATOR_WORDS = {
     Operator.IS: "is",
@@ -33,14 +35,17 @@ class Narrowing:
     patients: int  # likewise
     condition: Condition | None = None  # without its values, if they could single out a patient
     visit: Visit | None = None
+    without: str | None = None  # the outcome's group, of which those left had no earlier record
 
     @property
     def is_merging(self) -> bool:
-        return self.condition is None and self.visit is None
+        return self.condition is None and self.visit is None and self.without is None
 
     @property
     def words(self) -> str:
         """Return which rows the step kept."""
+        if self.without:
+            return tr("No earlier record of {group:quoted}", group=Grouping().shown(self.without))
         if self.condition:
             return condition_words(self.condition)
         return f"Each patient's {self.visit} visit" if self.visit else "One row for each record"
@@ -63,6 +68,8 @@ class JoinedColumn:
     name: str  # in the prepared table
     source: str  # the other table's header or, in a long table, the name of the test
     unit: str = ""  # as the other table stated it
+    subject: str = ""  # diagnoses or drugs, if it lists those
+    also: tuple[str, ...] = ()  # a test's other names
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,8 @@ class JoinRecord:
     within_days: float | None
     columns: tuple[JoinedColumn, ...]
     unmatched: int = 0  # rows of the cohort whose patient the other table does not have
+    value: str | None = None  # the column of results, if the analyst had to choose it
+    whole_history: bool = True  # see `Join`
 
     @property
     def name(self) -> str:
@@ -87,13 +96,28 @@ class JoinRecord:
     @property
     def words(self) -> str:
         """Return what was taken from the other table, as a sentence."""
-        added = listed((quoted(column.name) for column in self.columns), 8)
-        sentence = f"Joined {added} from {quoted(self.name)} by {quoted(self.on)}"
-        if self.date is None:
-            return f"{sentence}."
-        age = f", at most {counted(round(self.within_days), 'day')} old" if self.within_days else ""
-        day = quoted(self.start) if self.start else "today"
-        return f"{sentence}: the latest result on or before {day}{age}."
+        facts = {"columns": [each.name for each in self.columns], "name": self.name, "on": self.on}
+        joined = tr("Joined {columns:quoted} from {name:quoted} by {on:quoted}.", **facts)
+        if not self.columns:
+            return tr("{name:quoted} had nothing for these patients by then.", name=self.name)
+        rules = map(self._rule, dict.fromkeys(each.subject for each in self.columns))
+        return " ".join([joined, *rules]) if self.date else joined
+
+    def _rule(self, subject: str) -> str:
+        day, days = quoted(self.start) if self.start else tr("today"), self.within_days
+        if subject == "drugs" and not self.whole_history:
+            return tr(
+                "A drug counts if its dates cover {day}, or if issued in the six months before.",
+                day=day,
+            )
+        if subject:
+            return tr("All that was recorded on or before {day} counts.", day=day)
+        if not days or days >= ANY_AGE:
+            return tr("Each is the latest result on or before {day}.", day=day)
+        age = duration_words(round(days))
+        return tr(
+            "Each is the latest result on or before {day}, at most {age} old.", day=day, age=age
+        )
 
 
 def condition_words(condition: Condition) -> str:

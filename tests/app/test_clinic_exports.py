@@ -165,7 +165,7 @@ def test_files_may_be_joined_in_another_order_than_in_training(train, hfsdr, tmp
     ]
     pd.concat(items).to_csv(codes, index=False)
     trained = train(people, "--target", "event", "--join", tests, "--join", codes)
-    assert {"SBP", "ICD: E11"} <= set(trained.json["model"]["inputs"])
+    assert {"SBP", "diabetes"} <= set(trained.json["model"]["inputs"])
     assert "Caution" not in trained.err
     found, given = [], (tmp_path / "m.hfsdr", tmp_path / "own.csv")
     for first, second in ((tests, codes), (codes, tests)):

@@ -37,6 +37,15 @@ class Term:
         """Return what a correction knows it by, which is the same however it is typed."""
         return self.code.upper() or " ".join(key_of(self.words))
 
+    @property
+    def shown(self) -> str:
+        return f"{self.code} {self.words}".strip()
+
+    @staticmethod
+    def is_code_key(key: str) -> bool:
+        """Tell whether a key is that of a code, which can point to no patient."""
+        return bool(re.fullmatch(r"(?=.*\d)[A-Z\d][^a-z\s]*( [A-Z]){0,2}", key))
+
 
 @dataclass(frozen=True)
 class Grouping:
@@ -44,9 +53,24 @@ class Grouping:
 
     # Each group's items: codes or their first characters, ranges such as I20-I25, words, and the
     # names of other groups. One with a built-in group's name replaces it, and may list it.
-    own: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    own: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # All the groups that a term is in, by its key. It outranks everything else.
-    corrections: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    corrections: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __hash__(self) -> int:
+        return hash((len(self.own), len(self.corrections)))
+
+    def with_group(self, name: str, items: Sequence[str]) -> "Grouping":
+        """Return the grouping with one of the user's own, or without it if it has no items."""
+        own = {**self.own, name: tuple(items)}
+        return replace(self, own={each: listed for each, listed in own.items() if listed})
+
+    def corrected(self, key: str, groups: Sequence[str]) -> "Grouping":
+        """Return the grouping in which the term with this key is in just these groups."""
+        return replace(self, corrections={**self.corrections, key: tuple(sorted(groups))})
+
+    def __or__(self, other: "Grouping") -> "Grouping":
+        return Grouping({**self.own, **other.own}, {**self.corrections, **other.corrections})
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -64,6 +64,11 @@ def split_list(cell: str) -> list[str]:
     return items
 
 
+def stands_alone(piece: str) -> bool:
+    """Tell whether the text between two commas is an item, whatever stands on either side."""
+    return not any(_place_in_list(piece.strip()))
+
+
 def read_phrase(text: str, own: Mapping[Key, Word] | None = None) -> Membership:
     """Return the built-in groups that one item's words put the patient in, or those of `own`."""
     key = key_of(text)

@@ -62,6 +62,11 @@ class JoinedStream(TableStream):
     def dialect(self) -> Dialect:
         return self._own.dialect
 
+    def first_column(self, place: int) -> Column:
+        added = place - len(self._own.names)
+        glossary = self._joined[added].glossary if added >= 0 else None
+        return replace(super().first_column(place), glossary=glossary)
+
     def decimal(self, column: int) -> str:
         added = column - len(self._own.names)
         return self._own.decimal(column) if added < 0 else self._joined[added].decimal
@@ -139,7 +144,7 @@ def _joined_columns(
     joined: list[Column] = []
     notes = []
     for place, join in enumerate(joins):
-        record = record_for(read_other(table, join, Progress()), records, place)
+        record = record_for(read_other(table, join, Progress()).head, records, place)
         start = _TODAY if visit is None else stream.names[visit]
         if record and record.start in stream.names:
             start = record.start
@@ -150,6 +155,7 @@ def _joined_columns(
             patient=None,
             start=start,
             trained=record,
+            today=True,
             progress=progress.part(place / len(joins), (place + 1) / len(joins)),
         )
         table = replace(table, columns=(*table.columns, *made.columns))

@@ -16,7 +16,7 @@ from hfsdr_core.schema.units import likely_unit
 from hfsdr_core.scoring.matching.likely_level import likely_level
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.derived import clues
-from hfsdr_core.tables.derived.item_lists import items_of
+from hfsdr_core.tables.derived.items import items_of
 from hfsdr_core.tables.meaning.dates import date_order, holds_dates
 from hfsdr_core.tables.patients.start_date import likely_start
 from hfsdr_core.tables.plan import Plan
@@ -57,7 +57,7 @@ class CellClues:
             case Formula.SYSTOLIC | Formula.DIASTOLIC:
                 return clues.are_pressures(column, share=0)
             case Formula.ITEM if derivation.makes not in column.name:
-                listed = items_of(column).having(derivation.item).any()
+                listed = items_of(column).terms_with(derivation.item).any()
                 return bool(listed or clues.names_list(column.name))
         return False
 

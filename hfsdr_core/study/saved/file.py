@@ -14,6 +14,7 @@ from hfsdr_core.formats import limits
 from hfsdr_core.language import quoted, shortened
 from hfsdr_core.study.saved import SUFFIX, is_study_file
 from hfsdr_core.study.saved.contents import FORMAT, FORMAT_VERSION, SavedStudy
+from hfsdr_core.tables.plan import ANY_AGE, Plan
 
 _MOST_BYTES = 20_000_000
 
@@ -56,6 +57,7 @@ def load_study(path: Path) -> SavedStudy:
     if version == 1 and "additive" not in study.settings.classifiers:
         # Such a study follows the paper, or a choice of its own, and not the default as it grows.
         study = replace(study, settings=replace(study.settings, borrow=False, interactions=False))
+        study = replace(study, plan=_as_in_format_1(study.plan), format_version=FORMAT_VERSION)
     folder = path.absolute().parent
 
     def found(name: str) -> str:
@@ -84,6 +86,15 @@ def beside_table(study: SavedStudy, table: Path) -> SavedStudy:
         return str(there) if _is_file(there) and not there.samefile(table) else name
 
     return replace(_with_paths(study, moved), table=study.table)
+
+
+def _as_in_format_1(plan: Plan) -> Plan:
+    """State what format 1 took for granted: readings of any age, every drug, and no groups."""
+    joins = tuple(
+        replace(join, within_days=join.within_days or ANY_AGE, whole_history=True)
+        for join in plan.joins
+    )
+    return replace(plan, joins=joins, offers_groups=False)
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -166,6 +177,6 @@ def _file_name(path: str) -> str:
 
 def _is_file(path: Path) -> bool:
     try:
-        return path.is_file()
+        return path.is_file() or path.is_dir()
     except OSError:  # a name that is too long, or a folder that may not be entered
         return False

@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 import pyarrow.compute as pc
 
+from hfsdr_core.arrays import Flags
 from hfsdr_core.formats import limits
 from hfsdr_core.language import listed, marked, quoted, tr
 from hfsdr_core.progress import Progress
@@ -17,6 +18,8 @@ from hfsdr_core.schema.headers import names_the_future
 from hfsdr_core.schema.spelling import NO, YES, category_key, find_name
 from hfsdr_core.schema.vocabulary import QUANTITIES
 from hfsdr_core.tables.derived import topics
+from hfsdr_core.tables.derived.group_columns import add_groups
+from hfsdr_core.tables.derived.items import items_of
 from hfsdr_core.tables.derived.reader import UNUSABLE, Given, column_of, derive, recoded
 from hfsdr_core.tables.derived.recipes import LEFT_OUT, Sources
 from hfsdr_core.tables.meaning.cell_findings import unit_answer
@@ -24,6 +27,7 @@ from hfsdr_core.tables.meaning.dates import column_dates, date_order
 from hfsdr_core.tables.meaning.specs import in_chosen_format
 from hfsdr_core.tables.patients.concealment import patients_of, personal_values
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
+from hfsdr_core.tables.plan_names import spelled_as
 from hfsdr_core.tables.reading.column import Column
 
 MOST_DERIVED = 500
@@ -47,12 +51,17 @@ class Derived:
 
 
 def derive_columns(
-    columns: Sequence[Column], plan: Plan, start: str | None, progress: Progress | None = None
+    columns: Sequence[Column],
+    plan: Plan,
+    start: str | None,
+    progress: Progress | None = None,
+    at_risk: Flags | None = None,
 ) -> Derived:
     """Recode, and make each of the plan's recipes and each plain one.
 
     `start` is the date of prediction. A recipe that cannot be made becomes a finding that stops
-    training, so that the rest can be seen and mended.
+    training, so that the rest can be seen and mended. A group is offered if enough of the rows that
+    are `at_risk` are in it.
     """
     measured = [name for name, choice in plan.choices.items() if choice.measured]
     asked = [*plan.recipes, *(Recipe(Formula.MEASURED, (name,)) for name in measured)]
@@ -66,6 +75,7 @@ def derive_columns(
         maker.make(recipe, asked=False)
     for recipe in (each for each in asked if each.formula is Formula.EGFR):
         maker.make(recipe, asked=True)
+    maker.make_groups(np.ones(len(columns[0].codes), bool) if at_risk is None else at_risk)
     return Derived(tuple(maker.sources.columns.values()), tuple(dict.fromkeys(maker.findings)))
 
 
@@ -136,6 +146,14 @@ class _Maker:
         except Unanswered as stop:
             self.findings.append(stop.question)
 
+    def make_groups(self, at_risk: Flags) -> None:
+        listed_by_hand = (r.sources[0] for r in self._plan.recipes if r.formula is Formula.ITEM)
+        names = dict.fromkeys([*(each.name for each in self.sources.lists), *listed_by_hand])
+        own = self.sources.columns
+        lists = [own[name] for name in names if name in own]
+        plan = spelled_as(self._plan, list(own))
+        self.findings += add_groups(own, lists, plan, at_risk, self._progress)
+
     def _make_all(self, recipes: list[Recipe], asked: bool) -> None:
         recipes = [
             each for each in recipes if self.sources.name_for(each) not in self.sources.columns
@@ -163,6 +181,8 @@ class _Maker:
         name, is_age = self.sources.name_for(recipe), recipe.formula is Formula.AGE
         item = recipe.item if recipe.formula is Formula.ITEM else ""
         derivation = Derivation(recipe.formula, name, self._described(recipe, columns), item)
+        if item:
+            derivation = replace(derivation, system=items_of(columns[0]).system_of(item))
         if is_age:
             made = self._age(derivation, columns, recipe.on)
         else:

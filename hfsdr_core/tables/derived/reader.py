@@ -14,22 +14,23 @@ import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.schema import formulas
-from hfsdr_core.schema.columns import Measurement
+from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.dates import DateOrder, today
 from hfsdr_core.schema.derivation import UNITS, Derivation, Formula
 from hfsdr_core.schema.levels import level_meanings
 from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.schema.spelling import category_key, parse_number, split_number, tidy
 from hfsdr_core.schema.units import from_model_unit
-from hfsdr_core.tables.derived.item_lists import items_of
+from hfsdr_core.tables.derived.items import items_of
 from hfsdr_core.tables.reading.cells import Cells, read_cells
 from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.records.mentions import Says, Subject, mentions_in
 
 # What a cell becomes when one of its sources is wrong. No measurement reads it as a value.
 UNUSABLE = "#VALUE!"
 
-_ANSWERS = ("no", "", UNUSABLE, "yes")  # each outranks those before it
-_NO, _BLANK, _WRONG, _YES = range(len(_ANSWERS))
+_ANSWERS = ("no", "", UNUSABLE, "yes")  # for each of `Says`
+_NO, _BLANK, _WRONG, _YES = Says
 _READING = r"\d{1,4}(?:[.,]\d\d?)?"
 _PAIR = rf"(?i)^\s*(?P<upper>{_READING}) ?(?:[/\\]|over) ?(?P<lower>{_READING})\s*(?:mm ?hg)?\s*$"
 
@@ -58,11 +59,11 @@ def derive(derivation: Derivation, given: Sequence[Given], *, past: bool = False
         case Formula.RECODED:
             return replace(given[0], column=recoded(first, derivation.renamed))
         case Formula.ITEM:
-            made = _item(first, derivation.item)
+            made = _answers(items_of(first).saying(derivation.item, derivation.system), first.codes)
         case Formula.MEASURED:
             made = _answers(np.where(first.blank, _NO, _YES), first.codes)
-        case Formula.ANY:
-            made = _any_yes(derivation.sources, given)
+        case Formula.ANY | Formula.GROUP:
+            made = _any_yes(derivation, given)
         case Formula.SYSTOLIC | Formula.DIASTOLIC:
             made = _pressure(first, upper=derivation.formula is Formula.SYSTOLIC)
         case Formula.AGE:
@@ -163,26 +164,18 @@ def _read_all(
     return values, wrong
 
 
-def _item(column: Column, item: str) -> Column:
-    """Tell of each cell whether it lists an item.
-
-    An empty list means no. A list in words cannot say whether a patient has a code.
-
-    "Type 2 diabetes" is diabetes and "pre-diabetes" is not, so either leaves the answer blank.
-    """
-    items = items_of(column)
-    tests = [items.having(item), items.hinting_at(item), items.silent_on(item)]
-    places = np.select(tests, [_YES, _BLANK, _WRONG], _NO)
-    return _answers(places, column.codes)
-
-
-def _any_yes(sources: Sequence[Measurement], given: Sequence[Given]) -> Column:
-    """Join yes/no sources into one answer, which is no only where every source says so."""
+def _any_yes(derivation: Derivation, given: Sequence[Given]) -> Column:
+    """Join lists and yes/no sources into one answer, which is no only where all say so."""
     places = []
-    for source, each in zip(sources, given, strict=True):
-        cells = each.read(source)
-        tests = [cells.values == 1, cells.values == 0, cells.states == State.MISSING]
-        places.append(np.select(tests, [_YES, _NO, _BLANK], _WRONG)[each.column.codes])
+    for place, (source, each) in enumerate(zip(derivation.sources, given, strict=True)):
+        if source.kind is Kind.TEXT:
+            subject = Subject(named) if (named := derivation.subjects[place]) else None
+            said = mentions_in(each.column).in_group(derivation.item, derivation.grouping, subject)
+        else:
+            cells = each.read(source)
+            tests = [cells.values == 1, cells.values == 0, cells.states == State.MISSING]
+            said = np.select(tests, [_YES, _NO, _BLANK], _WRONG)
+        places.append(said[each.column.codes])
     used, codes = np.unique(np.max(places, axis=0), return_inverse=True)
     return _answers(used, codes)
 

@@ -12,7 +12,7 @@ from hfsdr_core.schema.derivation import SEXES, TAKES, Formula, can_stand_for
 from hfsdr_core.schema.terms import without
 from hfsdr_core.schema.vocabulary import QUANTITIES, recognise
 from hfsdr_core.tables.derived import clues
-from hfsdr_core.tables.derived.item_lists import item_words
+from hfsdr_core.tables.derived.items import item_words
 from hfsdr_core.tables.meaning.kinds import is_headed_as
 from hfsdr_core.tables.meaning.measurement import as_category, as_number
 from hfsdr_core.tables.plan import Plan, Recipe, Use
@@ -54,9 +54,14 @@ class Sources:
             sources = [each for each in found if each]
             if all(found) and formula not in formulas and self._lacks(formula, sources):
                 yield Recipe(formula, tuple(each.name for each in sources))
-        for column in filter(clues.is_item_list, self._guessed):
+        for column in self.lists:
             if (Formula.ITEM, column.name) not in asked:
                 yield Recipe(Formula.ITEM, (column.name,))
+
+    @cached_property
+    def lists(self) -> list[Column]:
+        """Return the columns that plainly list items."""
+        return list(filter(clues.is_item_list, self._guessed))
 
     def expanded(self, recipe: Recipe) -> list[Recipe]:
         """Return a recipe for each column that this one stands for.
@@ -135,7 +140,11 @@ class Sources:
 
     @cached_property
     def _usable(self) -> list[Column]:
-        return [each for each in self.columns.values() if self._may_use(each) and each.filled]
+        return [
+            each
+            for each in self.columns.values()
+            if self._may_use(each) and (each.filled or each.glossary)
+        ]
 
     @cached_property
     def _guessed(self) -> list[Column]:
@@ -143,5 +152,6 @@ class Sources:
         return [
             each
             for each in self._usable
-            if self._plan.choice(each.name).kind in (None, Kind.TEXT) and not each.all_plain
+            if self._plan.choice(each.name).kind in (None, Kind.TEXT)
+            if each.glossary or not each.all_plain
         ]

@@ -16,6 +16,7 @@ from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.language import marked
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Question, Severity, Step, Topic, Unanswered
+from hfsdr_core.schema.coding.groups import Term
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.dates import date_text
 from hfsdr_core.schema.spelling import category_key, parse_number
@@ -113,8 +114,13 @@ def with_values(plan: Plan, change: Callable[[str, str], str]) -> Plan:
         renamed = {change(name, old): change(name, new) for old, new in _pairs(choice.renamed)}
         words = {change(name, code): word for code, word in _pairs(choice.words)}
         plan = plan.choosing(name, renamed=choice.renamed and renamed, words=choice.words and words)
+    corrections = {
+        key if Term.is_code_key(key) else change("", key): groups
+        for key, groups in plan.grouping.corrections.items()
+    }
     return replace(
         plan,
+        grouping=replace(plan.grouping, corrections=corrections),
         positive=each(plan.target, plan.positive),
         negative=each(plan.target, plan.negative),
         competing_values=each(plan.competing or plan.target, plan.competing_values),

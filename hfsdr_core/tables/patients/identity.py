@@ -38,7 +38,7 @@ class PatientIndex:
     """The different patients of a column, numbered from 0. Rounded numbers are refused."""
 
     def __init__(self, key: Column) -> None:
-        self._spelled = _spelled_alike(key)
+        self.key, self._spelled = key, _spelled_alike(key)
         self._cased = _has_case_twins(self._spelled) and (
             pc.count_distinct(self._spelled).as_py() == key.filled or _mixes_case(self._spelled)
         )

@@ -1,6 +1,7 @@
 """A column summed up by its different cells, so that each is examined once however long it is."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.formats.batches import NO_LABELS, Labels
 from hfsdr_core.formats.text_arrays import holds_any, lowered, matches
+from hfsdr_core.schema.coding.groups import Term
 from hfsdr_core.schema.dates import DateOrder, Dates, read_dates
 from hfsdr_core.schema.derivation import Derivation
 from hfsdr_core.schema.spelling import BLANKS, LIMIT_SIGNS, category_key, split_number, synonyms
@@ -28,6 +30,15 @@ _THREE_PARTS = r"^\d+[-/]\d+[-/]\d"  # a date, told far sooner than by the patte
 
 
 @dataclass(frozen=True, eq=False)
+class Glossary:
+    """What the items of a list that was joined from records stand for."""
+
+    terms: Mapping[str, Term]
+    subject: str  # diagnoses or drugs
+    dated: bool  # whether it is known to hold only what came before the prediction
+
+
+@dataclass(frozen=True, eq=False)
 class Column:
     name: str
     texts: pa.StringArray  # the different cells
@@ -38,6 +49,8 @@ class Column:
     labels: Labels = NO_LABELS  # from a statistics package's file
     derivation: Derivation | None = None  # None for a column as the table has it
     superseded: bool = False  # whether derived columns stand in its place
+    glossary: Glossary | None = None
+    first: "Column | None" = None  # its first batch, if these rows are a later one
 
     @cached_property
     def counts(self) -> Integers:

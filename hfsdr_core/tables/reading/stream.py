@@ -59,7 +59,7 @@ class TableStream:
         self.sheets, self.sheet = contents.sheets, contents.sheet
         self.standard = contents.standard
         self._written, self._stores_numbers = contents.dialect, contents.stores_numbers
-        self._decimals: dict[int, str] = {}
+        self._firsts: dict[int, Column] = {}
         self._batches = self._checked(contents.batches, keep_empty)
         first = next(self._batches, None)
         if first is None:
@@ -109,15 +109,22 @@ class TableStream:
         return {box: form for form in forms for box in form.boxes}
 
     def _as_typed(self, place: int, batch: Batch | None = None) -> Column:
-        encoded = pc.dictionary_encode((batch or self.first).columns[place])
-        if place not in self._decimals:
-            self._decimals[place] = self.decimal(place)
+        if place not in self._firsts:
+            self._firsts[place] = self.first_column(place)
+        first = self._firsts[place]
+        if batch is None or batch is self.first:
+            return first
+        return replace(first.with_cells(batch.columns[place]), first=first)
+
+    def first_column(self, place: int) -> Column:
+        """Return a column of the first batch, whose format the later batches share."""
+        encoded = pc.dictionary_encode(self.first.columns[place])
         units = self.layout.units
         return Column(
             self.names[place],
             encoded.dictionary,
             encoded.indices.to_numpy(),
-            self._decimals[place],
+            self.decimal(place),
             stated_unit=units[place] if place < len(units) else "",
             labels=self.labels(place),
         )

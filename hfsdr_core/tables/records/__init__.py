@@ -1,1 +1,1 @@
-"""Dated facts about patients, and what they say on the date of prediction."""
+"""Dated facts about patients, and what they say as of each patient's date of prediction."""

@@ -1,4 +1,4 @@
-"""Adding another sheet's or file's columns to a table, by patient number."""
+"""Adding what another sheet or file says of each patient, as of their date of prediction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,50 +6,129 @@ from pathlib import Path
 
 import numpy as np
 
-from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.arrays import Flags, Integers
+from hfsdr_core.errors import InputError
+from hfsdr_core.language import marked, marked_plural, tr
 from hfsdr_core.progress import Progress
-from hfsdr_core.questions import Question, Severity, uncoded
-from hfsdr_core.schema.spelling import category_key, counted, find_name
-from hfsdr_core.tables.plan import Join, Plan
-from hfsdr_core.tables.reader import Table, read_table
+from hfsdr_core.questions import Question, Severity, Step, Topic, Unanswered
+from hfsdr_core.schema.spelling import category_key, find_name
+from hfsdr_core.schema.terms import says
+from hfsdr_core.tables.patients.identity import PatientIndex
+from hfsdr_core.tables.plan import ANY_AGE, USUAL_WITHIN_DAYS, Join, Plan
+from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.records.keys import find_keys, no_match
-from hfsdr_core.tables.records.results import Results
-from hfsdr_core.tables.refusal import days_of, uncoded_stop
+from hfsdr_core.tables.reading.stream import TableStream
+from hfsdr_core.tables.records.columns import JoinedColumns
+from hfsdr_core.tables.records.histories import History
+from hfsdr_core.tables.records.keys import NO_MATCH, find_keys, no_match
+from hfsdr_core.tables.records.lab_tests import key_of
+from hfsdr_core.tables.records.mentions import subject_named
+from hfsdr_core.tables.records.records import Entry
+from hfsdr_core.tables.records.scan import Scanned, scan
+from hfsdr_core.tables.records.shape import Shape, find_shape
+from hfsdr_core.tables.records.source import Source
+from hfsdr_core.tables.records.statuses import Standing
+from hfsdr_core.tables.records.times import Moments
 from hfsdr_core.tables.steps_taken import JoinedColumn, JoinRecord
 
-OPTION = "--join"
-
-_NAMED_UNMATCHED = 5
 _MOST_TESTS = 5000
+_MANY = 0.05  # of the rows; more than this are no slips
+
+JOINED = Topic("joined", Severity.NOTE, "{sentence}", step=Step.FILES)
+NO_START = Topic(
+    "join-no-start",
+    Severity.STOP,
+    marked(
+        "The records in {table} are dated, and only those known at the time of prediction may be "
+        "used."
+    ),
+    marked("Give the date of prediction, or say which column holds it."),
+    "--start",
+    Step.FILES,
+)
+NOTHING_TO_ADD = Topic(
+    "join-nothing",
+    Severity.STOP,
+    marked("{table} has nothing to add: no column, nor a test that several had by then."),
+    marked("Check the table and the date of prediction, or remove the join."),
+    "--join",
+    Step.FILES,
+)
+UNMATCHED = Topic(
+    "join-unmatched",
+    Severity.NOTE,
+    marked_plural(
+        "{count} row of {rows} found no match in {table}: {numbers:quoted}. It is kept, with the "
+        "joined columns blank.",
+        "{count} rows of {rows} found no match in {table}: {numbers:quoted}. They are kept, with "
+        "the joined columns blank.",
+    ),
+    step=Step.FILES,
+)
+UNPLACED = Topic(
+    "join-unplaced",
+    Severity.NOTE,
+    marked_plural(
+        "Left out {count} row of {table} without a patient number or a date.",
+        "Left out {count} rows of {table} without a patient number or a date.",
+    ),
+    step=Step.FILES,
+)
+VOIDED = Topic(
+    "join-voided",
+    Severity.NOTE,
+    marked_plural(
+        "Left out {count} record of {table} that was cancelled, wrong, ruled out or suspected.",
+        "Left out {count} records of {table} that were cancelled, wrong, ruled out or suspected.",
+    ),
+    step=Step.FILES,
+)
+UNKNOWN_STATUS = Topic(
+    "join-unknown-status",
+    Severity.CAUTION,
+    marked(
+        "In {table}, {column:quoted} has the status {statuses:quoted}, which is not understood. "
+        "Such results are passed over, and such diagnoses and drugs are in doubt."
+    ),
+    step=Step.FILES,
+    accept=marked("Count these records"),
+)
+ALL_EMPTY = Topic(
+    "join-none-by-then",
+    Severity.NOTE,
+    marked_plural(
+        "For {count} row, {table} has the patient but no result from the time up to the date of "
+        "prediction.",
+        "For {count} rows, {table} has the patient but no result from the time up to the date of "
+        "prediction.",
+    ),
+    step=Step.FILES,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Joined:
     """What one join brings to each row of a table."""
 
-    other: Table
+    other: Table  # its first rows
     record: JoinRecord
     columns: tuple[Column, ...]
     found: Flags  # (rows,) whether the other table has the row's patient
     late: tuple[str, ...]  # columns that may be from after the time of prediction
     findings: tuple[Question, ...]
+    histories: dict[str, History]  # by the name of the column that lists them
     only_some: bool = False  # it lists events, diagnoses or drugs, which many patients lack
 
     def among(self, rows: Integers, table: Table) -> "Joined":
         """Return the join with an account of these rows, which now make up `table`."""
         found, key = self.found[rows], table.column(self.record.on)
-        missed = int(np.count_nonzero(~found))
-        findings = [uncoded(None, self.record.words), *self.findings]
+        missed = 0 if self.only_some and self.histories else int(np.count_nonzero(~found))
+        findings = [JOINED.ask(sentence=self.record.words), *self.findings]
         if missed:
-            names = (quoted(key.text(code)) for code in np.unique(key.codes[~found]))
-            cause = (
-                f"{counted(missed, 'row')} of {len(rows):,} found no match in {self.other.title}: "
-                f"{listed(names, _NAMED_UNMATCHED)}. They are kept, with the joined columns blank."
-            )
-            usual = self.only_some or found.mean() > 0.8
-            findings.append(uncoded(None, cause, Severity.NOTE if usual else Severity.CAUTION))
+            numbers = key.texts.take(np.unique(key.codes[~found])[:10_000]).to_pylist()
+            severity = Severity.NOTE if self.only_some or found.mean() > 0.8 else Severity.CAUTION
+            facts = {"count": missed, "rows": len(rows), "numbers": numbers}
+            findings.append(UNMATCHED.ask(None, (), severity, table=self.other.title, **facts))
         record = replace(self.record, unmatched=missed)
         return replace(self, record=record, found=found, findings=tuple(findings))
 
@@ -60,31 +139,40 @@ def join_named(text: str, path: Path, sheets: Sequence[str]) -> Join:
         return Join(sheet=sheets[place])
     file, _, sheet = text.rpartition(":")
     for name, chosen in ((text, None), (file, sheet)):
-        if name and Path(name).is_file():
+        if name and Path(name).exists():
             return Join(str(Path(name).absolute()), chosen)
-    its_sheets = f" Its sheets are {listed(map(quoted, sheets), 20)}." if sheets else ""
-    raise uncoded_stop(
-        f"{quoted(text)} is neither a file nor a sheet of {path.name}.{its_sheets}",
-        "Check its name and folder.",
-    )
+    cause = tr("{name:quoted} is neither a file nor a sheet of {file}.", name=text, file=path.name)
+    remedy = tr("Its sheets are {sheets:quoted}.", sheets=sheets) if sheets else ""
+    raise InputError(cause, remedy or tr("Check its name and folder."))
 
 
-def already_read(table: Table, join: Join) -> Table | None:
-    """Return the table that a join names, if it has been read."""
-    return table.companions.get((Path(join.path or table.path), join.sheet))
+def with_own_records(joins: Sequence[Join], table: Table | TableStream) -> tuple[Join, ...]:
+    """Return the joins after those of the records that a standard's export has for its patients."""
+    stated = {join.sheet: join for join in joins if not join.path}
+    sheets = table.sheets[1:] if table.standard and table.sheet == table.sheets[0] else ()
+    own = [stated.get(sheet, Join(sheet=sheet)) for sheet in sheets]
+    return (*own, *(join for join in joins if join not in own))
 
 
-def read_other(table: Table, join: Join, progress: Progress) -> Table:
-    """Return the table that a join names. It is read once, however often the plan changes."""
-    if (other := already_read(table, join)) is None:
-        path = Path(join.path or table.path)
-        other = read_table(path, sheet=join.sheet, progress=progress)
-        table.companions[path, join.sheet] = other
-    if (other.sha256, other.sheet) == (table.sha256, table.sheet):
-        raise uncoded_stop(
-            f"{table.title} cannot be joined to itself.", "Name another table.", OPTION
-        )
-    return other
+def already_read(table: Table, join: Join) -> Source | None:
+    """Return the table that a join names, if it has been opened."""
+    source = table.companions.get((Path(join.path or table.path), join.sheet))
+    return source if isinstance(source, Source) else None
+
+
+def read_other(table: Table, join: Join, progress: Progress) -> Source:
+    """Return the table that a join names. It is opened once, however often the plan changes."""
+    if source := already_read(table, join):
+        return source
+    path = Path(join.path) if join.path else table.path
+    source = Source(path, join.sheet, progress)
+    if (source.head.names, source.head.sheet) == (table.names, table.sheet) and (
+        path == table.path or source.sha256 == table.sha256
+    ):
+        cause = tr("{table} cannot be joined to itself.", table=table.title)
+        raise InputError(cause, tr("Name another table."))
+    table.companions[path, join.sheet] = source
+    return source
 
 
 def record_for(other: Table, trained: Sequence[JoinRecord], place: int) -> JoinRecord | None:
@@ -92,11 +180,21 @@ def record_for(other: Table, trained: Sequence[JoinRecord], place: int) -> JoinR
     if not trained:
         return None
     worded = (c for c in other.columns if not c.all_plain and len(c.texts) <= _MOST_TESTS)
-    held = {
-        *map(category_key, other.names),
-        *(c.key(i) for c in worded for i in range(len(c.texts))),
-    }
-    shares = [np.mean([category_key(c.source) in held for c in each.columns]) for each in trained]
+    names = {*other.names, *(text for column in worded for text in column.texts.to_pylist())}
+    held = {*map(category_key, names), *map(subject_named, (*other.names, other.path.stem))}
+    tests = [
+        name
+        for column in other.columns
+        if says("record_code", column.name)
+        for name in column.texts[:300].to_pylist()
+    ]
+    held |= {key_of(Entry(words=name)) for name in (*other.names, *tests)}
+
+    def has(column: JoinedColumn) -> bool:
+        keys = {category_key(column.source), column.subject or key_of(Entry(words=column.source))}
+        return bool(keys & held)
+
+    shares = [np.mean([has(column) for column in each.columns] or [False]) for each in trained]
     best = max(range(len(trained)), key=lambda at: (shares[at], at == place))
     return trained[best] if shares[best] or best == place else None
 
@@ -109,100 +207,111 @@ def join_table(
     patient: str | None,
     start: str | None,
     trained: JoinRecord | None = None,
+    today: bool = False,
     progress: Progress,
 ) -> Joined:
     """Return the other table's columns for each row, as they stood on the row's `start` date.
 
     With `trained`, they are the columns that a model's join made, and are made in the same way.
+    The rows are `today`'s patients if their outcomes are still to come.
     """
-    other, wanted = read_other(table, join, progress), trained.columns if trained else None
+    source, asked = read_other(table, join, progress), join
+    other = source.head
     if trained:
-        join = replace(
-            join,
-            key=join.key or (trained.key if trained.key in other.names and not join.on else None),
-            date=trained.date if join.date is None and trained.date in other.names else join.date,
-            within_days=join.within_days or trained.within_days,
-        )
+        join = _as_trained(join, trained, other)
         patient = trained.on if trained.on in table.names else patient
-    ours, theirs = find_keys(table, other, join, patient)
+        plan = replace(plan, joins=tuple(join if each == asked else each for each in plan.joins))
+    ours, theirs = find_keys(table, other, join, plan, patient)
     only_there = [name for name in other.names if find_name(name, table.names) is None]
     outcomes = [name for name in plan.outcome_columns if find_name(name, only_there) is not None]
-    results = Results(
-        other,
-        theirs,
-        join,
-        plan,
-        undated=bool(outcomes),
-        wanted=wanted,
-        progress=progress,
-    )
-    who = results.patients.find(ours)
-    if (who < 0).all():
+    shape = find_shape(other, theirs, join, plan, bool(outcomes))
+    patients = PatientIndex(ours)
+    moments = _moments(table, other, shape, patients, start, plan)
+    trusted = (name for name in shape.statuses if UNKNOWN_STATUS.is_accepted(plan.accepted, name))
+    scanned = scan(source, shape, patients, moments, plan, frozenset(trusted), progress)
+    own = bool(table.standard) and not join.path  # an export's records are surely its patients'
+    if not (scanned.found.any() or own or NO_MATCH.is_accepted(plan.accepted, theirs.name)):
         raise no_match(ours, theirs, other)
-    date = results.shape.date
-    days = _days_of_prediction(table, other, start, plan) if date else None
-    columns = results.columns_for(who, days, join.within_days if date else None)
-    if not columns and not trained:
-        cause = f"{other.title} has nothing to add: no column, nor a test that several had."
-        raise uncoded_stop(cause, "Check the table, or remove the join.", OPTION)
-    named = name_columns(columns, table.names, other, wanted)
-    columns = [replace(each, name=name.name) for each, name in zip(columns, named, strict=True)]
-    findings = list(results.findings)
-    late = [each.name for each in named if each.source in results.late]
-    late = [name for name in late if name not in plan.outcome_columns]
-    if days is not None:
-        empty = np.all([who >= 0, *(~each.is_filled for each in columns)], axis=0)
-        if empty.any():
-            cause = (
-                f"For {counted(int(empty.sum()), 'row')}, {other.title} has the patient but no "
-                "result from the time up to the date of prediction."
-            )
-            findings.append(
-                uncoded(None, cause, Severity.CAUTION if empty.mean() > 0.5 else Severity.NOTE)
-            )
+    within = (join.within_days or USUAL_WITHIN_DAYS) if shape.date else None
+    made = JoinedColumns(other, shape, scanned, replace(join, within_days=within), plan, trained)
+    made.make(progress, only_known=today and own)
+    if not made.columns and not (trained or own):
+        raise Unanswered(NOTHING_TO_ADD.ask(table=other.title))
+    named = made.named(table.names)
+    columns = [replace(c, name=each.name) for c, each in zip(made.columns, named, strict=True)]
+    found = np.append(scanned.found, False)[patients.of_rows]
+    later = set() if today else made.late(bool(outcomes), has_start=start is not None)
     record = JoinRecord(
         file=other.path.name if join.path else "",
         sheet=other.sheet,
-        sha256=other.sha256,
+        sha256="" if today else source.sha256 if join.path else table.sha256,
         on=ours.name,
         key=theirs.name,
-        date=date.name if date else None,
-        start=start if date else None,
-        within_days=join.within_days if date else None,
+        date=shape.date,
+        start=start if shape.date else None,
+        within_days=within,
         columns=named,
+        value=join.value,
+        whole_history=join.whole_history,
     )
+    findings = [*_account(other, scanned, source.notes), *made.findings]
+    if shape.date and not made.histories:
+        empty = np.all([found, *(~each.is_filled for each in columns)], axis=0)
+        severity = Severity.CAUTION if empty.mean() > 0.5 else Severity.NOTE
+        question = ALL_EMPTY.ask(None, (), severity, count=int(empty.sum()), table=other.title)
+        findings += [question] * bool(empty.any())
     # Where nearly all of its own patients are found, those that it lacks just had nothing to list.
-    lists = plan.target in outcomes or any(each.adds_up for each in results.series)
-    only_some = lists and len(np.unique(who[who >= 0])) > 0.8 * len(results.patients)
-    return Joined(other, record, tuple(columns), who >= 0, tuple(late), tuple(findings), only_some)
+    lists = plan.target in outcomes or bool(made.histories)
+    return Joined(
+        other=replace(other, sha256=record.sha256),
+        record=record,
+        columns=tuple(columns),
+        found=found,
+        late=tuple(
+            c.name for c in named if c.source in later and c.name not in plan.outcome_columns
+        ),
+        findings=tuple(findings),
+        histories={c.name: made.histories[c.source] for c in named if c.source in made.histories},
+        only_some=lists and (today or own or scanned.strangers < 0.2 * scanned.rows),
+    )
 
 
-def name_columns(
-    columns: Sequence[Column],
-    taken: Sequence[str],
-    other: Table,
-    wanted: Sequence[JoinedColumn] | None,
-) -> tuple[JoinedColumn, ...]:
-    """Give each joined column a name that the table lacks: as in training, where that is known."""
-    named: list[JoinedColumn] = []
-    used = {name.casefold() for name in taken}
-    for column in columns:
-        place = find_name(column.name, [each.source for each in wanted or ()])
-        name = wanted[place].name if wanted and place is not None else column.name
-        while name.casefold() in used:
-            name = f"{name} ({other.sheet if len(other.sheets) > 1 else other.path.stem})"
-        used.add(name.casefold())
-        named.append(JoinedColumn(name, column.name, column.stated_unit))
-    return tuple(named)
+def _as_trained(join: Join, trained: JoinRecord, other: Table) -> Join:
+    def here(name: str | None) -> str | None:
+        return name if name in other.names else None
+
+    # A model of release 2.0.0 that states no limit took results of any age.
+    within = trained.within_days or (ANY_AGE if trained.date else None)
+    return replace(
+        join,
+        key=join.key or (None if join.on else here(trained.key)),
+        date=here(trained.date) if join.date is None else join.date,
+        value=join.value or here(trained.value),
+        within_days=join.within_days or within,
+        whole_history=trained.whole_history,
+    )
 
 
-def _days_of_prediction(table: Table, other: Table, start: str | None, plan: Plan) -> Floats:
-    days = None if start is None else days_of(table.column(start), table, plan)
-    if days is None or np.isnan(days).all():
-        raise uncoded_stop(
-            f"The results in {other.title} are dated, and only those known at the time of "
-            "prediction may be used.",
-            "Say which column holds the date of prediction.",
-            "--start",
-        )
-    return days
+def _moments(
+    table: Table, other: Table, shape: Shape, patients: PatientIndex, start: str | None, plan: Plan
+) -> Moments:
+    if shape.date is None:
+        return Moments(patients.of_rows, np.zeros(table.rows))
+    moments = Moments.on(patients.of_rows, table.column(start), table, plan) if start else None
+    if moments is None or not moments.known.any():
+        raise Unanswered(NO_START.ask(table=other.title))
+    return moments
+
+
+def _account(other: Table, scanned: Scanned, notes: Sequence[str]) -> list[Question]:
+    """Say which of a table's rows were not used."""
+    findings = [JOINED.ask(sentence=f"{other.title}: {note}") for note in notes]
+    if count := scanned.unplaced:
+        severity = Severity.CAUTION if count > _MANY * scanned.rows else Severity.NOTE
+        findings.append(UNPLACED.ask(None, (), severity, count=count, table=other.title))
+    if count := scanned.standings[Standing.VOID] + scanned.standings[Standing.SUSPECTED]:
+        findings.append(VOIDED.ask(count=count, table=other.title))
+    for name, statuses in scanned.unknown_statuses.items():
+        if scanned.standings[Standing.UNKNOWN]:
+            findings.append(UNKNOWN_STATUS.ask(name, table=other.title, statuses=statuses))
+    return findings

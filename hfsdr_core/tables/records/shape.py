@@ -1,72 +1,118 @@
-"""What the columns of a table of results are: its date, and its tests, whether wide or long."""
+"""What the columns of a joined table are: its dates, its tests, its diagnoses and its drugs."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.headers import names_a_duration
-from hfsdr_core.schema.spelling import header_words
+from hfsdr_core.language import marked, tr
+from hfsdr_core.questions import Answer, Severity, Step, Topic, Unanswered
+from hfsdr_core.schema.coding.coded_results import quantity_of_test
+from hfsdr_core.schema.spelling import NO, YES
+from hfsdr_core.schema.terms import means, says
 from hfsdr_core.schema.vocabulary import recognise
-from hfsdr_core.tables.meaning.kinds import guess_kind, is_headed_as
-from hfsdr_core.tables.plan import Join
+from hfsdr_core.tables.meaning.dates import holds_dates
+from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.refusal import uncoded_stop
+from hfsdr_core.tables.records.answers import join_answer
+from hfsdr_core.tables.records.mentions import Subject, subject_named, subject_of
+from hfsdr_core.tables.records.statuses import holds_statuses
+from hfsdr_core.tables.roles import distinct, fill_role
 
-DATE_OPTION = "--join-date"
+DATE_OPTION, VALUE_OPTION = "--join-date", "--join-value"
 
-_TEST = (
-    r"\b(tests?|analyte|analysis|analyse|parameter|component|item|measure(ment)?|variable|assay"
-    r"|observation|investigation|loinc|code|name|label|description|prueba|examen|untersuchung)\b"
+SEVERAL_DATES = Topic(
+    "join-several-dates",
+    Severity.STOP,
+    marked("{other} has several dates: {columns:quoted}."),
+    marked("Say which is the date of its records."),
+    step=Step.FILES,
 )
-_VALUE = r"\b(value|valuenum|val|results?|reading|wert|messwert|ergebnis|valor|valeur|resulta\w+)\b"
-_UNIT = r"\b(units?|uom|valueuom|einheit|unidad|unite|unita)\b"
-_ITEMS = r"\b(diagnos\w*|dx|icd\w*|problems?|conditions?|drugs?|medic\w+|meds?|atc|prescri\w+|rx)\b"
-_OF_BIRTH = r"\b(birth\w*|dob|born|geburt\w*|nacimiento|naissance)\b"
-_OF_AN_END = r"\b(end|stop|until|expir\w+|export\w*|extract\w*|print\w*|modified|updated)\b"
-_OF_CONTACT = r"\b(last|follow ?up|censor\w*)\b"
-_OF_AN_OUTCOME = rf"\b(event|death|died|deceased|outcome)\b|{_OF_CONTACT}"
-_OF_A_SAMPLE = r"\b(sampl\w+|collect\w*|specimen|taken|drawn|start\w*|measured|observed)\b"
+UNREAD_DATES = Topic(
+    "join-unread-dates",
+    Severity.STOP,
+    marked(
+        "In {table}, {column:quoted} seems to date the records, but {cell:quoted} cannot be read "
+        "as a date. Records from after the prediction could then be used."
+    ),
+    marked("Save its dates as 2021-08-18."),
+    step=Step.FILES,
+)
+SEVERAL_VALUES = Topic(
+    "join-several-values",
+    Severity.STOP,
+    marked("In {other}, the result of each test could be any of {columns:quoted}."),
+    marked("Say which it is."),
+    step=Step.FILES,
+)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Field:
+    """One thing that a table records, by the headers of the columns that say it."""
+
+    name: str
+    subject: Subject | None = None  # of diagnoses or drugs; None for readings
+    value: str | None = None
+    other_value: str | None = None  # words, where a result is no number
+    code: str | None = None
+    words: str | None = None
+    system: str | None = None
+    unit: str | None = None
+    specimen: str | None = None
+
+    @property
+    def about(self) -> dict[str, str]:
+        """Return the headers that make up an entry, by the entry's fields."""
+        roles = ("code", "words", "system", "unit", "specimen")
+        return {role: name for role in roles if (name := getattr(self, role))}
+
+    @property
+    def is_long(self) -> bool:
+        """Return whether each row names the test whose result it holds."""
+        return self.subject is None and bool(self.code or self.words)
+
+
+@dataclass(frozen=True)
 class Shape:
-    """The roles of a table's columns, other than its patient number."""
+    """The roles of a table's columns."""
 
-    date: Column | None  # when each row was measured
-    values: tuple[Column, ...]  # in a long table, only one
-    test: Column | None  # in a long table, what each row measured
-    units: dict[str, Column]  # by the name of the column of values
-    late: tuple[str, ...] = ()  # the values that were recorded along with an outcome
+    key: str
+    date: str | None
+    fields: tuple[Field, ...]
+    end: str | None = None  # of a drug
+    statuses: tuple[str, ...] = ()
 
 
-def find_shape(other: Table, key: Column, join: Join, *, repeats: bool, undated: bool) -> Shape:
-    """Work out the roles. `repeats` says whether any patient has several rows."""
+def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool) -> Shape:
+    """Work out the roles from a table's first rows. `outcome` says that it holds the outcome."""
     rest = [column for column in other.columns if column is not key]
-    dates = [column for column in rest if guess_kind(column) is Kind.DATE]
+    statuses = [c for c in rest if c.name not in plan.outcome_columns and holds_statuses(c)]
+    rest = [column for column in rest if column not in statuses]
+    dates = [column for column in rest if holds_dates(column, numbers=_names_date(column))]
     rest = [column for column in rest if column not in dates]
-    units = [column for column in rest if _says(_UNIT, column) and not holds_numbers(column)]
-    measured = [column for column in rest if holds_numbers(column)]
-    date = None
-    if join.date:
-        date = other.column(join.date)
-    elif join.date is None and not undated and rest:
-        date = _date_of_results(other, dates, repeats and bool(measured))
-    if long := _test_and_value(rest, measured, units) or _by_values(
-        key, date, rest, measured, units
-    ):
-        test, value = long
-        return Shape(date, (value,), test, {value.name: units[0]} if units else {})
-    pairs = zip(other.columns, other.columns[1:], strict=False)
-    beside = {value.name: unit for value, unit in pairs if value in measured and unit in units}
-    left = (key, date, *beside.values())
-    values = tuple(column for column in other.columns if column not in left)
-    late = () if date else _recorded_later(rest, dates, has_outcome=undated)
-    return Shape(date, values, None, beside, late)
+    repeats = key.different < key.filled
+    date = other.column(join.date) if join.date else None
+    if join.date is None and not outcome and rest:
+        date = _date_of_records(other, dates, rest, join, plan, repeats)
+    rest = [column for column in rest if column is not date]
+    named, dated = tuple(column.name for column in statuses), date.name if date else None
+    if not outcome and (long := _long(other, key, date, rest, join, plan)):
+        return Shape(key.name, dated, (long,), statuses=named)
+    lists = _lists(other, rest, join.whole_history) if (date or repeats) and not outcome else []
+    if not date and not repeats:
+        named = tuple(c.name for c in statuses if not says("record_status", c.name))
+    ends = [c for c in (*dates, *rest) if c is not date and says("record_end", c.name)]
+    end = next((c.name for c in ends if lists and date and (c in dates or not c.filled)), None)
+    taken = {key.name, dated, end, *named}
+    taken |= {name for each in lists for name in each.about.values()}
+    wide = _wide([column for column in other.columns if column.name not in taken])
+    if lists and not join.whole_history:
+        # Beside a drug, a dose or a cost says nothing of the patient.
+        wide = [each for each in wide if recognise(each.name)]
+    return Shape(key.name, dated, (*wide, *lists), end, named)
 
 
 def holds_numbers(column: Column) -> bool:
@@ -74,108 +120,200 @@ def holds_numbers(column: Column) -> bool:
     return 2 * int(column.counts[~np.isnan(column.numbers)].sum()) > column.filled
 
 
-def holds_items(column: Column) -> bool:
-    """Return whether each cell is a diagnosis or a drug, so that a patient's rows add up."""
-    return _says(_ITEMS, column) and column.different > 2 and guess_kind(column) is not Kind.DATE
+def names_an_ending(name: str) -> bool:
+    """Tell whether a header is that of an event, a death or the last contact."""
+    return any(says(term, name) for term in ("event", "death", "last_contact", "left"))
 
 
-def counts_time(column: Column) -> bool:
-    """Return whether a column places each row in time by a number, such as the day of a study."""
-    is_timed = names_a_duration(column.name) and not recognise(column.name)
-    return is_timed and holds_numbers(column)
+def _names_date(column: Column) -> bool:
+    return says("date", column.name) or means("date_of_record", column.name)
 
 
-def is_last_contact(column: Column) -> bool:
-    """Return whether, of several dates in this column, a patient's latest is the one to keep."""
-    return _says(_OF_CONTACT, column)
+def _date_of_records(
+    other: Table,
+    dates: Sequence[Column],
+    rest: Sequence[Column],
+    join: Join,
+    plan: Plan,
+    repeats: bool,
+) -> Column | None:
+    """Return the date of each row's record. A birth or an outcome is a value like any other."""
+
+    def may_be(column: Column) -> bool:
+        never = ("birth", "record_end", "export_date", "next")
+        return not any(says(term, column.name) for term in never)
+
+    def answer(column: Column | None) -> Answer:
+        name = column.name if column else ""
+        words = tr("Use {name:quoted}", name=name) if column else tr("They have no date")
+        return join_answer(words, plan, join, DATE_OPTION, name, date=name)
+
+    dates = list(filter(may_be, dates))
+    plain = [date for date in dates if not names_an_ending(date.name)]
+    dates = plain or (dates if repeats else [])
+    dates = [date for date in dates if says("record_date", date.name)] or dates
+    for column in rest if not dates else ():
+        unread = _names_date(column) and may_be(column) and not names_an_ending(column.name)
+        if unread and column.filled and not says("span", column.name):
+            cell = column.text(int(np.argmin(column.blank)))
+            question = UNREAD_DATES.ask(column.name, [answer(None)], table=other.title, cell=cell)
+            raise Unanswered(question)
+    return fill_role(other, None, dates, SEVERAL_DATES, answer, other=other.title)
 
 
-def _date_of_results(other: Table, dates: Sequence[Column], serial: bool) -> Column | None:
-    """Return the date of each row's results. A birth or an outcome is a value like any other."""
-    dates = [date for date in dates if not _says(f"{_OF_BIRTH}|{_OF_AN_END}", date)]
-    plain = [date for date in dates if not _says(_OF_AN_OUTCOME, date)]
-    dates = plain or (dates if serial else [])
-    dates = [date for date in dates if _says(_OF_A_SAMPLE, date)] or dates
-    if len(dates) > 1:
-        raise uncoded_stop(
-            f"{other.title} has several dates: {listed(quoted(date.name) for date in dates)}.",
-            "Say which is the date of its results.",
-            DATE_OPTION,
-        )
-    return dates[0] if dates else None
-
-
-def _test_and_value(
-    rest: Sequence[Column], measured: Sequence[Column], units: Sequence[Column]
-) -> tuple[Column, Column] | None:
-    """Return the columns of a long table that name a test and hold its result."""
-    values = [column for column in measured if _says(_VALUE, column)]
-    if not values and len(measured) == 1:
-        values = list(measured)
-    values = [column for column in values if not recognise(column.name)]
-    if not values:
+def _long(
+    other: Table, key: Column, date: Column | None, rest: Sequence[Column], join: Join, plan: Plan
+) -> Field | None:
+    """Return the field of a table in which each row names a test and holds its result."""
+    units = [column for column in rest if _holds_units(column)]
+    system = next((c for c in rest if means("code_system", c.name)), None)
+    specimen = next(
+        (c for c in rest if means("record_specimen", c.name) and c.different < 99), None
+    )
+    rest = [column for column in rest if column not in (*units, system, specimen)]
+    named = [c for c in rest if says("record_value", c.name) and not says("no_result", c.name)]
+    named = [column for column in named if not recognise(column.name)]
+    numeric = [column for column in rest if holds_numbers(column) and not _is_label(column)]
+    values = [column for column in named if column in numeric]
+    values = values or [column for column in named if means("record_value", column.name)]
+    if not values and len(numeric) == 1 and not recognise(numeric[0].name):
+        values = numeric
+    if not values and not join.value:
         return None
-    value = max(values, key=lambda column: column.filled)
-    few = [
-        c for c in rest if c is not value and c not in units and 2 * len(c.texts) <= len(c.codes)
-    ]
-    tests = [column for column in rest if column is not value and _names_tests(column)]
-    if not tests and _says(_VALUE, value):
-        tests = [column for column in few if _says(_TEST, column)]
-        tests.sort(key=holds_numbers)  # a name before a code
-    return (tests[0], value) if tests else None
+    others = [c for c in rest if c not in (*values, *named) and c.name != join.value]
+    by_header = bool(join.value) or values[0] in named
+    code, words = _test_columns(others, by_header)
+    if not code and not words and not (words := _by_values(key, date, others, values)):
+        return None
+
+    def answer(column: Column) -> Answer:
+        text = tr("Use {name:quoted}", name=column.name)
+        return join_answer(text, plan, join, VALUE_OPTION, column.name, value=column.name)
+
+    values = distinct(sorted(values, key=lambda column: -column.filled), _agree)
+    value = fill_role(other, join.value, values, SEVERAL_VALUES, answer, other=other.title)
+    assert value
+    worded = (c for c in named if c is not value and says("worded_result", c.name))
+    columns = value, next(worded, None), code, words, system, next(iter(units), None), specimen
+    return Field(value.name, None, *(column.name if column else None for column in columns))
+
+
+def _test_columns(
+    columns: Sequence[Column], by_header: bool
+) -> tuple[Column | None, Column | None]:
+    """Return the columns with the code and the name of each row's test."""
+    columns = [c for c in columns if c.filled and not says("no_test", c.name)]
+    headed = [c for c in columns if by_header and says("record_code", c.name)]
+    headed = [c for c in headed if 2 * len(c.texts) <= len(c.codes) or means("a_test", c.name)]
+    known = sorted(filter(_known_tests, columns), key=_known_tests, reverse=True)
+    # A test's own name tells more rows apart than that of its panel.
+    headed.sort(key=lambda column: -column.different)
+    found = list(dict.fromkeys([*known, *headed]))
+    codes = [column for column in found if _is_label(column) or holds_numbers(column)]
+    words = next((column for column in found if column not in codes), None)
+    few = [c for c in codes if not words or c.different <= 2 * words.different + 5]
+    # The number of a sample or an order is no code of a test, nor is that of a whole panel.
+    return next((c for c in few if not words or _tells_apart(c, words)), None), words
+
+
+def _tells_apart(code: Column, words: Column) -> bool:
+    """Tell whether most codes go with one name."""
+    pairs = np.unique(code.codes.astype(np.int64) * len(words.texts) + words.codes)
+    names = np.bincount(pairs // len(words.texts))[~code.blank]
+    return bool(len(names) and np.median(names) < 2 + says("a_test_code", code.name))
+
+
+def _known_tests(column: Column) -> int:
+    texts = [column.text(at) for at in column.commonest_first[:30]]
+    return sum(
+        bool(quantity_of_test(text)) or any(quantity.units for quantity, _ in recognise(text))
+        for text in texts
+        if len(text) > 2
+    )
 
 
 def _by_values(
-    key: Column,
-    date: Column | None,
-    rest: Sequence[Column],
-    measured: Sequence[Column],
-    units: Sequence[Column],
-) -> tuple[Column, Column] | None:
-    """Find a long table under unknown headers: one number, whose meaning another column gives."""
-    if len(measured) != 1 or recognise(measured[0].name) or 2 * key.different > key.filled:
+    key: Column, date: Column | None, rest: Sequence[Column], values: Sequence[Column]
+) -> Column | None:
+    """Find the tests under an unknown header: they give the one column of numbers its meaning."""
+    if len(values) != 1 or any(map(holds_numbers, rest)) or 2 * key.different > key.filled:
         return None
-    value, rows = measured[0], np.flatnonzero(~np.isnan(measured[0].readings))
+    value, rows = values[0], np.flatnonzero(~np.isnan(values[0].readings))
     ranks = np.argsort(np.argsort(value.numbers))[value.codes[rows]].astype(float)
     occasions = key.codes[rows].astype(np.int64)
     if date:
         occasions = occasions * len(date.texts) + date.codes[rows]
-    for test in (c for c in rest if c is not value and c not in units and not holds_items(c)):
-        if not 2 <= len(test.texts) <= len(rows) / 5:
+    for test in (each for each in rest if not subject_named(each.name) and not _is_flag(each)):
+        if not 2 <= len(test.texts) <= len(rows) / 5 or says("no_test", test.name):
             continue
         codes = test.codes[rows]
-        means = np.bincount(codes, ranks) / np.maximum(np.bincount(codes), 1)
+        means_ = np.bincount(codes, ranks) / np.maximum(np.bincount(codes), 1)
         told_apart = len(np.unique(occasions * len(test.texts) + codes))
-        if told_apart > 1.5 * len(np.unique(occasions)) or means[codes].var() > ranks.var() / 2:
-            return test, value
+        if told_apart > 1.5 * len(np.unique(occasions)) or means_[codes].var() > ranks.var() / 2:
+            return test
     return None
 
 
-def _recorded_later(
-    values: Sequence[Column], dates: Sequence[Column], *, has_outcome: bool
-) -> tuple[str, ...]:
-    """Name the values of a table of follow-up, or those that come only with a death or event."""
-    ends = [date for date in dates if _says(_OF_AN_OUTCOME, date)]
-    follows_up = has_outcome and any(not _says(_OF_BIRTH, date) for date in dates)
+def _lists(other: Table, rest: Sequence[Column], apart: bool) -> list[Field]:
+    """Return the fields of diagnoses and drugs. Unless `apart`, a code and its words are one."""
+    rest = [c for c in rest if c.filled and not _is_flag(c) and not says("no_item", c.name)]
+    system = next((c.name for c in rest if means("code_system", c.name)), None)
+    rest = [column for column in rest if column.name != system]
+    named = [column for column in rest if subject_named(column.name)]
+    bare = [column for column in rest if means("term_of_record", column.name) and not apart]
+    if not named and bare:
+        subject = subject_named(other.sheet or other.path.stem) or subject_of(bare)
+        named = bare if subject else []
+    else:
+        subject = next((subject_named(column.name) for column in named), None)
+    found = list(dict.fromkeys([*named, *bare])) if named else []
+    codes = [column for column in found if _is_label(column) or _mostly_codes(column)]
+    words = [column for column in found if column not in codes]
+    subjects = {subject_named(column.name) or subject for column in found}
+    if not apart and len(subjects) == 1 and len(codes) == len(words) == 1:
+        name = (words if words[0] in named else codes)[0].name
+        return [Field(name, subject, code=codes[0].name, words=words[0].name, system=system)]
+    return [
+        Field(column.name, subject_named(column.name) or subject, words=column.name, system=system)
+        for column in named
+    ]
 
-    def comes_with(value: Column, end: Column) -> bool:
-        alone = value.is_filled & ~end.is_filled
-        return not is_last_contact(end) and int(alone.sum()) <= 0.05 * value.filled
 
-    return tuple(
-        value.name
-        for value in values
-        if not is_headed_as(value.name, "sex")
-        if follows_up or any(comes_with(value, end) for end in ends)
-    )
-
-
-def _names_tests(column: Column) -> bool:
-    commonest = column.commonest_first[:30]
-    known = (recognise(column.text(at)) for at in commonest if len(column.text(at)) > 2)
-    return any(quantity.units for found in known for quantity, _ in found)
+def _wide(columns: Sequence[Column]) -> list[Field]:
+    """Return a field for each column, with any column of units that follows it."""
+    units = {
+        value.name: unit.name
+        for value, unit in pairwise(columns)
+        if _holds_units(unit) and holds_numbers(value)
+    }
+    return [
+        Field(column.name, value=column.name, unit=units.get(column.name))
+        for column in columns
+        if column.name not in units.values()
+    ]
 
 
-def _says(pattern: str, column: Column) -> bool:
-    return bool(re.search(pattern, header_words(column.name)))
+def _holds_units(column: Column) -> bool:
+    return says("record_unit", column.name) and not holds_numbers(column)
+
+
+def _is_label(column: Column) -> bool:
+    """Tell whether a header says that its cells are codes, however like numbers they look."""
+    return says("code_word", column.name)
+
+
+def _mostly_codes(column: Column) -> bool:
+    texts = [column.text(at) for at in column.commonest_first[:50]]
+    return 2 * sum(" " not in text and any(map(str.isdigit, text)) for text in texts) > len(texts)
+
+
+def _is_flag(column: Column) -> bool:
+    """Tell whether a column holds only yes and no."""
+    keys = (column.key(at) for at in np.flatnonzero(~column.blank).tolist())
+    return column.different <= 2 and all(key in ("0", "1", *YES, *NO) for key in keys)
+
+
+def _agree(one: Column, other: Column) -> bool:
+    """Tell whether a column has no number but those of another, as `valuenum` beside `value`."""
+    known = ~np.isnan(other.readings)
+    return bool(np.allclose(one.readings[known], other.readings[known], rtol=1e-3))

@@ -38,8 +38,9 @@ def test_a_raw_export_gives_the_inputs_of_its_tidy_twin_without_a_question(audit
     audit = audited()
     raw, tidy = audit.cohort(), audited(TIDY).cohort()
     names = [each.name for each in raw.measurements]
+    groups = {"Diagnoses: E11": "diabetes", "Diagnoses: I10": "hypertension"}
     for at, measurement in enumerate(tidy.measurements):
-        place = names.index(measurement.name)
+        place = names.index(groups.get(measurement.name, measurement.name))
         assert raw.measurements[place].unit == measurement.unit
         np.testing.assert_allclose(raw.values[:, place], tidy.values[:, at])
     assert not {"DOB", "BP", "Diagnoses"} & used(audit)
@@ -96,7 +97,7 @@ def test_drugs_lose_their_doses_and_names_are_no_list(audited):
         for row in RAW
     ]
     added = set(audited(rows).table.names) - set(audited().table.names) - set(rows[0])
-    assert added == {"Current: ramipril", "Current: aspirin", "Current: metformin"}
+    assert added == {"Current: ramipril", "Current: aspirin", "Current: metformin", "bp_treated"}
 
 
 @pytest.mark.parametrize(

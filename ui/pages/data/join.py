@@ -14,7 +14,7 @@ from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.durations import duration_words, parse_duration
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.plan import Join
+from hfsdr_core.tables.plan import ANY_AGE, USUAL_WITHIN_DAYS, Join
 from hfsdr_core.tables.records.joins import already_read
 from ui.widgets import dialogs
 from ui.widgets.cards import Card, OptionalLabel
@@ -60,7 +60,8 @@ class JoinCard(Card):
 
     def show_join(self, audit: Audit, join: Join) -> None:
         self._shown = audit, join
-        table, other = audit.table.as_read, already_read(audit.table.as_read, join)
+        table, source = audit.table.as_read, already_read(audit.table.as_read, join)
+        other = source.head if source else None
         joined, refusal = audit.prepared.joins.get(join), audit.prepared.refusals.get(join)
         self.title.setText(shortened(Path(join.path).name or f"Sheet “{join.sheet}”"))
         # What was worked out is shown as if it had been chosen.
@@ -69,7 +70,7 @@ class JoinCard(Card):
         dates = [report.name for report in audit.columns if report.kind is Kind.DATE]
         start = joined.record.start if joined else audit.plan.start
         dated = bool(made.date) or not joined
-        periods = sorted({*_PERIODS, int(join.within_days or _PERIODS[0])})
+        periods = sorted({*_PERIODS, int(join.within_days or _PERIODS[0])} - {ANY_AGE})
         ages: dict[str, object] = {f"{duration_words(days)} old": days for days in periods}
         self._fill(self.sheet, _named(sheets), other and other.sheet)
         self._fill(self.on, _named(table.names), made.on)
@@ -77,8 +78,8 @@ class JoinCard(Card):
         undated = "" if joined else join.date
         self._fill(self.date, {"They have none": ""} | _named(theirs), made.date or undated)
         self._fill(self.start, _named([*dates, *filter(None, [start])]) if dated else {}, start)
-        ages = {"Of any age": None, **ages, "Another period…": _OTHER_PERIOD}
-        self._fill(self.within, ages if dated else {}, join.within_days)
+        ages = {"Of any age": ANY_AGE, **ages, "Another period…": _OTHER_PERIOD}
+        self._fill(self.within, ages if dated else {}, join.within_days or USUAL_WITHIN_DAYS)
         said = [refusal] if refusal else joined.findings if joined else []
         self.account.setText("\n".join(finding.message for finding in said))
         restyle(self.account, role="danger" if refusal else "muted")

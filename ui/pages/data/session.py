@@ -75,7 +75,8 @@ class Session(QObject):
             self.settled.emit()
             return
         table, self._pending = audit.table.as_read, plan
-        tables = (table, *(already_read(table, join) for join in plan.joins))
+        others = (already_read(table, join) for join in plan.joins)
+        tables = (table, *(each.head if each and each.is_whole else None for each in others))
         cells = sum(each.rows * len(each.columns) if each else inf for each in tables)
         work = partial(audit_table, table, plan, strict=False)
         job = self._start("Checking the table", work, self._changed)

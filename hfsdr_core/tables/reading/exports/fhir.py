@@ -83,13 +83,13 @@ class Fhir:
         return tuple(sheet for sheet, kinds in _RECORDS.items() if types & kinds.keys())
 
     def patients(self) -> Mapping[str, pa.Array]:
-        directory, rows, successors = _Directory(), {}, {}
+        directory, rows, successors = _Directory(), dict[str, dict[str, str]](), {}
         wanted = {"Patient": resources.Patient, "Medication": resources.Medication}
         for resource, url, fraction in self._resources(wanted, self._progress, directory.types):
             self._progress.report(tr("Reading the patients"), fraction)
             own = resource.id or url.rpartition("/")[2].removeprefix("urn:uuid:")
-            references = (f"{resource.resource_type}/{own}", f"urn:uuid:{own}", url)
-            references = tuple(map(local_reference, filter(None, references)))
+            names = (f"{resource.resource_type}/{own}", f"urn:uuid:{own}", url)
+            references = tuple(map(local_reference, filter(None, names)))
             if isinstance(resource, resources.Medication):
                 directory.medications |= dict.fromkeys(references, resource.code)
                 continue

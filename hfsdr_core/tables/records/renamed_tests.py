@@ -1,0 +1,112 @@
+"""A test that has been renamed: its results stop under one name and go on under another."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+import numpy as np
+
+from hfsdr_core.language import marked, tr
+from hfsdr_core.questions import Answer, Question, Severity, Step, Topic, typed
+from hfsdr_core.schema.dates import date_text
+from hfsdr_core.schema.terms import header_words
+from hfsdr_core.tables.plan import Plan
+from hfsdr_core.tables.records.lab_tests import LabTest, conversion
+from hfsdr_core.tables.records.readings import Readings
+from hfsdr_core.tables.records.times import DAY
+
+RENAMED = Topic(
+    "join-renamed-test",
+    Severity.NOTE,
+    marked("{old:quoted} goes on as {column:quoted} from {date}, so they are taken as one test."),
+    step=Step.FILES,
+)
+PERHAPS_RENAMED = Topic(
+    "join-perhaps-renamed",
+    Severity.STOP,
+    marked(
+        "The results of {old:quoted} end on {date}, just as those of {column:quoted} begin, and "
+        "they are alike. If it is one test under two names, its latest results would be missed."
+    ),
+    marked("Say whether they are one test."),
+    step=Step.FILES,
+    accept=marked("They are different tests"),
+)
+# With fewer results, two tests may follow each other by chance.
+_FEWEST_RESULTS = 10
+_ALIKE = 0.25  # the medians of one test differ by less than this share
+_MOST_TESTS = 300
+
+
+@dataclass(frozen=True)
+class _Run:
+    test: LabTest
+    first: int
+    last: int
+    results: int
+    unit: str
+    median: float
+
+
+def with_renamed(
+    tests: Sequence[LabTest], readings: Readings, plan: Plan
+) -> tuple[list[LabTest], list[Question]]:
+    """Make one of two tests whose names show them to be one, and ask about any others."""
+    tests, findings = list(tests), []
+    runs = sorted(filter(None, (_run(each, readings) for each in tests)), key=lambda r: -r.results)
+    for old, new in _successions(runs[:_MOST_TESTS]):
+        if old.test not in tests or new.test not in tests:
+            continue
+        before, after = old.test, new.test
+        if _are_named_alike(before, after):
+            tests.remove(before)
+            entries, keys = (*before.entries, *after.entries), before.keys | after.keys
+            kept = before if before.quantity and not after.quantity else after
+            tests[tests.index(after)] = replace(kept, entries=entries, keys=keys)
+            findings.append(
+                RENAMED.ask(after.name, old=before.name, date=date_text(new.first // DAY))
+            )
+        elif not (before.quantity and after.quantity):
+            answer, date = _as_one(before.name, after.name), date_text(old.last // DAY)
+            if not PERHAPS_RENAMED.is_accepted(plan.accepted, after.name):
+                findings.append(
+                    PERHAPS_RENAMED.ask(after.name, [answer], old=before.name, date=date)
+                )
+    return tests, findings
+
+
+def _run(test: LabTest, readings: Readings) -> _Run | None:
+    records, entries = readings.records, list(test.entries)
+    numbers = readings.numbers_of(entries)
+    if len(numbers := numbers[~np.isnan(numbers)]) < _FEWEST_RESULTS:
+        return None
+    first, last = int(records.first[entries].min()), int(records.last[entries].max())
+    count, median = int(records.counts[entries].sum()), float(np.median(numbers))
+    return _Run(test, first, last, count, readings.usual_unit(test), median)
+
+
+def _successions(runs: Sequence[_Run]) -> Iterator[tuple[_Run, _Run]]:
+    for old, new in permutations(sorted(runs, key=lambda run: run.first), 2):
+        if old.last > new.first or old.first == new.first:
+            continue
+        factor, offset = conversion(old.test.quantity or new.test.quantity, old.unit, new.unit)
+        alike = abs(old.median * factor + offset - new.median) <= _ALIKE * abs(new.median)
+        # A gap that would hold so many results at their usual rate is no change of name.
+        usual_gap = (old.last - old.first + new.last - new.first) / (old.results + new.results)
+        close = new.first - old.last <= _FEWEST_RESULTS * usual_gap + DAY
+        if alike and (close or _are_named_alike(old.test, new.test)):
+            yield old, new
+
+
+def _are_named_alike(one: LabTest, other: LabTest) -> bool:
+    if one.quantity and other.quantity:
+        return one.quantity is other.quantity
+    shorter, longer = sorted(({*header_words(each.name).split()} for each in (one, other)), key=len)
+    return shorter < longer
+
+
+def _as_one(old: str, new: str) -> Answer:
+    def change(plan: Plan) -> Plan:
+        return replace(plan, grouping=plan.grouping.with_group(new, (old, new)))
+
+    return Answer(tr("They are one test"), typed(["--group", f"{new}={old},{new}"]), change)

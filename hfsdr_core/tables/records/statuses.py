@@ -1,0 +1,62 @@
+"""Whether a record counts, by its status and by any flag that voids it."""
+
+from enum import IntEnum
+
+from hfsdr_core.schema.spelling import NO, YES, category_key, is_blank
+from hfsdr_core.schema.terms import meaning, means, says, without
+from hfsdr_core.schema.vocabulary import recognise
+from hfsdr_core.tables.reading.column import Column
+
+_MOST_STATUSES = 50
+
+
+class Standing(IntEnum):
+    """What a status makes of a record. Of several statuses the highest holds."""
+
+    UNSTATED = 0
+    VALID = 1
+    ENDED = 2  # a drug that has run its course, or a disease that has passed
+    STOPPED = 3
+    UNKNOWN = 4  # the status is not understood
+    SUSPECTED = 5  # or ruled out, or a relative's
+    VOID = 6
+
+
+_TERMS = {
+    "voided": Standing.VOID,
+    "unconfirmed": Standing.SUSPECTED,
+    "of_a_relative": Standing.SUSPECTED,
+    "stopped_status": Standing.STOPPED,
+    "ended_status": Standing.ENDED,
+    "valid_status": Standing.VALID,
+}
+# HL7's letters for a result, and Germany's for how certain a diagnosis is.
+_RESULT_LETTERS = dict.fromkeys("fc", Standing.VALID) | dict.fromkeys("xdw", Standing.VOID)
+_CERTAINTY_LETTERS = dict.fromkeys("gz", Standing.VALID) | dict.fromkeys("av", Standing.SUSPECTED)
+
+
+def holds_statuses(column: Column) -> bool:
+    """Tell whether a column says of each record if it counts. A smoking status does not."""
+    name = column.name
+    if means("void_flag", name) or means("valid_flag", name):
+        return True
+    if not says("record_status", name) or recognise(name) or len(column.texts) > _MOST_STATUSES:
+        return False
+    standings = {standing_of(name, text) for text in column.texts.to_pylist()}
+    if not without(name, "record_status", "of_a_record", "filler"):
+        # A bare "Status" may also be that of a patient: alive or dead.
+        return standings != {Standing.UNKNOWN} and standings != {Standing.UNKNOWN, 0}
+    return Standing.VOID in standings
+
+
+def standing_of(header: str, text: str) -> Standing:
+    """Return what one cell of a column of statuses says."""
+    key = category_key(text)
+    if is_blank(text):
+        return Standing.UNSTATED
+    if means("void_flag", header):  # a tick, or when, why or by whom it was voided
+        return Standing.UNSTATED if key in ("0", *NO) else Standing.VOID
+    if means("valid_flag", header) and key in ("0", "1", *NO, *YES):
+        return Standing.VOID if key in ("0", *NO) else Standing.VALID
+    letters = _CERTAINTY_LETTERS if says("certainty", header) else _RESULT_LETTERS
+    return letters.get(key) or _TERMS.get(meaning(text, _TERMS) or "", Standing.UNKNOWN)
