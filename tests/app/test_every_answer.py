@@ -9,12 +9,15 @@ import pytest
 
 from app.cli import Parser
 from app.commands import inspect, score
-from app.commands.table_options import plan_from
+from app.commands.table_options import audit_from, plan_from
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Severity
 from hfsdr_core.scoring.lists.list_check import check_list
 from hfsdr_core.scoring.lists.patient_file import look_at
+from hfsdr_core.study.saved.contents import study_of
+from hfsdr_core.study.saved.file import load_study, save_study
+from hfsdr_core.study.saved.reopening import reopen
 from hfsdr_core.tables.audit import audit_table
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import read_table
@@ -162,3 +165,25 @@ def test_an_accepted_question_is_kept_in_the_study(hfsdr, tmp_path):
         for source in ((path, "--target", "cvd"), (study,))
     ]
     assert codes[0] - codes[1] == {"outcome-inverted"}
+
+
+def test_an_option_gives_the_study_of_its_button_on_a_new_export(tmp_path):
+    old, new, saved = (tmp_path / name for name in ("old.csv", "new.csv", "s.hfsdr-study"))
+    table = clinic().assign(glucose=clinic().sbp - 40)
+    table.to_csv(old, index=False)
+    audit = audit_table(read_table(old), Plan("cvd").choosing("glucose", unit="mg/dL"))
+    save_study(study_of(audit), saved)
+    exports = {
+        "export-gone": table.rename(columns={"sbp": "upper"}),
+        "export-other-scale": table.assign(glucose=(table.glucose / 18).round(2)),
+        "export-new-input": table.assign(pulse=table.age + table.sbp // 9),
+    }
+    for code, export in exports.items():
+        export.to_csv(new, index=False)
+        reopened = reopen(load_study(saved), read_table(new))
+        assert reopened.changes[0].code == code
+        for answer in reopened.changes[0].answers:
+            words = [str(saved), "--table", str(new), *shlex.split(answer.option)]
+            clicked = reopen(reopened.settled(answer.change(reopened.study)), read_table(new))
+            assert audit_from(arguments(inspect, words)).plan == clicked.audit.plan, answer.option
+            assert code not in {each.code for each in clicked.changes}
