@@ -54,7 +54,7 @@ class StudyKeeper(QObject):
         """Keep the study after a change that would give another model."""
         self.to_repeat = self._latest = None
         # What was typed about the last model may not be true of the next.
-        self.purpose = replace(self.purpose, outcome="", population="")
+        self.purpose = replace(self.purpose, name="", outcome="", population="")
         self.keep()
 
     def use_settings(self, settings: Settings) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from app.console import aligned
+from hfsdr_core.language import tr
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.equations.equation import PREFIX
 from hfsdr_core.report import effects, rivals, sites
@@ -19,7 +20,7 @@ def add_appraisal_options(parser: ArgumentParser) -> None:
 
 
 def appraisal_json(card: ModelCard) -> dict[str, object]:
-    """Return the keys `against`, `checked_by`, `effects`, `borrowed` and `interacting`."""
+    """Return the keys that a trained model's appraisal adds to the JSON."""
     appraisal, check = card.appraisal, card.appraisal.site_check
     return {
         "against": [
@@ -32,8 +33,9 @@ def appraisal_json(card: ModelCard) -> dict[str, object]:
                 "net_benefit_difference": asdict(each.benefit_difference),
                 "remarks": rivals.remarks(card, each),
             }
-            for each in appraisal.rivals
+            for each in rivals.scores(card)
         ],
+        "not_compared": rivals.omission_words(card),
         "checked_by": [
             {
                 "group": sites.site_label(check, each),
@@ -67,9 +69,10 @@ def appraisal_json(card: ModelCard) -> dict[str, object]:
 
 def appraisal_lines(card: ModelCard) -> list[str]:
     """Return a table for each part of the appraisal that the model has."""
-    check = card.appraisal.site_check
+    check, omitted = card.appraisal.site_check, rivals.omission_words(card)
     return [
         *_table(rivals.HEADINGS, rivals.rival_rows(card)),
+        *_table([tr("Not compared")], [[each] for each in omitted]),
         *_table(sites.HEADINGS, sites.site_rows(check) if check else []),
         *_table(effects.HEADINGS, effects.effect_rows(card)),
     ]

@@ -3,7 +3,8 @@
 import argparse
 import sys
 import textwrap
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
+from operator import attrgetter
 from pathlib import Path
 
 from app.commands.appraisal_options import add_appraisal_options, appraisal_json, appraisal_lines
@@ -15,6 +16,7 @@ from app.console import console_progress, print_json, print_questions
 from hfsdr_core.evaluation.summary import estimate_json, figures
 from hfsdr_core.file_kinds import FileKind
 from hfsdr_core.files import check_destination
+from hfsdr_core.language import tr
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.card import ModelCard, Purpose
 from hfsdr_core.model.file import rows_refusal, save_model
@@ -41,6 +43,7 @@ from hfsdr_core.study.saved.outline import (
 )
 from hfsdr_core.study.settings import PRESETS, Settings, routes_for, with_texts
 from hfsdr_core.tables.outcome.suspects import reminders
+from hfsdr_core.tables.plan import Plan
 
 _LEADERS_SHOWN, _REASONS_SHOWN = 5, 20
 
@@ -105,14 +108,17 @@ def train(
     cohort, inputs = reported(audit), [args.table, *audit.prepared.paths]
     if args.out:
         check_destination(args.out, inputs)
-    purpose = _purpose(args, saved.purpose if saved else Purpose())
+    same_outcome = saved and _asks_the_same(saved.plan, audit.plan, args)
+    said = saved.purpose if saved else Purpose()
+    # A model of another outcome, or another time, must not carry the last one's name.
+    purpose = _purpose(args, said if same_outcome else replace(said, name="", outcome=""))
     check_period(cohort.outcome, purpose.outcome)
     settings = with_cost_options(settings, args, cohort)
 
     from hfsdr_core.study.run import run_study  # slow to import, so after the quick refusals
 
     earlier = saved.model if saved else None
-    picks = earlier if saved and settings == saved.settings else None
+    picks = earlier if saved and same_outcome and settings == saved.settings else None
     model = as_chosen(run_study(cohort, settings, progress), picks, Progress())
     model = model.changed(purpose=purpose)
     names = (each.name for each in model.measurements)
@@ -128,7 +134,13 @@ def train(
 def describe(card: ModelCard) -> str:
     study = card.study
     prose = [needs_words(card), *brief.findings(card), *_cautions(card)]
-    leaders = [each for each in study.leaderboard if each.complete][:_LEADERS_SHOWN]
+    leaders = [each for each in study.standings if each.complete][:_LEADERS_SHOWN]
+    figure = attrgetter("mean_of_five" if study.by_mean_of_five else "auc")
+    heading = tr(
+        "Best AUCs on the training folds, of {count} candidates", count=len(study.leaderboard)
+    )
+    if study.by_mean_of_five:
+        heading = tr("Best means of accuracy, precision, recall, F1 and AUC, which pick the winner")
     return "\n".join(
         [
             *(textwrap.fill(sentence, 100) for sentence in _doubt(card)),
@@ -142,8 +154,8 @@ def describe(card: ModelCard) -> str:
                 for each in figures(card.evidence, card.threshold)
             ),
             *appraisal_lines(card),
-            f"\nBest AUCs on the training folds, of {len(study.leaderboard)} candidates",
-            *(f"  {each.auc:.3f}  {candidate_words(each)}" for each in leaders),
+            "\n" + heading,
+            *(f"  {figure(each):.3f}  {candidate_words(each)}" for each in leaders),
         ]
     )
 
@@ -162,6 +174,10 @@ def _beside(earlier: ModelOutline, new: ModelOutline) -> str:
     rows = [("Beside the earlier model", "Earlier", "Now"), *side_by_side(earlier, new)]
     lines = [f"  {caption:<26}{before:<30}  {now}" for caption, before, now in rows]
     return "\n".join([*lines, textwrap.fill(difference_words(earlier, new), 100)])
+
+
+def _asks_the_same(saved: Plan, now: Plan, args: argparse.Namespace) -> bool:
+    return saved.horizon_days == now.horizon_days and args.target in (None, saved.target)
 
 
 def _purpose(args: argparse.Namespace, usual: Purpose) -> Purpose:
@@ -222,6 +238,7 @@ def _as_json(card: ModelCard) -> dict[str, object]:
                 "features": each.features,
                 "measurements": len(each.measurements),
                 "auc": each.auc,
+                "mean_of_five": each.mean_of_five,
                 "dropped_early": not each.complete,
             }
             for each in study.leaderboard

@@ -1,6 +1,7 @@
 """The answers to the questions that decide whether a clinic adopts a model."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.evaluation.rival import Rival
@@ -36,11 +37,31 @@ class Borrowing:
     for_selection_only: bool = False  # the classifier itself learnt from the patients alone
 
 
+class Obstacle(StrEnum):
+    """Why a model could not be compared with a published equation."""
+
+    NO_COLUMN = "no-column"
+    MOSTLY_BLANK = "mostly-blank"
+    NO_COUNTRY = "no-country"
+    UNREADABLE = "unreadable"
+    TOO_FEW = "too-few"  # of the patients are within its scope
+
+
+@dataclass(frozen=True)
+class Omission:
+    """A published equation that was left out of the comparison."""
+
+    equation: str  # its title; empty if the obstacle holds for all of them
+    obstacle: Obstacle
+    inputs: tuple[str, ...] = ()  # that are absent or blank
+
+
 @dataclass(frozen=True)
 class Appraisal:
     """How a model compares with other scores, where it holds, and what its inputs do."""
 
     rivals: tuple[Rival, ...] = ()  # those that the analyst named come first
+    omissions: tuple[Omission, ...] = ()
     site_check: SiteCheck | None = None
     effects: tuple[Effect, ...] = ()  # of an additive or linear model
     borrowing: Borrowing | None = None

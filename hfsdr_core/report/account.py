@@ -3,10 +3,10 @@
 from hfsdr_core.evaluation import group_summary, summary
 from hfsdr_core.evaluation.sample_size import SizeVerdict, judge_size
 from hfsdr_core.evaluation.thresholds import default_threshold
-from hfsdr_core.language import listed
+from hfsdr_core.language import listed, tr, trn
 from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks, classifier_label
 from hfsdr_core.model.card import ModelCard
-from hfsdr_core.model.record import LeaderboardRow, StudyRecord
+from hfsdr_core.model.record import StudyRecord
 from hfsdr_core.model.wording import cautions
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.selection.registry import SELECTORS
@@ -38,11 +38,13 @@ def row_flow(card: ModelCard) -> list[tuple[str, int, bool]]:
         steps.append(("held out, to test the model", study.held_out_rows, True))
     if study.outliers_removed:
         steps.append(("dropped from training as outliers", study.outliers_removed, True))
-    steps.append(("The model was fitted on", study.training_rows - study.outliers_removed, False))
+    steps.append(
+        (tr("Rows used to fit the model"), study.training_rows - study.outliers_removed, False)
+    )
     if card.recalibration:
         steps.append(
             (
-                f"It was recalibrated on, from {card.recalibration.source.name}",
+                tr("Rows of {file} used to recalibrate it", file=card.recalibration.source.name),
                 card.evidence.rows,
                 False,
             )
@@ -55,7 +57,7 @@ def _choice_of_rows(flow: Flow) -> list[tuple[str, int, bool]]:
     steps, before = [], flow.rows_read
     for step in flow.narrowings:
         if step.condition:
-            words = f"left out, by keeping only those where {step.words}"
+            words = tr("left out by the condition: {condition}", condition=step.words)
         elif step.visit:
             words = f"left out, by keeping only each patient's {step.visit} visit"
         else:
@@ -71,17 +73,26 @@ def _choice_of_rows(flow: Flow) -> list[tuple[str, int, bool]]:
 def missing_data(card: ModelCard) -> str:
     study, flow = card.study, card.study.flow
     cells = flow.rows_used * len(study.measurements)
-    impossible = ""
+    sentences = [
+        tr(
+            "Of the {cells} values in the training table, {missing} were missing.",
+            cells=cells,
+            missing=flow.missing_cells,
+        )
+    ]
     if flow.impossible_cells:
-        impossible = f", and {flow.impossible_cells:,} could not be true and count as missing"
-    return (
-        f"Of the training table's {cells:,} values, {flow.missing_cells:,} were not recorded"
-        f"{impossible}. No patient is left out for that. {_blanks(card)}"
-    )
+        sentences.append(
+            trn(
+                "{count} more was impossible, and was treated as missing.",
+                "{count} more were impossible, and were treated as missing.",
+                flow.impossible_cells,
+            )
+        )
+    return " ".join([*sentences, tr("No patient was left out for a missing value."), _blanks(card)])
 
 
 def method(card: ModelCard) -> list[str]:
-    study, settings, chosen = card.study, card.study.settings, card.study.chosen
+    study, settings = card.study, card.study.settings
     tried = [each.candidate for each in study.leaderboard]
     classifiers = dict.fromkeys(classifier_label(each.classifier) for each in tried)
     routes = dict.fromkeys(ROUTES.get(each.route, each.route).lower() for each in tried)
@@ -96,30 +107,58 @@ def method(card: ModelCard) -> list[str]:
         + (f"Selection: {listed(selectors)}. " if selectors else "")
         + f"Classifiers: {listed(classifiers, 12)}. Imputation, scaling and selection were fitted "
         "anew in each fold. " + _sampling(study),
-        f"{_choice(card)} {_classifier(chosen)}",
+        f"{_choice(card)} {_classifier(card)}",
     ]
-    if later := card.recalibration:
-        paragraphs.append(
-            f"That model ({later.original_name}, version {later.original_version}) was then "
-            f"recalibrated to the patients in {later.source.name}, by a straight line through its "
-            "log-odds. Its inputs and its ranking of patients are unchanged."
+    testing = [
+        summary.source_words(card.evidence),
+        tr(
+            "Every risk was calculated by HFSDR from the fitted model, by the same code that "
+            "scores a patient in use."
+        ),
+    ]
+    if not card.recalibration:
+        testing.append(
+            tr(
+                "The patients for fitting and for testing came from one table, with the same "
+                "setting, eligibility, outcome and inputs."
+            )
         )
-    widened = (
-        "" if study.held_out_rows or card.recalibration else ", and they allow for shared folds"
-    )
-    return [
-        *paragraphs,
-        f"{summary.source_words(card.evidence)} Intervals are Wilson's for shares, use DeLong's "
-        "variance for the AUC, and are Wald's for calibration. "
-        f"Each patient counts once in them{widened}.",
+    intervals = [
+        tr(
+            "The intervals are Wilson's for proportions and Wald's for calibration, and use "
+            "DeLong's variance for the AUC. A patient with several rows counts once."
+        )
     ]
+    if not (study.held_out_rows or card.recalibration):
+        intervals.append(tr("They are widened because the folds share their training patients."))
+    return [*paragraphs, " ".join(testing), " ".join(intervals)]
+
+
+def updating(card: ModelCard) -> str:
+    """Say how a model was recalibrated, and with what result."""
+    later = card.recalibration
+    assert later
+    return " ".join(
+        [
+            tr(
+                "The model {name} (version {version}) was recalibrated to the patients in {file}, "
+                "by a logistic regression on its log-odds. Its inputs and its ranking of patients "
+                "are unchanged.",
+                name=later.original_name,
+                version=later.original_version,
+                file=later.source.name,
+            ),
+            summary.calibration_words(card.evidence),
+            tr("Any formula below, and all figures under Performance, are the updated model's."),
+        ]
+    )
 
 
 def threshold_reason(card: ModelCard) -> str:
     if card.prevalence and card.threshold == default_threshold(card.prevalence):
-        return (
-            "That is the default: the share of patients with the outcome, but at most 50%. "
-            "It does not weigh the harm of a missed patient against that of a false alarm."
+        return tr(
+            "That is the default: the prevalence of the outcome, up to 50%. It was not chosen by "
+            "weighing the harm of a missed case against that of a false alarm."
         )
     if card.threshold == card.study.settings["threshold"]:
         return "It was fixed in the settings before training."
@@ -136,27 +175,34 @@ def limits(card: ModelCard) -> list[str]:
     ]
     found = [
         summary.chance_warning(evidence),
-        f"The figures{', but for those of its validations,' * bool(card.validations)} come from "
-        "one table, the one that the model was "
-        f"{'recalibrated' if card.recalibration else 'developed'} on. Elsewhere, or later, it may "
-        "do worse: validate it on the patients for whom it will be used.",
+        tr(
+            "The model's own figures come from one table. It may do worse in another place or at "
+            "a later time, so validate it on the patients for whom it will be used."
+        ),
         summary.imprecision_warning(evidence),
     ]
     if gappy and not card.recalibration:  # a recalibrated model says so among its cautions
-        found.append(f"Some inputs were often missing, and imputed: {listed(gappy)}.")
+        found.append(tr("Some inputs were often missing: {inputs}.", inputs=gappy))
     demographic = group_summary.demographic(evidence)
     for subgroups in demographic:
         found += group_summary.concerns(evidence, subgroups)
         if small := [f"“{group.label}”" for group in subgroups.groups if not group.figures]:
             found.append(
-                f"Too few patients to judge it where {subgroups.label} is {listed(small)}."
+                tr(
+                    "There are too few patients to judge the model where {column} is {groups}.",
+                    column=subgroups.label,
+                    groups=small,
+                )
             )
     if not demographic:
-        found.append("No column for sex or age was recognised, so it was not judged by either.")
+        found.append(tr("No column for sex or age was recognised, so fairness was not checked."))
     found += [
         *cautions(card),
-        "It learnt associations, not causes: it does not say what a treatment would change. Each "
-        "input must be known, and measured in the same way, at the time of prediction.",
+        tr(
+            "The model describes associations, not causes: it does not say what a treatment would "
+            "change. Each input must be known at the time of prediction, and be measured as it was "
+            "in this table."
+        ),
     ]
     return [sentence for sentence in found if sentence]
 
@@ -164,54 +210,64 @@ def limits(card: ModelCard) -> list[str]:
 def _blanks(card: ModelCard) -> str:
     blanks = CLASSIFIERS[card.study.chosen.candidate.classifier].blanks
     if blanks is Blanks.KEPT:
-        return "A missing value counts as that measurement's average effect on the log-odds."
+        return tr("A missing value is given that measurement's average effect on the log-odds.")
     if blanks is Blanks.DRAWN and "shaped" in card.study.settings:
-        return (
-            "In training, a missing value was drawn at random from the other patients', so that "
-            "the model cannot tell who was tested. In use, a typical value stands for it."
+        return tr(
+            "In training and testing, a missing value was replaced by another patient's, drawn at "
+            "random, so that the model would not learn who had a test. In use, it is replaced by "
+            "a typical value."
         )
-    return (
+    return tr(
         "A missing number is replaced by the mean of the training rows, and a missing category by "
-        "the shares of its levels there. The same was done for the patients it was tested on."
+        "the proportions of its levels. The same was done in testing."
     )
 
 
 def _sampling(study: StudyRecord) -> str:
     if not study.sampled_rows:
-        return "The classes were neither resampled nor reweighted."
-    return (
-        f"As one class is rare, it learnt from {study.sampled_rows:,} rows: all of that class, and "
-        "a random sample of the others, weighted to stand for them all."
+        return tr("No correction was made for class imbalance.")
+    return tr(
+        "One class is rare, so the model was fitted on {rows} rows: all of that class, and a "
+        "random sample of the other, weighted up to its true size.",
+        rows=study.sampled_rows,
     )
 
 
-def _classifier(chosen: LeaderboardRow) -> str:
-    if chosen.candidate.classifier == "additive":
-        return (
-            "It is a logistic model with a smooth curve for each number, which turns at most once "
-            "and is level beyond the usual range. Its penalties were set by marginal likelihood."
+def _classifier(card: ModelCard) -> str:
+    chosen = card.study.chosen
+    if chosen.candidate.classifier != "additive":
+        return tr(
+            "Its scores are turned into risks by a logistic regression on out-of-fold scores. Its "
+            "tuned settings are: {settings}.",
+            settings=", ".join(f"{name} {value:.3g}" for name, value in chosen.parameters.items()),
         )
-    tuned = ", ".join(f"{name} {value:.3g}" for name, value in chosen.parameters.items())
-    return (
-        "Its scores are turned into risks by a logistic curve, fitted to out-of-fold scores. "
-        f"Tuned settings: {tuned}."
-    )
+    sentences = [
+        tr(
+            "The chosen model is a penalised logistic regression with a smooth curve for each "
+            "number. A curve turns at most once, and is flat beyond the usual range. The penalties "
+            "were set by marginal likelihood."
+        )
+    ]
+    if card.appraisal.borrowing:
+        sentences.append(tr("Effects that are published were shrunk towards those, not zero."))
+    return " ".join(sentences)
 
 
 def _choice(card: ModelCard) -> str:
     settings = card.study.settings
     if card.study.chosen_by_hand:
-        return "The analyst chose this candidate by hand, in place of the recommended one."
-    if settings["winner"] == "mean":
-        return "The one chosen had the best mean of accuracy, precision, recall, F1 and AUC."
-    if "shaped" in settings:
-        return (
-            "The plainest classifier was preferred, on the measurements that the selector kept, "
-            "unless another candidate clearly beat it"
-            f"{' and had believable curves' * bool(settings['shaped'])}."
+        return tr("The analyst chose this candidate by hand, in place of the recommended one.")
+    if card.study.by_mean_of_five:
+        return tr("The winner had the best mean of accuracy, precision, recall, F1 and AUC.")
+    if "shaped" not in settings:
+        return tr(
+            "Logistic regression was preferred unless another classifier clearly beat it. The "
+            "winner needed the fewest measurements of those within {tolerance} of the best AUC.",
+            tolerance=settings["tolerance"],
         )
-    return (
-        "Logistic regression was preferred unless another classifier clearly beat it; then the "
-        f"model with the fewest measurements within {settings['tolerance']} of the best AUC was "
-        "chosen."
+    rule = tr(
+        "The simplest classifier, on the selected measurements, was preferred unless another "
+        "candidate had a clearly higher AUC."
     )
+    believable = tr("A more flexible candidate also had to have clinically plausible curves.")
+    return f"{rule} {believable}" if settings["shaped"] else rule

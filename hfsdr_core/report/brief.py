@@ -1,6 +1,7 @@
 """What every summary of a trained model says, in the order in which it must be read."""
 
 from hfsdr_core.evaluation.summary import measure_text, percent, plain_summary
+from hfsdr_core.language import tr
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.report import rivals, sites
 from hfsdr_core.report.account import sample_size
@@ -18,6 +19,7 @@ def findings(card: ModelCard) -> list[str]:
     sentences = (
         ranking,
         rivals.lead_words(card),
+        rivals.lone_input_words(card),
         *rest,
         sites.verdict_words(check, card.evidence) if check else "",
         borrowing_words(card),
@@ -31,9 +33,15 @@ def findings(card: ModelCard) -> list[str]:
 def validations(card: ModelCard) -> list[str]:
     """Return a sentence for each validation that was saved with the model."""
     return [
-        f"Validated on {each.evidence.patients:,} patients in {each.source.name}, its AUC is "
-        f"{measure_text(each.evidence.auc)}; it predicted {percent(each.evidence.predicted)}, and "
-        f"{percent(each.evidence.observed.value)} had the outcome."
+        tr(
+            "Validated on {patients} patients in {file}, it has an AUC of {auc}. There it "
+            "predicted {predicted} on average, and {observed} had the outcome.",
+            patients=each.evidence.patients,
+            file=each.source.name,
+            auc=measure_text(each.evidence.auc),
+            predicted=percent(each.evidence.predicted),
+            observed=percent(each.evidence.observed.value),
+        )
         for each in card.validations
         if each.evidence.unseen
     ]

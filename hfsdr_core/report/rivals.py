@@ -2,16 +2,49 @@
 
 from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.evaluation.rival import Rival, Side
-from hfsdr_core.evaluation.summary import measure_text, percent, threshold_text
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.evaluation.summary import (
+    NOTABLE_SLOPE,
+    departure,
+    measure_text,
+    percent,
+    threshold_text,
+)
+from hfsdr_core.language import marked, quoted, tr
+from hfsdr_core.model.appraisal import Obstacle
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.equations.catalogue import find_equation
+from hfsdr_core.schema.derivation import raw_columns
 from hfsdr_core.schema.durations import duration_words
-from hfsdr_core.schema.spelling import counted
 
-HEADINGS = ("Compared with", "Patients", "Its AUC", "The model's", "Difference", "The model is")
+HEADINGS = ("Compared with", "Patients", "Its AUC", "Model's AUC", "Difference", "The model ranks")
 SIDE_HEADINGS = ("Measure", "The model", "The score")
 _NOTHING = "–"
+_NOTABLE_MISFIT = 0.1  # of a score's mean risk
+_OBSTACLES = {
+    Obstacle.NO_COLUMN: marked("{equation}: no column was recognised for {inputs:quoted}."),
+    Obstacle.MOSTLY_BLANK: marked("{equation}: most patients have no value for {inputs:quoted}."),
+    Obstacle.NO_COUNTRY: marked(
+        "{equation}: it depends on the country. Choose one on the Models page, or name one with "
+        "--against, and train again."
+    ),
+    Obstacle.UNREADABLE: marked(
+        "{equation}: the values or units of a column that it needs were not understood. To see "
+        "which, validate it on this table."
+    ),
+    Obstacle.TOO_FEW: marked(
+        "{equation}: too few of the patients are eligible for it and have all of its inputs."
+    ),
+}
+
+
+def scores(card: ModelCard) -> list[Rival]:
+    """Return the scores that the model is compared with. One of its own inputs is no rival."""
+    return [each for each in card.appraisal.rivals if not _is_input(card, each)]
+
+
+def _is_input(card: ModelCard, rival: Rival) -> bool:
+    sources = ({name, *raw_columns(name, card.derivations)} for name in card.measurements_by_name)
+    return not rival.is_equation and any(rival.name in each for each in sources)
 
 
 def rival_name(rival: Rival) -> str:
@@ -21,7 +54,7 @@ def rival_name(rival: Rival) -> str:
 
 def unbeaten(card: ModelCard) -> list[Rival]:
     """Return the rivals that the model is not clearly better than, the strongest first."""
-    rivals = (each for each in card.appraisal.rivals if not each.is_beaten)
+    rivals = (each for each in scores(card) if not each.is_beaten)
     return sorted(rivals, key=lambda each: each.difference.value)
 
 
@@ -30,22 +63,99 @@ def doubt_words(card: ModelCard) -> str:
     if not (rivals := unbeaten(card)):
         return ""
     first, *others = rivals
-    sentence = f"The model is {_standing(first)} than {rival_name(first)}: {_aucs(first)}."
+    name = rival_name(first)
+    sentences = [
+        tr("The model is worse than {score} at ranking patients.", score=name)
+        if first.difference.high < 0
+        else tr("The model is not clearly better than {score} at ranking patients.", score=name),
+        _aucs(first),
+        *_advice(first),
+    ]
     if others:
-        sentence += f" Nor is it clearly better than {listed(map(rival_name, others), 4)}."
-    if equation := to_recalibrate(card):
-        return f"{sentence} Consider recalibrating {equation.label} to these patients instead."
-    return f"{sentence} Consider keeping to that score."
+        names = list(map(rival_name, others))
+        sentences.append(tr("Nor does it clearly rank better than {scores}.", scores=names))
+    if (equation := to_recalibrate(card)) and equation is not first:
+        sentences.append(tr("You could also recalibrate {name}.", name=equation.label))
+    return " ".join(sentences)
+
+
+def _advice(rival: Rival) -> list[str]:
+    """Weigh a score that ranks as well as the model by its calibration and its net benefit."""
+    gain, faults = rival.benefit_difference, list(filter(None, [_miscalibration(rival)]))
+    if gain.low > 0:
+        faults.append(
+            tr(
+                "The model has more net benefit than the score: {gain} more per 100 patients.",
+                gain=_per_100(gain),
+            )
+        )
+    if rival.is_equation:
+        return [*faults, tr("Consider recalibrating {name} to these patients.", name=rival.label)]
+    if faults:
+        return [*faults, tr("So the score is no substitute for the model as it stands.")]
+    return [tr("Nor has the model clearly more net benefit. Consider keeping to that score.")]
+
+
+def _miscalibration(rival: Rival) -> str:
+    predicted, slope = rival.theirs.predicted, rival.theirs.slope
+    if predicted is None or slope is None:
+        return ""
+    if departure(rival.observed, predicted, _NOTABLE_MISFIT * predicted):
+        return tr(
+            "But the score is miscalibrated: it predicted {predicted}, and {observed} had the "
+            "outcome.",
+            predicted=percent(predicted),
+            observed=percent(rival.observed.value),
+        )
+    if departure(slope, 1, NOTABLE_SLOPE):
+        return tr(
+            "But the score is miscalibrated: its calibration slope is {slope}, ideally 1.",
+            slope=measure_text(slope),
+        )
+    return ""
 
 
 def lead_words(card: ModelCard) -> str:
     """Say what the model clearly beats, if it beats all that it was compared with."""
-    rivals = card.appraisal.rivals
-    if not rivals or unbeaten(card):
+    if not (rivals := scores(card)) or unbeaten(card):
         return ""
     nearest = min(rivals, key=lambda each: each.difference.value)
-    beside = f", the nearest of {len(rivals)} scores" * (len(rivals) > 1)
-    return f"It ranks patients better than {rival_name(nearest)}{beside}: {_aucs(nearest)}."
+    lead = tr("The model ranks patients better than {score}.", score=rival_name(nearest))
+    if len(rivals) > 1:
+        lead = tr(
+            "The model ranks patients better than all {count} scores, of which {score} comes "
+            "nearest.",
+            count=len(rivals),
+            score=rival_name(nearest),
+        )
+    return f"{lead} {_aucs(nearest)}"
+
+
+def lone_input_words(card: ModelCard) -> str:
+    """Say which of the model's own inputs ranks patients as well by itself, if any does."""
+    inputs = (each for each in card.appraisal.rivals if _is_input(card, each))
+    if (rival := next((each for each in inputs if not each.is_beaten), None)) is None:
+        return ""
+    return tr(
+        "The model does not rank patients clearly better than its input {name:quoted} does alone "
+        "(AUC {ours:.3f} against {theirs:.3f}). If that column is a risk score, make it a score to "
+        "compare with, and train again.",
+        name=rival.label,
+        ours=rival.ours.auc.value,
+        theirs=rival.theirs.auc.value,
+    )
+
+
+def omission_words(card: ModelCard) -> list[str]:
+    """Say why each published equation was left out of the comparison."""
+    return [
+        tr(
+            _OBSTACLES[each.obstacle],
+            equation=each.equation or tr("All published equations"),
+            inputs=each.inputs,
+        )
+        for each in card.appraisal.omissions
+    ]
 
 
 def to_recalibrate(card: ModelCard) -> Rival | None:
@@ -55,7 +165,7 @@ def to_recalibrate(card: ModelCard) -> Rival | None:
 
 def rival_rows(card: ModelCard) -> list[tuple[str, ...]]:
     """Return the text under `HEADINGS` for each score."""
-    return [_cells(each) for each in card.appraisal.rivals]
+    return [_cells(each) for each in scores(card)]
 
 
 def _cells(rival: Rival) -> tuple[str, ...]:
@@ -76,7 +186,7 @@ def side_by_side(rival: Rival) -> list[tuple[str, ...]]:
         f"Mean risk (observed: {percent(rival.observed.value)})",
         "Calibration slope (ideally 1)",
         f"Net benefit per 100, at {threshold_text(rival.threshold)}",
-        "Patients whom it alone flags",
+        tr("Flagged by it, and not by the other"),
         "Of those, with the outcome",
     )
     return list(zip(measures, _side(rival.ours), _side(rival.theirs), strict=True))
@@ -84,24 +194,37 @@ def side_by_side(rival: Rival) -> list[tuple[str, ...]]:
 
 def remarks(card: ModelCard, rival: Rival) -> list[str]:
     """Return what a reader must know to weigh one comparison."""
-    gain = rival.benefit_difference
-    per_100 = measure_text(Measure(100 * gain.value, 100 * gain.low, 100 * gain.high), 1)
-    whom = "it is meant for and has every value of" if rival.is_equation else "have a score"
-    sentences = [
-        f"Both are judged on the same {counted(rival.patients, 'unseen patient')}: those "
-        f"{'whom' if rival.is_equation else 'who'} {whom}. The model's net benefit less the "
-        f"score's is {per_100} per 100 patients."
-    ]
+    whom = tr(
+        "Both are tested on the same {count} patients: those who have a score.",
+        count=rival.patients,
+    )
+    if rival.is_equation:
+        whom = tr(
+            "Both are tested on the same {count} patients: those who are eligible for the equation "
+            "and have all of its inputs.",
+            count=rival.patients,
+        )
+    gain = tr(
+        "The difference in net benefit, model minus score, is {gain} per 100 patients.",
+        gain=_per_100(rival.benefit_difference),
+    )
+    sentences = [f"{whom} {gain}"]
     if rival.inverted:
-        sentences.append("A lower score is taken to mean a higher risk.")
+        sentences.append(tr("A lower score is taken to mean a higher risk."))
     if rival.theirs.predicted is None:
         sentences.append(
-            "The score is not a risk, so it has no calibration, and it flags from the cut at which "
-            "it flags about as many patients as the model does."
+            tr(
+                "The score is not a probability, so it has no calibration. Its cut-off is set to "
+                "flag about as many patients as the model does."
+            )
         )
     if rival.is_equation:
         sentences.append(_mismatch(card, rival))
     return sentences
+
+
+def _per_100(gain: Measure) -> str:
+    return measure_text(Measure(100 * gain.value, 100 * gain.low, 100 * gain.high), 1)
 
 
 def _standing(rival: Rival) -> str:
@@ -113,24 +236,28 @@ def _standing(rival: Rival) -> str:
 
 def _mismatch(card: ModelCard, rival: Rival) -> str:
     equation, days = find_equation(rival.name), card.outcome.within_days
-    ours = quoted(card.purpose.outcome or card.outcome.column)
-    gives = f"The equation predicts {equation.outcome_and_horizon}"
+    name = card.purpose.outcome or card.outcome.column
     if days is None:
-        gives += f"; the table's outcome is {ours}, with no horizon stated"
-    elif abs(days - equation.days) > 0.05 * equation.days:
-        gives += f", which is not the table's horizon of {duration_words(days)} for {ours}"
+        ours = tr("The table's outcome is {name:quoted}, with no horizon stated.", name=name)
     else:
-        gives += f"; the table's outcome, over the same time, is {ours}"
-    return (
-        f"{gives}. Where outcome or horizon differ, its ranking can still be compared, but its "
-        "risks and net benefit will be off until it is recalibrated."
+        within = duration_words(days)
+        ours = tr("The table's outcome is {name:quoted}, within {time}.", name=name, time=within)
+    theirs = tr("The equation predicts {outcome}.", outcome=equation.outcome_and_horizon)
+    caveat = tr(
+        "If these differ, the AUCs can still be compared. But the equation's risks and net benefit "
+        "will be off until it is recalibrated."
     )
+    return f"{theirs} {ours} {caveat}"
 
 
 def _aucs(rival: Rival) -> str:
-    return (
-        f"its AUC is {rival.ours.auc.value:.3f} against {rival.theirs.auc.value:.3f}, a difference "
-        f"of {measure_text(rival.difference, 3)}, on the same {rival.patients:,} unseen patients"
+    return tr(
+        "On the same {count} patients, the model's AUC is {ours:.3f} and the score's is "
+        "{theirs:.3f}, a difference of {difference}.",
+        count=rival.patients,
+        ours=rival.ours.auc.value,
+        theirs=rival.theirs.auc.value,
+        difference=measure_text(rival.difference, 3),
     )
 
 

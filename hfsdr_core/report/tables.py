@@ -1,28 +1,29 @@
 """The model report's tables, as rows of text."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hfsdr_core.evaluation.characteristics import Characteristic, LevelCount, in_everyday_unit
-from hfsdr_core.evaluation.disclosure import rounded
+from hfsdr_core.evaluation.characteristics import (
+    Characteristic,
+    Characteristics,
+    LevelCount,
+    in_everyday_unit,
+)
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP, rounded
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.group_summary import demographic
 from hfsdr_core.evaluation.subgroups import Subgroups
 from hfsdr_core.evaluation.summary import percent, share_text, threshold_text
-from hfsdr_core.language import listed, tr
+from hfsdr_core.language import tr
 from hfsdr_core.learning.classifiers import classifier_label
-from hfsdr_core.learning.formula import Term
 from hfsdr_core.model.card import Input, ModelCard
-from hfsdr_core.model.model import Model
-from hfsdr_core.model.record import LeaderboardRow
-from hfsdr_core.schema.columns import Measurement
+from hfsdr_core.model.record import LeaderboardRow, in_winning_order
 from hfsdr_core.study.settings import ROUTES
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 
 _OTHER_THRESHOLDS = (0.25, 0.5, 0.75, 1.25, 1.5)  # as multiples of the model's
-_MOST_TERMS = 60
 _MOST_UNUSED = 40  # columns that the model does not need, in the table of characteristics
 
 
@@ -61,17 +62,53 @@ def inputs_beside(card: ModelCard, there: Evidence) -> list[Row]:
     return rows
 
 
-def characteristics(card: ModelCard) -> tuple[list[Row], int]:
-    """Return the rows, and how many columns of a wide table they leave out."""
-    needed = card.measurements_by_name
-    columns = card.evidence.characteristics.columns
-    unused = [each.column for each in columns if each.column not in needed]
-    skipped = set(unused[_MOST_UNUSED:])
-    rows = []
-    for each in columns:
-        if each.column not in skipped:
-            rows += _characteristic(each, each.column in needed)
-    return rows, len(skipped)
+def characteristic_headings(described: Characteristics) -> tuple[str, ...]:
+    """Return the headings of Table 1, each with its number of rows."""
+    others = described.rows - described.events
+    return (
+        tr("Measurement"),
+        tr("All (n = {count})", count=described.rows),
+        tr("Outcome (n = {count})", count=described.events),
+        tr("None observed (n = {count})", count=others)
+        if described.follow_up
+        else tr("No outcome (n = {count})", count=others),
+        tr("Missing"),
+    )
+
+
+def characteristic_rows(described: Characteristics, inputs: Collection[str] = ()) -> list[Row]:
+    """Return Table 1, with the names of the model's `inputs` in bold."""
+    return [
+        row for each in described.columns for row in _characteristic(each, each.column in inputs)
+    ]
+
+
+def characteristic_cells(described: Characteristics) -> list[tuple[str, ...]]:
+    """Return Table 1 as rows that stand alone, so that they can be sorted or pasted."""
+    found, name = [], ""
+    for row in characteristic_rows(described):
+        first, *rest = row.cells
+        name = name if row.indented else first
+        found.append((f"{name} = {first}" if row.indented else first, *rest))
+    return found
+
+
+def characteristic_legend() -> str:
+    return tr(
+        "Figures are the median (interquartile range), or the number (percentage of those with a "
+        "value). For privacy, a dash hides any count under {smallest}, and any figure from which "
+        "such a count could be worked out.",
+        smallest=SMALLEST_GROUP,
+    )
+
+
+def printed_characteristics(card: ModelCard) -> tuple[list[Row], int]:
+    """Return Table 1 for the report, and how many columns of a wide table it leaves out."""
+    needed, described = card.measurements_by_name, card.evidence.characteristics
+    skipped = [each for each in described.columns if each.column not in needed][_MOST_UNUSED:]
+    names = {each.column for each in skipped}
+    shown = tuple(each for each in described.columns if each.column not in names)
+    return characteristic_rows(replace(described, columns=shown), needed), len(skipped)
 
 
 def inputs(card: ModelCard) -> list[Row]:
@@ -94,50 +131,11 @@ def inputs(card: ModelCard) -> list[Row]:
     ]
 
 
-def formula(model: Model) -> list[Row]:
-    """Return the terms of the log-odds, or nothing if they are many or cannot be written."""
-    written = model.predictor.formula()
-    if written is None or len(written.terms) > _MOST_TERMS:
-        return []
-    rows = [Row(("Constant", "", _signed(written.constants[0]), ""))]
-    terms = zip(written.terms, written.weights, strict=True)
-    for term, (weight,) in sorted(terms, key=lambda each: each[0].source):
-        each = model.measurements[term.source]
-        rows.append(Row((each.shown, _term(each, term), _signed(weight), _signed(term.fill))))
-    if_blank = np.bincount(
-        [term.source for term in written.terms],
-        written.weights[:, 0] * [term.fill for term in written.terms],
-    )
-    for product in written.products:
-        factors = (_factor(model.measurements[at], if_blank[at]) for at in product.sources)
-        rows.append(Row((tr("Interaction"), " × ".join(factors), _signed(product.weight), "")))
-    return rows
-
-
-def _factor(measurement: Measurement, if_blank: float) -> str:
-    added = tr("what {name:quoted} adds above", name=measurement.shown)
-    return (
-        f"({added} {'−' if if_blank > 0 else '+'} {_signed(abs(if_blank))})" if if_blank else added
-    )
-
-
-def _term(measurement: Measurement, term: Term) -> str:
-    if term.level is not None:
-        return f"1 if it is “{measurement.levels[term.level].shown}”, else 0"
-    fences = {"at least": term.low, "at most": term.high}
-    within = listed(f"{side} {_signed(at)}" for side, at in fences.items() if at is not None)
-    unit = f" ({measurement.unit})" if measurement.unit else ""
-    if term.curve:
-        pairs = "; ".join(f"{_signed(at)}: {_signed(height, 4)}" for at, height in term.curve)
-        return f"the number for its value{unit} among {pairs}"
-    return f"its value{unit}" + (f", taken as {within}" if within else "")
-
-
 def candidates(card: ModelCard) -> list[Row]:
     """Return the chosen candidate, and the best of each route and classifier."""
     study = card.study
     best: dict[tuple[str, str], LeaderboardRow] = {}
-    for each in (study.chosen, *sorted(study.leaderboard, key=lambda each: -each.auc)):
+    for each in (study.chosen, *study.standings):
         best.setdefault((each.candidate.route, each.candidate.classifier), each)
     return [
         Row(
@@ -147,10 +145,11 @@ def candidates(card: ModelCard) -> list[Row]:
                 + (" (chosen)" if each is study.chosen else "" if each.complete else " *"),
                 f"{len(each.measurements):,}",
                 f"{each.auc:.3f}",
+                *[f"{each.mean_of_five:.3f}"] * study.by_mean_of_five,
             ),
             strong=each is study.chosen,
         )
-        for each in sorted(best.values(), key=lambda each: -each.auc)
+        for each in in_winning_order(best.values(), study.by_mean_of_five)
     ]
 
 
@@ -166,10 +165,6 @@ def thresholds(card: ModelCard) -> list[Row]:
         cells = threshold_text(at.threshold), *counts, share_text(at.precision), share_text(at.npv)
         rows.append(Row(cells, strong=at.threshold == card.threshold))
     return rows
-
-
-def _signed(value: float, digits: int = 6) -> str:
-    return np.format_float_positional(value, digits, fractional=False, trim="-").replace("-", "−")
 
 
 def _round_threshold(threshold: float) -> float:

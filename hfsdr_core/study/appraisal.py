@@ -20,8 +20,10 @@ def appraised(model: Model, cv: CrossValidation, rows: Integers, unseen: Predict
     cohort = cv.cohort
     columns = [cohort.measurements.index(each) for each in model.measurements]
     interacting = {at for each in model.predictor.interactions for at in each.sources}
+    rivals, omissions = find_rivals(model, cohort, rows, unseen)
     appraisal = Appraisal(
-        rivals=find_rivals(model, cohort, rows, unseen),
+        rivals=rivals,
+        omissions=omissions,
         site_check=cv.site_check,
         effects=odds_ratios(
             model,

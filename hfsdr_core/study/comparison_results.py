@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.evaluation.intervals import Measure
+from hfsdr_core.language import tr, trn
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.record import Candidate
 from hfsdr_core.selection.notes import SelectorNote
@@ -103,5 +104,11 @@ class Findings:
             return f"No pairing is clearly better than chance. {sentence}"
         if len(leaders) == 1:
             return sentence
-        others = "the rest" if leaders == ranked else f"{len(leaders) - 1} more"
-        return f"{sentence} It is not clearly ahead of {others}."
+        ties = trn(
+            "It is not clearly ahead of {count} other pairing.",
+            "It is not clearly ahead of {count} other pairings.",
+            len(leaders) - 1,
+        )
+        if leaders == ranked:
+            ties = tr("It is not clearly ahead of the rest.")
+        return f"{sentence} {ties}"

@@ -1,6 +1,6 @@
 """Finding the scores that a model has to beat, and holding it against each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -12,16 +12,17 @@ from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.ranking import auc
 from hfsdr_core.evaluation.rival import Rival, judge_rival
 from hfsdr_core.language import quoted
+from hfsdr_core.model.appraisal import Obstacle, Omission
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.spelling import parse_number
 from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.cohort import Cohort
+from hfsdr_core.tables.meaning.risk_scores import FEWEST_VALUES
 from hfsdr_core.validation.applicable_equations import equation_risks, fitting_equations
 
 _MATCHES_MODEL = 0.01  # of AUC
-_FEWEST_VALUES = 6  # of a column that could pass for a score
 _ROWS_FOR_SCREENING = 5_000
 _FURTHEST_MEAN = 4  # times the observed rate, or its inverse, for a mean risk
 
@@ -35,11 +36,14 @@ def check_named_equations(cohort: Cohort) -> None:
 
 def find_rivals(
     model: Model, cohort: Cohort, rows: Integers, predictions: Predictions
-) -> tuple[Rival, ...]:
-    """Compare the `predictions` for these unseen rows with every score that the table allows."""
+) -> tuple[tuple[Rival, ...], tuple[Omission, ...]]:
+    """Compare the `predictions` for these unseen rows with every score that the table allows.
+
+    Also return why each other published equation could not be compared.
+    """
     context, threshold = cohort.context, model.card.threshold
     if context is None:
-        return ()
+        return (), ()
     context = context.take(rows)
 
     def of_column(measurement: Measurement, readings: Floats) -> Rival | None:
@@ -67,21 +71,22 @@ def find_rivals(
             label=published.name,
         )
 
-    def unasked(published: Model) -> Rival | None:
+    def unasked(published: Model) -> Rival | Omission:
         try:
-            return of_equation(published)
+            return of_equation(published) or Omission(published.name, Obstacle.TOO_FEW)
         except InputError:  # a question about its inputs is no reason to stop the study
-            return None
+            return Omission(published.name, Obstacle.UNREADABLE)
 
     named_equations = [published_model(address) for address in context.equations]
-    fitting = fitting_equations(context.table, context.country)
+    fitting, unfit = fitting_equations(context.table, context.country)
     if named_equations or fitting:
         unseen = context.table.take(context.rows)
     measurements, values = context.read(context.scores)
     named = [*map(of_column, measurements, values.T), *map(of_equation, named_equations)]
     labels = (*(each.shown for each in measurements), *(each.name for each in named_equations))
     for label, rival in zip(labels, named, strict=True):
-        if rival is None:
+        # A column that is compared with only because of its name must not stop the study.
+        if rival is None and not says("risk_score", label):
             raise InputError(
                 f"{quoted(label)} gives a score to fewer than {SMALLEST_GROUP} of the unseen "
                 "patients with the outcome, or of those without, so the model cannot be compared "
@@ -95,7 +100,17 @@ def find_rivals(
         ),
         *(unasked(each) for each in fitting if each.name not in labels),
     ]
-    return tuple(rival for rival in (*named, *found) if rival)
+    every = (*named, *found, *unfit)
+    return (
+        tuple(each for each in every if isinstance(each, Rival)),
+        tuple(e for e in every if isinstance(e, Omission) and not _is_among(e, named_equations)),
+    )
+
+
+def _is_among(omission: Omission, compared: Iterable[Model]) -> bool:
+    """Tell whether the analyst named another form of the equation, as with its country."""
+    families = (each.equation.family for each in compared if each.equation)
+    return any(map(omission.equation.startswith, families))
 
 
 def _likely_scores(
@@ -113,7 +128,7 @@ def _likely_scores(
             yield at
         elif measurement.quantity is None and not measurement.levels and known.mean() > 0.5:
             area = max(own := auc(outcomes[known], readings[known]), 1 - own)
-            if area >= best_auc and len(np.unique(readings[known])) >= _FEWEST_VALUES:
+            if area >= best_auc and len(np.unique(readings[known])) >= FEWEST_VALUES:
                 best, best_auc = at, area
     # The best of many columns flatters itself, which matters only beside a model that is useless.
     if best is not None and not model.card.evidence.no_better_than_chance:

@@ -46,7 +46,7 @@ class Settings:
         tuple(ROUTES),
         _TRY,
         "Routes",
-        "Only selected measurements can save a patient tests: components need them all.",
+        marked("Only selection saves tests. Principal components need every measurement."),
         choices=ROUTES,
     )
     selector: str = _setting(
@@ -74,7 +74,7 @@ class Settings:
         True,
         _TRY,
         "Insist on believable curves",
-        "Trees follow the additive model's directions, and no erratic model is recommended.",
+        marked("A model whose risk zigzags as an input rises is never recommended."),
     )
     borrow: bool = _setting(
         True,
@@ -125,21 +125,21 @@ class Settings:
         0.9,
         _SELECT,
         "Correlation limit (δ)",
-        "Of two measurements more alike than this, the less informative is dropped.",
+        marked("If two measurements correlate more than this, the less informative is dropped."),
         bounds=(0.1, 1),
     )
     alpha: float = _setting(
         0.9,
         _SELECT,
         "Information weight (α)",
-        "The filter's weight on information, against being unlike the others.",
+        marked("How far the filter favours informative features over ones unlike the rest."),
         bounds=(0, 1),
     )
     drop_share: float = _setting(
         0.0,
         _SELECT,
         "Share that the filter drops",
-        "The lowest by the filter's score.",
+        marked("The features with the lowest filter scores are dropped."),
         bounds=(0, 0.9),
     )
     size: int = _setting(
@@ -149,14 +149,14 @@ class Settings:
         0.02,
         _SELECT,
         "Share given up for fewer tests",
-        "Of the variance in the full model's log-odds, beyond what noise would give.",
+        marked("How much of the full model's signal (variance of its log-odds) may be lost."),
         bounds=(0, 0.5),
     )
     by_objective: bool = _setting(
         False,
         _SELECT,
         "Size the subset by the objective J",
-        "As in the paper. Otherwise it must reproduce the full model's risks.",
+        marked("As in the paper. Otherwise, enough are kept to match the full model's risks."),
     )
     relevance_weight: float = _setting(
         0.0, _SELECT, "J: relevance", "The three weights add up to 1.", bounds=(0, 1)
@@ -186,7 +186,7 @@ class Settings:
         0,
         _JUDGE,
         "Folds",
-        "Of the cross-validation. A small table gets more, and a large one fewer.",
+        marked("The number of cross-validation folds. Automatic gives a small table more."),
         bounds=(0, 20),
         zero="Automatic",
     )
@@ -194,11 +194,15 @@ class Settings:
         1,
         _JUDGE,
         "Repeats",
-        "Of the cross-validation, where the table is too small for a hold-out.",
+        marked("How often to cross-validate a table that is too small for a hold-out."),
         bounds=(1, 10),
     )
     hold_out: float = _setting(
-        0.2, _JUDGE, "Share held out", "These patients judge the final model.", bounds=(0.1, 0.5)
+        0.2,
+        _JUDGE,
+        "Share held out",
+        marked("These patients are kept apart, to test the final model."),
+        bounds=(0.1, 0.5),
     )
     always_hold_out: bool = _setting(
         False,
@@ -216,7 +220,7 @@ class Settings:
         0.0,
         _JUDGE,
         "Threshold",
-        "The risk from which a patient is positive. The prevalence counts up to 0.5.",
+        marked("The risk at which a patient is flagged. By default, the prevalence, up to 0.5."),
         bounds=(0, 0.99),
         zero="Prevalence",
     )
@@ -316,8 +320,10 @@ class Preset:
 PRESETS = {
     "default": Preset(
         "Recommended",
-        "Keeps every plausible patient and as few tests as will do. It recommends a smooth "
-        "additive model, unless one of five other classifiers is clearly better.",
+        marked(
+            "Uses all your patients, and as few tests as possible. It recommends a smooth "
+            "additive model, unless one of five other classifiers is clearly better."
+        ),
         Settings(),
     ),
     "paper": Preset(

@@ -19,6 +19,7 @@ from hfsdr_core.tables.derived.essentials import lacking_essentials
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role, audit_column
 from hfsdr_core.tables.meaning.measurement import suggest_words
 from hfsdr_core.tables.meaning.odd_readings import with_noughts_together
+from hfsdr_core.tables.meaning.risk_scores import with_scores_set_apart
 from hfsdr_core.tables.meaning.specs import in_chosen_format, kind_of
 from hfsdr_core.tables.outcome.account import account_of
 from hfsdr_core.tables.outcome.suspects import with_suspects
@@ -98,6 +99,10 @@ def audit_table(
     except Unanswered as stop:
         key, patients = None, Patients(labelled, None, (stop.question,))
     ill = None if events is None else events[patients.rows] == 1
+    numbers = (c for c in measured if kinds[c.name] is Kind.NUMBER)
+    plan, scores = with_scores_set_apart(
+        plan, (c for c in numbers if outcome and c.name not in outcome.columns)
+    )
     reports = []
     for place, column in enumerate(columns):
         progress.report(_STAGE, 0.5 + 0.4 * place / len(columns))
@@ -144,7 +149,7 @@ def audit_table(
         findings += [*too_little(outcome, outcomes, reports, FEWEST_OF_A_CLASS), *weighing]
         if outcome.followed and Visit.LAST in prepared.narrowings:
             findings.append(last_visits())
-    findings += [*suspected, *patients.findings, *crossed, *lacking_essentials(reports)]
+    findings += [*scores, *suspected, *patients.findings, *crossed, *lacking_essentials(reports)]
     findings += with_noughts_together([each for report in reports for each in report.findings])
     context, unusable = context_of(
         replace(table, columns=tuple(columns)), plan, reports, patients.rows, key, outcomes

@@ -7,6 +7,7 @@ import numpy as np
 from hfsdr_core.arrays import Floats
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import listed, quoted
+from hfsdr_core.model.appraisal import Obstacle, Omission
 from hfsdr_core.model.equations.eligibility import screen
 from hfsdr_core.model.equations.inputs import REGION
 from hfsdr_core.model.equations.published import published_models
@@ -17,28 +18,33 @@ from hfsdr_core.tables.reader import Table
 from hfsdr_core.validation.inputs import read_inputs
 from hfsdr_core.validation.patients import propose_matches
 
+_ALL_NEED = ("age", "sbp")
 _LEAST_READ = 0.8  # of a column's filled cells
 
 
-def fitting_equations(table: Table, country: str = "") -> list[Model]:
-    """Return the ten-year equations whose required inputs the table has, the country's first.
+def fitting_equations(table: Table, country: str = "") -> tuple[list[Model], list[Omission]]:
+    """Return the ten-year equations that the table can serve, and why each other family fails.
 
-    Where two of a family predict the same events, only the one that uses more is returned. A
-    column that is blank for most rows does not count, so a simpler equation may take its place.
+    The country's own comes first. Where two of a family predict the same events, only the one
+    that uses more is returned, unless a column that it needs is blank for most rows.
     """
     found: dict[tuple[str, tuple[str, ...]], Model] = {}
+    failures: dict[str, list[Omission]] = {}
     for model in published_models(country):
         equation = model.equation
         assert equation
         kind = equation.family, equation.events
         if equation.years == 10 and kind not in found:
             matches = propose_matches(model, table)
-            missing = _missing(model, matches)
-            if "age" in missing or "sbp" in missing:  # which every equation needs
-                break
-            if not missing and _mostly_filled(model, matches, table):
+            if basics := [name for name in _missing(model, matches) if name in _ALL_NEED]:
+                return [], [Omission("", Obstacle.NO_COLUMN, _labels(model, basics))]
+            if omission := _omission(model, matches, table):
+                failures.setdefault(equation.family, []).append(omission)
+            else:
                 found[kind] = model
-    return list(found.values())
+    served = {family for family, _ in found}
+    unserved = (own for family, own in failures.items() if family not in served)
+    return list(found.values()), [min(own, key=lambda each: len(each.inputs)) for own in unserved]
 
 
 def equation_risks(model: Model, table: Table, progress: Progress | None = None) -> Floats:
@@ -78,10 +84,22 @@ def _check_words(model: Model, matches: Sequence[Match], table: Table, values: F
                 )
 
 
-def _mostly_filled(model: Model, matches: Sequence[Match], table: Table) -> bool:
-    pairs = zip(model.card.inputs, matches, strict=True)
-    places = (match.column for needed, match in pairs if not needed.optional)
-    return all(2 * table.columns[place or 0].filled >= table.rows for place in places)
+def _omission(model: Model, matches: Sequence[Match], table: Table) -> Omission | None:
+    missing = _missing(model, matches)
+    if absent := [name for name in missing if name != REGION]:
+        return Omission(model.name, Obstacle.NO_COLUMN, _labels(model, absent))
+    if blank := [
+        needed.measurement.name
+        for needed, match in zip(model.card.inputs, matches, strict=True)
+        if not needed.optional and match.column is not None
+        if 2 * table.columns[match.column].filled < table.rows
+    ]:
+        return Omission(model.name, Obstacle.MOSTLY_BLANK, _labels(model, blank))
+    return Omission(model.name, Obstacle.NO_COUNTRY) if missing else None
+
+
+def _labels(model: Model, names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(model.card.measurements_by_name[name].shown for name in names)
 
 
 def _missing(model: Model, matches: Sequence[Match]) -> list[str]:

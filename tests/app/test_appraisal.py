@@ -42,14 +42,22 @@ def test_a_named_score_and_a_fitting_equation_are_compared_and_are_no_inputs(
     assert rival.theirs.predicted == pytest.approx(table["ours (%)"].mean() / 100)
 
 
-def test_a_column_that_alone_matches_the_model_is_named_first_without_being_asked(train):
-    said = train(table=hospitals().rename(columns={"ours (%)": "x7"}).drop(columns="bmi")).out
-    assert " ".join(said.split()).startswith(
-        (
-            "The model is not clearly better than the column “x7”",
-            "The model is worse than the column “x7”",
-        )
-    )
+def test_a_score_that_is_compared_with_is_never_an_input(train):
+    table = hospitals().drop(columns="bmi")
+    named = train("--json", table=table.rename(columns={"ours (%)": "Risikoscore"})).json
+    assert [each["name"] for each in named["against"]] == ["Risikoscore"]
+    assert "Risikoscore" not in named["model"]["inputs"]
+    assert any("“Body mass index”" in each for each in named["not_compared"])
+    unnamed = " ".join(train(table=table.rename(columns={"ours (%)": "x7"})).out.split())
+    assert "its input “x7” does alone" in unnamed and "Compared with" not in unnamed
+
+
+@pytest.mark.parametrize(("times", "advice"), [(1, "Consider keeping"), (0.3, "miscalibrated")])
+def test_only_a_sound_score_is_advised_in_place_of_the_model(train, times, advice):
+    table = hospitals().query("site != 'East'").drop(columns="bmi")
+    table["ours (%)"] *= times
+    doubt = train("--against", "ours (%)", "--json", table=table).json["cautions"][0]
+    assert advice in doubt and ("keeping" in doubt) == (times == 1)
 
 
 @pytest.mark.parametrize(

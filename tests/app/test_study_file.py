@@ -75,6 +75,12 @@ def test_a_study_gives_the_same_model_and_names_no_patient(hfsdr, trained, tmp_p
     assert not set(re.findall(r"[\w.-]+", text)) & {*table["Patient no"], *table["Date of birth"]}
 
 
+def test_a_model_for_another_time_does_not_take_the_last_ones_name(hfsdr, trained, tmp_path):
+    options = "--within", "3y", "--out", tmp_path / "m.hfsdr"
+    assert hfsdr("train", trained / "clinic.hfsdr-study", *options).code == 0
+    assert load_model(tmp_path / "m.hfsdr").name == "Model of patients.csv"
+
+
 def test_a_new_export_is_set_beside_the_old(hfsdr, trained, tmp_path):
     patients, _ = write_files(made_up_export(900, 5000, seed=3), tmp_path)
     study, out = trained / "clinic.hfsdr-study", tmp_path / "new.hfsdr"

@@ -97,9 +97,12 @@ def test_a_validation_that_cannot_be_made_says_why(hfsdr, clinic, address, optio
 def test_the_equations_that_a_table_can_serve(clinic):
     path, eligible = clinic
     table = read_table(path)
-    (model,) = fitting_equations(table)
+    (model,), omissions = fitting_equations(table)
+    why = {each.equation: (each.obstacle, each.inputs) for each in omissions}
+    assert why["SCORE2"] == ("mostly-blank", ("Total cholesterol", "HDL cholesterol"))
+    assert why["WHO 2019 without a laboratory"] == ("no-country", ()) and len(why) == 4
     assert model.equation.name == "framingham-bmi"
-    in_kenya = [each.equation.address for each in fitting_equations(table, "KEN")]
+    in_kenya = [each.equation.address for each in fitting_equations(table, "KEN")[0]]
     assert in_kenya == ["eq:who-nonlab:eastern_sub_saharan_africa", "eq:framingham-bmi"]
     risks = equation_risks(model, table)[900:]
     assert np.flatnonzero(~np.isnan(risks)).tolist() == eligible.index.tolist()

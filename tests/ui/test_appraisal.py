@@ -11,6 +11,7 @@ from hfsdr_core.tables.plan import Use
 from tests.hospitals import hospitals
 from tests.ui.test_main_job import tab
 from tests.ui.test_report import pages_of
+from ui.evidence.patients import PatientsPanel
 from ui.pages.results.effects import EffectsPanel
 from ui.pages.results.rivals import RivalsPanel
 from ui.widgets.cards import Notice
@@ -44,6 +45,12 @@ def test_results_and_the_report_answer_each_question(results, settle, answers, t
     assert "than the column “Ours (%)”" in first.text()
     assert "Framingham" in tab(results, "Other scores", RivalsPanel)._card.appraisal.rivals[1].label
     assert f"At “{HOSTILE}”, it ranks less well" in tab(results, "Sites and groups", Notice).text()
+    answers.save_file = tmp_path / "table 1.csv"
+    tab(results, "Patients", PatientsPanel).table_1.table.export()
+    exported, table = pd.read_csv(answers.save_file, index_col=0), hospitals(1200)
+    assert list(exported)[:2] == ["All (n = 1,200)", f"Outcome (n = {table.disease.sum()})"]
+    low, median, high = table.age[table.disease == 1].quantile([0.25, 0.5, 0.75])
+    assert exported.loc["Age (years)"].iloc[1] == f"{median:g} ({low:g} to {high:g})"
     effects = tab(results, "What it says", EffectsPanel)
     settle()
     assert len(effects.curves) == len(results.draft.measurements)

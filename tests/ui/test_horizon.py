@@ -78,6 +78,10 @@ def test_a_five_year_model_from_the_table_to_its_report(opened, choose, window, 
     html = model_report(model, figures).html
     assert {"incidence", "risk-groups"} <= set(figures)
     assert "Risk of a stroke within 5 years" in html and "Aalen-Johansen" in html
+    assert window.workspace.keeper.purpose.name == "Clinic"
+    window.open_page("data")
+    choose(panel.horizon.usual, "1y")
+    assert not window.workspace.keeper.purpose.name
 
 
 def test_dates_with_any_horizon(opened, choose, window, settle, qtbot):

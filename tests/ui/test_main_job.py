@@ -176,12 +176,12 @@ def test_every_plot_draws_and_exports(results, answers, tmp_path):
     for at in range(results.tabs.count()):
         results.tabs.setCurrentIndex(at)
         export_visible()
-    inner = tab(results, "How it was chosen", Tabs)
+    inner = tab(results, "Tests and method", Tabs)
     for at in range(inner.count()):
         inner.setCurrentIndex(at)
         export_visible()
-    assert exported >= {"Explained variance", "Loadings", "Correlations", "Information"}
-    assert exported >= {"What more tests buy", "The classifiers side by side"}
+    assert exported >= {"Explained variance", "Loadings", "Correlations", "Mutual information"}
+    assert exported >= {"What more tests add", "The classifiers side by side"}
 
 
 def test_choices_by_hand_are_kept_together_and_saved(results, window, qtbot, answers, settle):
@@ -192,12 +192,12 @@ def test_choices_by_hand_are_kept_together_and_saved(results, window, qtbot, ans
         return dialog.ok.isEnabled()
 
     answers.run = price
-    tab(results, "Tests and cost", CostsPanel).ask_costs()
+    tab(results, "Tests and method", CostsPanel).ask_costs()
     window.open_page("train").start()
     settle()
     tab(results, "Threshold", ThresholdPanel).threshold_chosen.emit(0.2)
     settle()
-    picker = tab(results, "Tests and cost", CostsPanel).picker
+    picker = tab(results, "Tests and method", CostsPanel).picker
     picker.table.select_row(0)
     click(qtbot, picker.use_button)
     settle()
@@ -256,7 +256,7 @@ def test_bare_codes_are_pointed_out_before_training(train, window, settle, tmp_p
     (tmp_path / "coded.csv").write_text(coded, "utf-8")
     window.open_page("data").open_table(tmp_path / "coded.csv", "disease")
     settle()
-    assert "bare codes for Sex" in window.open_page("train").codes_notice.text()
+    assert "Sex are codes" in window.open_page("train").codes_notice.text()
 
 
 def test_nothing_is_cut_off_at_double_scale(results, train, window, qtbot, settle, answers):
@@ -276,7 +276,9 @@ def test_nothing_is_cut_off_at_double_scale(results, train, window, qtbot, settl
 
 def test_saving_neighbours_takes_consent(results, window, answers, settle):
     board = [each.candidate for each in window.workspace.draft.card.study.leaderboard]
-    picker = tab(results, "How it was chosen", CandidatesPanel).picker
+    inner = tab(results, "Tests and method", Tabs)
+    inner.setCurrentIndex(1)
+    picker = inner.findChild(CandidatesPanel).picker
     picker.table.select_row(board.index(Candidate("all", "none", None, "knn")))
     picker.use_button.click()
     settle()

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -13,9 +14,17 @@ from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.model.card import Purpose
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.provenance import Recalibrated
+from hfsdr_core.report.checklist import not_applicable, to_supply
+from ui.reports.model_report import model_report
 from ui.reports.pages import Printout, save_pdf
 from ui.reports.printing import print_out
 from ui.reports.saving import save_report
+
+TRIPOD = re.findall(
+    r"\w+",
+    "1 2 3a 3b 3c 4 5a 5b 6a 6b 6c 7 8a 8b 8c 9a 9b 9c 10 11 12a 12b 12c 12d 12e 12f 12g 13 14 15 "
+    "16 17 18a 18b 18c 18d 18e 18f 19 20a 20b 20c 21 22 23a 23b 24 25 26 27a 27b 27c",
+)
 
 
 def pages_of(path):
@@ -40,6 +49,31 @@ def test_the_command_needs_only_the_model_and_no_display(sample_model, tmp_path)
         assert words in text
     assert "no better than chance" not in text
     assert pages[-1].endswith(f"Page {len(pages)} of {len(pages)}")
+
+
+def items_in(texts):
+    found = set()
+    for span in ", ".join(texts).split(", "):
+        first, _, last = span.partition(" to ")
+        found |= set(TRIPOD[TRIPOD.index(first) : TRIPOD.index(last or first) + 1])
+    return found
+
+
+@pytest.mark.parametrize("name", ["additive", "appraised", "recalibrated", "within-5-years"])
+def test_every_item_of_tripod_is_answered_or_listed(qapp, name):
+    model = load_model(Path(__file__).parents[1] / "released" / "2" / f"{name}.hfsdr")
+    card, html = model.card, model_report(model, {}).html
+    answered = items_in(re.findall(r"TRIPOD\+AI ([^<]+)</span>", html))
+    listed = items_in(items for items, _ in (*to_supply(card), *not_applicable(card)))
+    assert answered | listed == set(TRIPOD)
+    assert not answered & items_in(items for items, _ in not_applicable(card))
+
+
+def test_table_1_is_saved_from_the_command_line(hfsdr, sample_model, tmp_path):
+    assert hfsdr("report", sample_model, "--table-1", "--out", tmp_path / "t.csv").code == 0
+    header, age, *rest = (tmp_path / "t.csv").read_text("utf-8-sig").splitlines()
+    assert "Outcome (n = 139)" in header and age.startswith("Age (years),56 (48 to 61),")
+    assert any(" = asymptomatic,144 (48%)" in line for line in rest)
 
 
 def test_the_window_saves_the_analysts_words_as_text(

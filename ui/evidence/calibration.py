@@ -1,6 +1,7 @@
 """Whether the risks are the right size, and whether acting on them does good."""
 
 from hfsdr_core.evaluation import summary
+from hfsdr_core.language import tr
 from ui.evidence.panel import EvidencePanel
 from ui.evidence.risk_groups import RiskGroupsView
 from ui.plots.card import PlotCard
@@ -12,11 +13,11 @@ from ui.widgets.text import Label
 class CalibrationPanel(EvidencePanel):
     def __init__(self) -> None:
         super().__init__()
-        self.calibration = PlotCard("Are the risks the right size?", height=300)
-        self.decision = PlotCard("Does acting on them do good?", height=300)
+        self.calibration = PlotCard(tr("Calibration: are the risks the right size?"), height=300)
+        self.decision = PlotCard(tr("Decision curve: is it worth acting on?"), height=300)
         self.line = Label(role="small")
         self.calibration.body.addWidget(self.line)
-        self.decision.body.addWidget(Label(summary.NET_BENEFIT, "small"))
+        self.decision.body.addWidget(Label(tr(summary.NET_BENEFIT), "small"))
         self.over_time: RiskGroupsView | None = None
         self._rest = column()
         plots = Abreast((self.calibration, 1), (self.decision, 1))

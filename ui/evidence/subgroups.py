@@ -1,6 +1,7 @@
 """Whether the model serves each kind of patient alike."""
 
 from hfsdr_core.evaluation import group_summary
+from hfsdr_core.language import tr
 from ui.evidence.panel import EvidencePanel
 from ui.plots.card import PlotCard
 from ui.plots.evidence import draw_subgroups, forest_height
@@ -19,7 +20,7 @@ class SubgroupsPanel(EvidencePanel):
         self.grouping.currentIndexChanged.connect(self._show_groups)
         self.concerns = Notice(level="warning")
         self.groups = TableCard("Performance in each group", fit_rows=12)
-        self.forest = PlotCard("How well each group is ranked", height=220)
+        self.forest = PlotCard(tr("AUC in each group"), height=220)
         chooser = row(Label("Group patients by", wrap=False), self.grouping, STRETCH)
         parts = chooser, self.concerns, self.groups, self.forest, STRETCH
         self.setLayout(column(*parts, spacing=14))

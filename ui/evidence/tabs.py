@@ -7,9 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation.evidence import Evidence
+from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
 from ui.evidence.calibration import CalibrationPanel
 from ui.evidence.panel import EvidencePanel
+from ui.evidence.patients import PatientsPanel
 from ui.evidence.performance import PerformancePanel
 from ui.evidence.subgroups import SubgroupsPanel
 from ui.evidence.threshold import ThresholdPanel
@@ -34,6 +36,7 @@ class EvidenceTabs(Tabs):
         if with_threshold:
             self.add("Threshold", partial(self._build, ThresholdPanel))
         self.add("Subgroups", partial(self._build, SubgroupsPanel))
+        self.add(tr("Patients"), partial(self._build, PatientsPanel))
 
     def set_model(self, model: Model) -> None:
         self.set_evidence(model.card.evidence, model.card.threshold)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QSlider, QSpinBox
 
 from hfsdr_core.evaluation.summary import predictive_words, threshold_text
+from hfsdr_core.language import marked, tr
 from ui.evidence.panel import EvidencePanel
 from ui.plots.card import PlotCard
 from ui.plots.evidence import draw_trade_off
@@ -13,10 +14,10 @@ from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.text import Label
 
 _CELLS = {
-    "Found": "with the outcome, flagged",
-    "Missed": "with it, not flagged",
-    "Falsely alarmed": "without it, flagged",
-    "Rightly cleared": "without it, not flagged",
+    marked("Found"): marked("true positives"),
+    marked("Missed"): marked("false negatives"),
+    marked("False alarms"): marked("false positives"),
+    marked("Rightly cleared"): marked("true negatives"),
 }
 
 
@@ -37,7 +38,7 @@ class ThresholdPanel(EvidencePanel):
         self.sensitivity.setAccessibleName("Sensitivity to reach")
         self.sensitivity.valueChanged.connect(self._reach)
         self.use_button = button("Use this threshold", self._use, "primary")
-        self.cells = [Stat(caption) for caption in _CELLS]
+        self.cells = [Stat(tr(caption)) for caption in _CELLS]
         self.predictive = Label()
         self.trade_off = PlotCard("Sensitivity against specificity", height=230)
 
@@ -75,7 +76,9 @@ class ThresholdPanel(EvidencePanel):
         self.slider.setValue(table.nearest(table.for_sensitivity(percent / 100)))
         reached = self.evidence.at(self.choice).recall.value
         if reached < percent / 100 - 1e-9:
-            self.state.setText("Too few patients have a lower risk to judge a lower threshold.")
+            self.state.setText(
+                tr("A lower threshold cannot be judged: too few patients are below it.")
+            )
         # The box keeps what was asked for, so that its arrows can step on from there.
         self._show_sensitivity(percent)
 
@@ -87,13 +90,16 @@ class ThresholdPanel(EvidencePanel):
         self.state.setText(
             f"The model uses {threshold_text(self.threshold)} until you change it."
             if changed
-            else "This is the model's threshold. A lower one misses fewer, and alarms more."
+            else tr(
+                "This is the model's threshold. Lower it to miss fewer cases, with more "
+                "false alarms."
+            )
         )
         self.use_button.setEnabled(changed)
         self._show_sensitivity(int(100 * at.recall.value + 1e-9))
         counts = at.counts.whole(1000).cells
         for cell, count, meaning in zip(self.cells, counts, _CELLS.values(), strict=True):
-            cell.set(f"{count:,}", meaning)
+            cell.set(f"{count:,}", tr(meaning))
         self.predictive.setText(predictive_words(self.evidence, self.choice))
         self.trade_off.subtitle.setText(
             f"Sensitivity {at.recall.value:.1%}, specificity {at.specificity.value:.1%}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hfsdr_core.language import tr
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.record import LeaderboardRow
 from hfsdr_core.model.wording import inputs_words
@@ -23,9 +24,15 @@ def metric_columns(rows: Sequence[LeaderboardRow]) -> list[ViewColumn]:
     ]
 
 
-def leaderboard_columns(rows: Sequence[LeaderboardRow]) -> list[ViewColumn]:
+def leaderboard_columns(rows: Sequence[LeaderboardRow], by_mean_of_five: bool) -> list[ViewColumn]:
     selectors = [SELECTORS[each.candidate.selector].label for each in rows]
     compared = len({each.candidate.selector for each in rows} - {"none"}) > 1
+    mean = ViewColumn(
+        tr("Mean of five"),
+        [each.mean_of_five for each in rows],
+        "{:.3f}",
+        tr("The mean of AUC, accuracy, precision, recall and F1. The highest wins."),
+    )
     return [
         *[ViewColumn("Selector", selectors)] * compared,
         classifier_column(rows),
@@ -35,14 +42,15 @@ def leaderboard_columns(rows: Sequence[LeaderboardRow]) -> list[ViewColumn]:
             sort_by=[each.features for each in rows],
         ),
         ViewColumn(
-            "Tests",
+            tr("Needs"),
             [len(each.measurements) for each in rows],
-            tooltip="How many measurements a patient must give",
+            tooltip=tr("How many measurements the model needs"),
         ),
+        *[mean] * by_mean_of_five,
         *metric_columns(rows),
         ViewColumn(
             "Folds",
-            ["All" if each.complete else "First two" for each in rows],
-            tooltip="On a large table, only candidates that could still win run on every fold",
+            ["All" if each.complete else tr("First few") for each in rows],
+            tooltip=tr("On a large table, a candidate that cannot win is dropped early"),
         ),
     ]

@@ -8,7 +8,7 @@ from PySide6.QtCore import QFile, QFileSystemWatcher, Signal
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.summary import chance_warning, measure_text, threshold_text
-from hfsdr_core.language import shortened
+from hfsdr_core.language import shortened, tr
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.export import export_pipeline
 from hfsdr_core.model.library import Entry
@@ -66,7 +66,7 @@ class ModelsPage(Page):
             self.body.addWidget(widget)
         self.setTabOrder(self._for_sound_models[-1], delete)
         self.evidence = EvidenceTabs(with_threshold=False)
-        self.evidence_fold = Collapsible("Curves, calibration and subgroups")
+        self.evidence_fold = Collapsible(tr("Performance, subgroups and Table 1"))
         self.evidence_fold.body.addWidget(self.evidence)
         self.evidence_fold.hide()
         self.body.addWidget(self.evidence_fold)
@@ -151,7 +151,7 @@ class ModelsPage(Page):
         if entry is None or (entry.model and entry.model.is_published):
             return
         name = entry.model.name if entry.model else entry.path.name
-        detail = "It goes to the bin, from where it can be restored."
+        detail = tr("It goes to the bin, so you can restore it.")
         if not dialogs.confirm(self, f"Delete {name}?", detail, "Delete"):
             return
         if entry.path.exists() and not QFile(entry.path).moveToTrash():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hfsdr_core.language import tr
 from hfsdr_core.learning.classifiers import CLASSIFIERS
 from hfsdr_core.model.record import LeaderboardRow, RankedFeature, StudyRecord
 from hfsdr_core.model.tradeoff import offers
@@ -58,7 +59,7 @@ def draw_matrix(plot: Plot, matrix: "Matrix") -> None:
 
 def draw_ranking(plot: Plot, ranking: Sequence[RankedFeature]) -> None:
     shown = ranking[:MOST_BARS]
-    plot.axes("Mutual information with the outcome (nats)", "")
+    plot.axes(tr("Mutual information with the outcome"), "")
     _kept_bars(plot, shown, [each.information for each in shown])
 
 
@@ -75,7 +76,7 @@ def draw_tradeoff(
     found = offers(study)
     prices, aucs = [each.price for each in found], [each.row.auc for each in found]
     across = "Cost of the tests for one patient" if study.costs else "Number of measurements"
-    plot.axes(across, "AUC on the training folds")
+    plot.axes(across, tr("Cross-validated AUC"))
     plot.line(prices, aucs, 0)
     chosen = [each.row for each in found].index(study.chosen)
     plot.points([prices[chosen]], [aucs[chosen]], 1, "This model", size=18)
@@ -97,7 +98,7 @@ def draw_classifiers(plot: Plot, rows: Sequence[LeaderboardRow]) -> None:
         ticks += [(place, learner.short[:3]) for place in places]
     for at, title in enumerate(METRICS.values()):
         plot.note(at * (count + 1) + (count - 1) / 2, 1.04, title)
-    plot.axes("", "On the training folds", y_range=(0, 1.08), percent="y")
+    plot.axes("", tr("Cross-validated"), y_range=(0, 1.08), percent="y")
     plot.categories("bottom", [])
     plot.getAxis("bottom").setTicks([ticks])
 

@@ -9,7 +9,6 @@ from PySide6.QtGui import QImage
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation import group_summary, summary
-from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.sample_size import ASSUMED_NAGELKERKE
 from hfsdr_core.model.model import Model
@@ -25,6 +24,7 @@ from hfsdr_core.report import (
     sites,
     tables,
 )
+from hfsdr_core.report.formula import written_formula
 from hfsdr_core.report.settings import used_settings
 from hfsdr_core.schema.outcome_words import table_definition, when_words
 from hfsdr_core.schema.spelling import counted
@@ -60,7 +60,7 @@ def figure_makers(model: Model) -> Makers:
         for at, curve in curves.items():
             shown = model.measurements[at], curve, top
             makers[f"{_CURVE}{at}"] = _make(draw_effect, *shown, size=_CURVE_DRAWN)
-    for at, rival in enumerate(card.appraisal.rivals):
+    for at, rival in enumerate(rivals.scores(card)):
         makers[f"rival-{at}"] = _make(draw_rival_benefit, rival)
     if check := card.appraisal.site_check:
         size = round(WIDTH / _SHRUNK), plots.forest_height(len(check.results))
@@ -108,6 +108,7 @@ def model_report(model: Model, figures: Mapping[str, QImage]) -> Printout:
             "brief": brief,
             "checklist": checklist,
             "effects": effects,
+            "formula": written_formula(model),
             "rivals": rivals,
             "sites": sites,
             "used_settings": used_settings,
@@ -128,7 +129,6 @@ def model_report(model: Model, figures: Mapping[str, QImage]) -> Printout:
         words=summary,
         groups=group_summary,
         counted=counted,
-        smallest_group=SMALLEST_GROUP,
         assumed_r_squared=ASSUMED_NAGELKERKE,
     )
     with suppress(InputError):  # Not every model has a chart.

@@ -12,9 +12,10 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.files import atomic_write
 from hfsdr_core.formats import limits
 from hfsdr_core.language import quoted, shortened
+from hfsdr_core.schema.terms import says
 from hfsdr_core.study.saved import SUFFIX, is_study_file
 from hfsdr_core.study.saved.contents import FORMAT, FORMAT_VERSION, SavedStudy
-from hfsdr_core.tables.plan import ANY_AGE, Plan
+from hfsdr_core.tables.plan import ANY_AGE, Plan, Use
 
 _MOST_BYTES = 20_000_000
 
@@ -64,7 +65,16 @@ def load_study(path: Path) -> SavedStudy:
         places = folder / name, folder / _file_name(name)
         return str(next((place for place in places if _is_file(place)), places[0]))
 
-    return _with_paths(study, found)
+    return _with_paths(_as_format_1_meant(study) if version == 1 else study, found)
+
+
+def _as_format_1_meant(study: SavedStudy) -> SavedStudy:
+    """Keep a risk score among the inputs, as release 2.0.0 had it unless told otherwise."""
+    plan = study.plan
+    for name in (each.name for each in study.columns if each.used):
+        if says("risk_score", name) and name != plan.target and plan.choice(name).use is None:
+            plan = plan.choosing(name, use=Use.OFFER)
+    return replace(study, plan=plan)
 
 
 def has_moved(study: SavedStudy) -> bool:

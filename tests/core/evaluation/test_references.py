@@ -203,4 +203,4 @@ def test_sample_size_verdict():
     small, large = judge_size(303, 139 / 303, 18), judge_size(70_000, 0.5, 13)
     assert not small.enough and "small" in small.sentence and f"{small.needed:,}" in small.sentence
     assert large.enough and "large enough" in large.sentence
-    assert "99.5% have the outcome" in judge_size(2000, 0.995, 1).sentence
+    assert "in 99.5% of patients" in judge_size(2000, 0.995, 1).sentence

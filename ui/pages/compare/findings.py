@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.language import tr, trn
 from hfsdr_core.learning.classifiers import CLASSIFIERS
-from hfsdr_core.model.wording import counted
 from hfsdr_core.selection.registry import SELECTORS
 from hfsdr_core.study.comparison_results import METRICS, Cell, Findings
 from ui.plots.card import PlotCard
@@ -74,11 +74,15 @@ class FindingsView(QWidget):
 
     def _show_pairing(self) -> None:
         cell: Cell = self.pairing.value
-        needs = counted(len(cell.measurements), "measurement")
-        suggested = cell is self.findings.suggested(self.judged_by.value)
-        why = " It is suggested, as none in the best group needs fewer." if suggested else ""
-        group = cell.groups[self.judged_by.value]
-        self.needs.setText(f"This pairing is in group {group}, and needs {needs}.{why}")
+        words = trn(
+            "This pairing needs {count} measurement. It is in group {group}, where 1 is the best.",
+            "This pairing needs {count} measurements. It is in group {group}, where 1 is the best.",
+            len(cell.measurements),
+            group=cell.groups[self.judged_by.value],
+        )
+        if cell is self.findings.suggested(self.judged_by.value):
+            words += " " + tr("It is suggested because it needs the fewest in its group.")
+        self.needs.setText(words)
         if self.heat_map:
             self.heat_map.display(draw_pairings, self.findings, self.judged_by.value, cell)
         if self.table and self.table.current_row != self.pairing.currentIndex():
@@ -90,8 +94,10 @@ class FindingsView(QWidget):
     def _heat_map(self) -> QWidget:
         self.heat_map = PlotCard(
             f"{self.judged_by.currentText()} of every pairing",
-            "Its group is in brackets. Click a cell to choose it. The best of many figures is a "
-            "little lucky, which the model's own estimate allows for.",
+            tr(
+                "Click a cell to choose it. Brackets give each pairing's group. The best of many "
+                "figures is partly luck, and the final model's estimate corrects for that."
+            ),
             40 + _ROW * max(len(self.findings.selectors), 3),
         )
         card = self.heat_map
@@ -136,8 +142,10 @@ class FindingsView(QWidget):
         shown = self._ranked[:_MOST_PLOTTED]
         card = PlotCard(
             "Scott-Knott groups" + _first(len(shown), len(self._ranked)),
-            "Within a group, the folds show no clear difference. Folds share patients, so take "
-            "the groups as a description and not as a test.",
+            tr(
+                "Pairings in one group do not clearly differ. The folds share patients, so the "
+                "groups are a guide and not a significance test."
+            ),
             100 + (_ROW - 6) * len(shown),
         )
         card.display(draw_groups, shown, self.judged_by.value)
@@ -155,7 +163,7 @@ class FindingsView(QWidget):
         ):
             card = PlotCard(
                 "Which selector kept which measurement" + _first(len(shown), len(order)),
-                "The share of the folds in which it was kept. Components need every measurement.",
+                tr("The share of folds that kept it. Principal components need every one."),
                 70 + (_ROW - 4) * len(shown),
             )
             card.display(draw_kept, findings, [selections[at] for at in places], shown)
@@ -180,7 +188,7 @@ class FindingsView(QWidget):
             if each.front:
                 card = PlotCard(
                     SELECTORS[each.selector].label,
-                    "Each point is a subset that no other of its run beats on both criteria.",
+                    tr("Each point is a set of measurements that no other beats on both criteria."),
                     360,
                 )
                 card.display(draw_pareto, each)

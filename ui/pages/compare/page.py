@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.outcome_words import column_words
 from hfsdr_core.schema.spelling import counted
@@ -53,7 +54,9 @@ class ComparePage(Page):
         if audit is None:
             self.show_empty(
                 "Open a table first",
-                "Then see which way of choosing measurements, and which classifier, suits it best.",
+                tr(
+                    "Then compare ways of selecting measurements, and classifiers, on its patients."
+                ),
                 button("Open a table…", partial(choose_table, self.workspace, self), "primary"),
                 icon="compare",
             )

@@ -19,8 +19,9 @@ from ui.widgets.table import TableCard, ViewColumn
 class CandidatesPanel(QWidget):
     def __init__(self, study: StudyRecord, choose: Choose) -> None:
         super().__init__()
-        board = study.leaderboard
-        self.picker = Picker("Candidates", board, leaderboard_columns(board), study.chosen, choose)
+        board = study.standings
+        columns = leaderboard_columns(board, study.by_mean_of_five)
+        self.picker = Picker("Candidates", board, columns, study.chosen, choose)
 
         rivals = classifier_rivals(study)
         inputs = f"On {inputs_words(rivals[0])}."

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.language import tr
 from hfsdr_core.model.record import StudyRecord
 from hfsdr_core.model.tradeoff import offers
 from hfsdr_core.model.wording import selection_words
@@ -47,7 +48,9 @@ class CostsPanel(QWidget):
         ]
         self.picker = Picker("Sets of tests", rows, columns, study.chosen, choose)
 
-        self.curve = PlotCard("What more tests buy", "Click a point to make it the model.", 260)
+        self.curve = PlotCard(
+            tr("What more tests add"), tr("Click a point to use that model."), 260
+        )
         self.curve.add_action(button("Costs…", self.ask_costs))
         self.curve.display(draw_tradeoff, study, lambda at: choose(rows[at].candidate))
         plots = [(self.curve, 1)]

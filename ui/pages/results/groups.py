@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.report import sites
 from ui.evidence.subgroups import SubgroupsPanel
@@ -21,16 +22,21 @@ def groups_panel(model: Model) -> QWidget:
     check, evidence = model.card.appraisal.site_check, model.card.evidence
     if check is None:
         hint = Label(
-            "To see whether it holds at each site or in the latest patients, set the use of a "
-            "column of sites or dates to “Check by site or date” on the Data page.",
+            tr(
+                "You can also test the model at each site, or in the latest patients. On the Data "
+                "page, choose a column of sites or dates, and set its use to “Check by site or "
+                "date”."
+            ),
             "muted",
         )
         return holder(column(hint, subgroups, spacing=14))
     level = "warning" if sites.failures(check, evidence) or not check.judged else "good"
-    question = "in the latest patients" if check.by_date else "at each site"
-    forest = PlotCard(
-        f"Does it hold {question}?", sites.method_words(check), forest_height(len(check.results))
+    question = (
+        tr("Does the model hold in the latest patients?")
+        if check.by_date
+        else tr("Does the model hold at each site?")
     )
+    forest = PlotCard(question, sites.method_words(check), forest_height(len(check.results)))
     forest.display(draw_sites, evidence, check)
     table = TableCard("The patients who were left out", fit_rows=12)
     table.table.set_columns(text_columns(sites.HEADINGS, sites.site_rows(check)))

@@ -7,12 +7,14 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation.summary import chance_warning
+from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.record import Candidate
 from hfsdr_core.model.wording import candidate_words
 from hfsdr_core.progress import Progress
 from ui.evidence.calibration import CalibrationPanel
 from ui.evidence.panel import EvidencePanel
+from ui.evidence.patients import PatientsPanel
 from ui.evidence.performance import PerformancePanel
 from ui.evidence.threshold import ThresholdPanel
 from ui.pages.results.candidates import CandidatesPanel
@@ -24,7 +26,7 @@ from ui.pages.results.groups import groups_panel
 from ui.pages.results.reduction import reduction_views
 from ui.pages.results.rivals import rivals_panel
 from ui.pages.results.save_dialog import SaveDialog
-from ui.pages.results.summary import summary_panel
+from ui.pages.results.summary import cohort_counts, summary_panel
 from ui.questions import may_take_name, offer_model
 from ui.reports.saving import save_points_chart, save_report
 from ui.widgets import dialogs
@@ -55,13 +57,13 @@ class ResultsPage(Page):
         self.tabs = Tabs()
         views: dict[str, Callable[[], QWidget]] = {
             "Summary": self._summary,
+            tr("Patients"): self._patients,
             "Performance": self._performance,
             "Threshold": partial(self._evidence, ThresholdPanel),
             "Other scores": lambda: rivals_panel(self.draft.card, partial(workspace.go_to, "data")),
             "Sites and groups": lambda: groups_panel(self.draft),
             "What it says": lambda: EffectsPanel(self.draft, workspace.jobs, self._points_chart),
-            "Tests and cost": self._costs,
-            "How it was chosen": self._method,
+            tr("Tests and method"): self._method,
         }
         for title, build in views.items():
             self.tabs.add(title, build)
@@ -87,7 +89,7 @@ class ResultsPage(Page):
             self.tabs.rebuild()
         if draft is None:
             self.set_subtitle("")
-            text = "Train a model, and how well it does appears here."
+            text = tr("Train a model to see how well it does.")
             self.show_empty("No results yet", text, self._to_train, icon="results")
             return
         card = draft.card
@@ -186,6 +188,10 @@ class ResultsPage(Page):
     def _recalibrate_instead(self, address: str) -> None:
         self.workspace.go_to("models", lambda page: page.validate_on_open_table(address))
 
+    def _patients(self) -> QWidget:
+        parts = self._evidence(PatientsPanel), cohort_counts(self.draft.card)
+        return holder(column(*parts, spacing=14))
+
     def _performance(self) -> QWidget:
         panels = map(self._evidence, (CalibrationPanel, PerformancePanel))
         return holder(column(*panels, spacing=14))
@@ -206,6 +212,7 @@ class ResultsPage(Page):
     def _method(self) -> QWidget:
         assert self.workspace.study
         record, tabs = self.draft.card.study, Tabs()
+        tabs.add(tr("Tests and cost"), self._costs)
         tabs.add("Candidates", lambda: CandidatesPanel(record, self.choose))
         for title, build in reduction_views(record, self.workspace.study).items():
             tabs.add(title, build)
@@ -218,4 +225,4 @@ class ResultsPage(Page):
     def _set_costs(self, costs: tuple[tuple[str, float], ...]) -> None:
         self.workspace.keeper.use_costs(costs)
         self.workspace.go_to("train")
-        self.workspace.announce("Train again, and these costs will steer the choice.")
+        self.workspace.announce(tr("Train again to choose the tests by these costs."))

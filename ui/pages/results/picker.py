@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from hfsdr_core.language import tr
 from hfsdr_core.model.record import Candidate, LeaderboardRow
 from ui.widgets.controls import button
 from ui.widgets.table import TableCard, ViewColumn
@@ -18,7 +19,7 @@ class Picker(TableCard):
         chosen: LeaderboardRow,
         choose: Choose,
     ) -> None:
-        subtitle = "Figures are from the training folds. The model that you have now is in bold."
+        subtitle = tr("The figures are cross-validated. Your current model is in bold.")
         super().__init__(title, subtitle, fit_rows=10)
         self._rows, self._chosen, self._choose = rows, chosen, choose
         self.use_button = button("Use the selected model", self._use)

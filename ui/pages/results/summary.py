@@ -6,13 +6,14 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation.summary import percent, threshold_text, within_words
+from hfsdr_core.language import tr
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.wording import cautions, given_for, needs_words, too_good_warning
 from hfsdr_core.report import brief, rivals
 from hfsdr_core.schema.costs import questions_and_tests
 from ui.widgets.cards import Card, Notice, Stat
 from ui.widgets.controls import button
-from ui.widgets.layout import column, holder, later, row
+from ui.widgets.layout import STRETCH, column, holder, later, row
 from ui.widgets.table import TableCard, ViewColumn
 from ui.widgets.text import Label
 
@@ -21,29 +22,25 @@ def summary_panel(
     card: ModelCard, recalibrate: Callable[[str], object], *after_figures: QWidget
 ) -> QWidget:
     """Return the summary. `recalibrate` takes the address of an equation to use instead."""
-    evidence, study = card.evidence, card.study
+    evidence, given = card.evidence, given_for(card)
     at, auc = evidence.at(card.threshold), evidence.auc
     stats = [
         Stat(
-            "Patients found",
+            tr("Cases found"),
             f"{round(100 * at.recall.value)} of 100",
             "with the outcome (sensitivity)",
         ),
         Stat(
             "False alarms",
             f"{100 - round(100 * at.specificity.value)} of 100",
-            f"without it, at a threshold of {threshold_text(card.threshold)}",
+            tr("without it, at a threshold of {risk}", risk=threshold_text(card.threshold)),
         ),
         Stat(
             "Tells patients apart",
             f"{auc.value:.2f}",
             f"AUC, 95% interval {auc.low:.2f} to {auc.high:.2f}",
         ),
-        Stat(
-            "Measurements needed",
-            f"{len(card.inputs)} of {len(study.measurements)}",
-            questions_and_tests(given_for(card)),
-        ),
+        Stat(tr("Needed for each patient"), f"{len(given)}", questions_and_tests(given)),
     ]
     doubt = too_good_warning(card)
     unbeaten = Notice(rivals.doubt_words(card), "warning")
@@ -57,10 +54,16 @@ def summary_panel(
             *after_figures,
             later(partial(_in_plain_words, card)),
             *(Notice(caution, "warning") for caution in cautions(card) if caution != doubt),
-            row(*((later(partial(each, card)), 1) for each in (_data_set, _cleaning)), spacing=14),
+            STRETCH,
             spacing=14,
         )
     )
+
+
+def cohort_counts(card: ModelCard) -> QWidget:
+    """Return the counts of patients and of what was cleaned, side by side."""
+    cards = (later(partial(each, card)) for each in (_data_set, _cleaning))
+    return holder(row(*((each, 1) for each in cards), spacing=14))
 
 
 def _in_plain_words(card: ModelCard) -> Card:
@@ -80,7 +83,7 @@ def _data_set(card: ModelCard) -> TableCard:
     if follow_up and not visits:
         endings = {
             "Died first of another cause": follow_up.competing,
-            "Followed for less": follow_up.censored,
+            tr("Censored: followed for less time"): follow_up.censored,
         }
     outcome = f"With the outcome{within_words(card.evidence)}"
     return _counts(
@@ -90,7 +93,9 @@ def _data_set(card: ModelCard) -> TableCard:
             "Patients": patients.used,
             f"{outcome} ({percent(study.prevalence)})": patients.with_outcome,
             **endings,
-            "Without it": patients.used - patients.with_outcome - sum(endings.values()),
+            tr("Without the outcome"): patients.used
+            - patients.with_outcome
+            - sum(endings.values()),
             "Measurements that are numbers": len(study.measurements) - study.categories,
             "Measurements that are categories": study.categories,
             "Patients for training": patients.training,
@@ -109,7 +114,7 @@ def _cleaning(card: ModelCard) -> TableCard:
             "Rows without an outcome, left out": flow.without_outcome,
             "Duplicate rows, removed": flow.duplicates_removed,
             "Outlying training rows, removed": card.study.outliers_removed,
-            "Missing values, imputed": flow.missing_cells,
+            tr("Missing values"): flow.missing_cells,
             "Impossible values, treated as missing": flow.impossible_cells,
             "Columns left out": len(flow.columns_left_out),
         },

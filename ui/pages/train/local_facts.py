@@ -4,9 +4,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from hfsdr_core.evaluation.summary import percent
+from hfsdr_core.language import tr, trn
 from hfsdr_core.model.wording import case_control_note
 from hfsdr_core.schema.costs import really_given
-from hfsdr_core.schema.spelling import counted, number_text, parse_number
+from hfsdr_core.schema.spelling import number_text, parse_number
 from hfsdr_core.study.settings import HIGHEST_PREVALENCE, Settings
 from hfsdr_core.tables.cohort import Cohort
 from ui.widgets import dialogs
@@ -27,7 +28,7 @@ class LocalFacts(QWidget):
         self.costs_words, self.prevalence_words = Label("", "muted"), Label("", "muted")
         self.costs_button = button("Give costs…", self.ask_costs)
         self.prevalence_button = button("Give the true prevalence…", self.ask_prevalence)
-        costs, self._sample = Card("Costs of the tests"), Card("How the patients were picked")
+        costs, self._sample = Card("Costs of the tests"), Card(tr("How the patients were sampled"))
         for card, words, action in (
             (costs, self.costs_words, self.costs_button),
             (self._sample, self.prevalence_words, self.prevalence_button),
@@ -37,18 +38,19 @@ class LocalFacts(QWidget):
 
     def show_for(self, cohort: Cohort, settings: Settings) -> None:
         self._cohort, self._settings = cohort, settings
-        stated = f" You have given {counted(len(settings.costs), 'cost')}." * bool(settings.costs)
-        self.costs_words.setText(
-            "Of two measurements that tell the same, the cheaper is kept."
-            + (stated or " A question counts as cheaper than a test, unless you say otherwise.")
-        )
+        rule = tr("If two measurements tell the same, the cheaper one is kept.")
+        stated = tr("Unless you give costs, a question counts as cheaper than a test.")
+        if costs := len(settings.costs):
+            stated = trn("You have given {count} cost.", "You have given {count} costs.", costs)
+        self.costs_words.setText(f"{rule} {stated}")
         outcomes = cohort.outcomes
         note = case_control_note(
             cohort.outcome, outcomes.prevalence, outcomes.reported.count_patients()
         )
-        words = note or (
-            f"Risks will suit patients of whom {percent(outcomes.prevalence)} have the outcome, as "
-            "here. If cases and controls were picked apart, give the true share."
+        words = note or tr(
+            "In this table {share} have the outcome, and the risks will reflect that. If cases and "
+            "controls were sampled separately, give the true prevalence.",
+            share=percent(outcomes.prevalence),
         )
         if settings.prevalence:
             words = (
@@ -76,8 +78,10 @@ class PrevalenceDialog(dialogs.Message):
         super().__init__(
             parent,
             "How common is the outcome really?",
-            "Of 100 patients for whom the model will be used, how many have it? Leave this blank "
-            "if the table holds them in their true numbers.",
+            tr(
+                "Of 100 patients for whom the model will be used, how many have it? Leave this "
+                "blank if the table already reflects that."
+            ),
         )
         self.field = QLineEdit(number_text(round(100 * prevalence, 8)) if prevalence else "")
         self.field.setAccessibleName("True prevalence, in percent")

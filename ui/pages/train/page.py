@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.sample_size import judge_size
-from hfsdr_core.language import listed
+from hfsdr_core.language import listed, tr
 from hfsdr_core.model.card import Purpose
 from hfsdr_core.model.model import Model
+from hfsdr_core.model.record import in_winning_order
 from hfsdr_core.progress import Progress, Update
 from hfsdr_core.schema.outcome_words import column_words
 from hfsdr_core.schema.spelling import counted
@@ -40,6 +41,7 @@ class TrainPage(Page):
         super().__init__(workspace, "Train")
         self.settings: Settings | InputError = workspace.keeper.settings
         self.form: SettingsForm | None = None
+        self._by_mean_of_five = False  # of the study whose leaderboard is shown
         self.train_button = button("Train", self.start, "primary")
         self.add_action(self.train_button)
         self._to_data = button("Go to Data", partial(workspace.go_to, "data"), "primary")
@@ -57,7 +59,9 @@ class TrainPage(Page):
         self._mark_preset()
         self.size_notice, self.plan_notice = Notice(), Notice()
         self.codes_notice = Notice(level="warning")
-        self.codes_notice.add_action(button("Give them words", partial(workspace.go_to, "data")))
+        self.codes_notice.add_action(
+            button(tr("Label the codes"), partial(workspace.go_to, "data"))
+        )
         self.expert = Collapsible("Expert settings")
         self.expert.toggle.toggled.connect(self._build_form)
         self.facts = LocalFacts()
@@ -100,6 +104,8 @@ class TrainPage(Page):
         self.size_notice.set(verdict.sentence, "good" if verdict.enough else "warning")
         self.codes_notice.set(_bare_codes(cohort))
         study = self.workspace.study
+        if study and not self.running:
+            self._by_mean_of_five = study.recommended.card.study.by_mean_of_five
         self._show_leaders(study.recommended.card.study.leaderboard if study else ())
         self._show_running()
         self._check_settings()
@@ -139,6 +145,7 @@ class TrainPage(Page):
         self.progress.follow(self.job)
         if self.train_button.hasFocus():
             self.progress.cancel_button.setFocus()
+        self._by_mean_of_five = self.settings.winner == "mean"
         self._show_leaders(())
         self._show_running()
 
@@ -157,7 +164,9 @@ class TrainPage(Page):
 
     def _show_leaders(self, rows: object) -> None:
         assert isinstance(rows, tuple)
-        self.leaderboard.table.set_columns(leaderboard_columns(rows))
+        by_mean = self._by_mean_of_five
+        columns = leaderboard_columns(in_winning_order(rows, by_mean), by_mean)
+        self.leaderboard.table.set_columns(columns)
         self.leaderboard.setVisible(bool(rows))
 
     def _show_running(self) -> None:
@@ -225,7 +234,13 @@ def _bare_codes(cohort: Cohort) -> str:
         for each in cohort.measurements
         if each.levels and all(level.shown.isdigit() for level in each.levels)
     ]
-    return f"The patient form would offer bare codes for {listed(coded, most=4)}." if coded else ""
+    if not coded:
+        return ""
+    return tr(
+        "The values of {columns} are codes with no labels, so the patient form would show only "
+        "numbers.",
+        columns=listed(coded, most=4),
+    )
 
 
 def _plan(cohort: Cohort, settings: Settings, _: Progress) -> None:
