@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.arrays import Integers
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.spec import ColumnSpec, Origin
 from hfsdr_core.schema.vocabulary import recognise
@@ -11,7 +11,6 @@ from hfsdr_core.tables.meaning.dates import date_order
 from hfsdr_core.tables.meaning.kinds import guess_kind, typed_unit, usable_kind
 from hfsdr_core.tables.meaning.measurement import as_category, as_number
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Use
-from hfsdr_core.tables.reading.cells import read_cells
 from hfsdr_core.tables.reading.column import Column
 
 
@@ -29,11 +28,6 @@ def spec_of(
     order, origin = date_order(column, plan, beside)
     found = {"date_order": origin} if order else {}
     return replace(spec, date_order=order, origins={**spec.origins, **found})
-
-
-def readings_of(column: Column, plan: Plan) -> Floats:
-    """Return each row's number in the column's one unit, or NaN for a code or an impossible one."""
-    return read_cells(column, spec_of(column, plan, kind=Kind.NUMBER)).usable[column.codes]
 
 
 def kind_of(column: Column, choice: ColumnChoice) -> Kind:

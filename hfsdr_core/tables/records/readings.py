@@ -130,8 +130,12 @@ class Readings:
         return Reading(column, series.torn, too_old, tuple(findings))
 
     @cached_property
+    def _are_dated(self) -> bool:
+        return bool(self.records.facts.times.any())
+
+    @cached_property
     def _possible(self) -> np.ndarray:
-        return np.array([each.form != Form.IMPOSSIBLE for each in self._entries], bool)
+        return np.array([each.form == Form.NUMBER for each in self._entries], bool)
 
     def _valid(self, test: LabTest) -> tuple[list[int], bool]:
         """Return the entries that may be results, and whether those are numbers."""
@@ -139,8 +143,9 @@ class Readings:
         counts, quantity = self.records.counts, test.quantity
         numeric = 2 * counts[numbers].sum() > counts[list(test.entries)].sum()
         numeric = bool(numeric and not (quantity and not quantity.units))
-        # "Haemolysed" or "pending" must not hide an earlier reading.
-        return numbers if numeric else list(test.entries), numeric
+        # "Haemolysed" or "pending" must not hide an earlier reading. Without dates there is none,
+        # and a patient's only cell is passed on, to be read or refused as any other is.
+        return numbers if numeric and self._are_dated else list(test.entries), numeric
 
     def _units(self, test: LabTest) -> dict[int, str]:
         units = {each: unit_of(self._entries[each]) for each in test.entries}

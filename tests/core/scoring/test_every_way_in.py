@@ -122,7 +122,7 @@ def test_predict(clinic, hfsdr):
         assert (np.nan if risk is None else risk) == pytest.approx(clinic.risks[row], nan_ok=True)
 
 
-@pytest.mark.parametrize("joined", [False])
+@pytest.mark.parametrize("joined", [False, True])
 def test_a_list(clinic, hfsdr, tmp_path, joined):
     table, options = clinic.path, []
     if joined:
@@ -154,7 +154,7 @@ def test_validation(clinic):
     clinic.check_values(read_inputs(clinic.model, table, matches, rows, Progress())[0])
 
 
-@pytest.mark.parametrize("joined", [False])
+@pytest.mark.parametrize("joined", [False, True])
 def test_training(clinic, tmp_path, joined):
     path, plan = clinic.path, clinic.plan
     if joined:
