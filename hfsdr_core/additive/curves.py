@@ -34,7 +34,7 @@ class Curves:
         """Return the log-odds of each of (rows, columns)."""
         added = self.contributions(features)
         log_odds = added.sum(axis=1) + self.intercept
-        if self.parts is not None and self.products is not None:
+        if self.parts is not None and self.products is not None and self.strengths is not None:
             log_odds += self.strengths @ multiplied(self.parts @ added.T, self.products)
         return log_odds
 

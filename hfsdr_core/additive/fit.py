@@ -22,7 +22,7 @@ _EVIDENCE_FOR_HALF = 6.0  # the chi-square at which a term moves halfway to the 
 _SETTLED = 0.1  # a step's chi-square, for every hundred terms
 # Each pair below is for the lines, and for the bends.
 _USUAL_VARIANCE = np.array([0.3, 0.07]) ** 2  # of a coefficient, in a table of up to
-_USUAL_WIDTH = 15  # so many measurements
+_USUAL_WIDTH = 15  # so many columns
 _TRUST_IN_USUAL = 2.0  # in degrees of freedom
 _EXPLAINED = 0.8  # the share of that variance which published effects take, where they hold
 _TRUST_IN_SHARED = np.array([6.0, 2.0])
@@ -130,7 +130,7 @@ def fit_additive(
         _estimate,
         terms,
         blocks=2 * groups[basis.term_columns] + kinds,
-        usual=_USUAL_VARIANCE * min(1, _USUAL_WIDTH / len(np.unique(groups))),
+        usual=_USUAL_VARIANCE * min(1, _USUAL_WIDTH / len(groups)),
         light=light,
         published=published,
         progress=progress,
