@@ -110,7 +110,7 @@ class HybridSelector(RelevanceFilter):
         drop_share: float = 0.0,
         weights: tuple[float, float, float] = (0.0, 1.0, 0.0),
         by_objective: bool = False,
-        most_lost: float = 0.02,
+        most_lost: float = 0.015,
         prices: Prices | None = None,
         forced: Sequence[int] = (),
         prior: Prior | None = None,

@@ -146,7 +146,7 @@ class Settings:
         0, _SELECT, "Number to keep", "Fixes the subset's size.", bounds=(0, 1000), zero="Automatic"
     )
     most_lost: float = _setting(
-        0.02,
+        0.015,
         _SELECT,
         "Share given up for fewer tests",
         marked("How much of the full model's signal (variance of its log-odds) may be lost."),
