@@ -23,6 +23,14 @@ from ui.preferences import Preferences
 
 HERE = Path(__file__).parent
 MODELS = sorted(HERE.glob("*/*.hfsdr"))
+STAGES_IN_FORMAT_1 = {
+    "columns": "Columns, with categories spelt out",
+    "offered": "Measurements offered",
+    "pca": "After PCA",
+    "filter": "After the filter",
+    "selection": "After selection",
+    "rfe": "After RFE",
+}
 
 
 def manifest_of(path):
@@ -62,7 +70,7 @@ def in_format_1(card):
         plain["notes"] = [str(note) for note in route.notes]
         plain["front_axes"] = [CRITERION_LABELS[code] for code in route.front_axes]
         for stage in plain["stages"]:
-            stage["name"] = wording.STAGE_WORDS[stage["kind"]]
+            stage["name"] = STAGES_IN_FORMAT_1[stage["kind"]]
     latest, *earlier = msgspec.to_builtins(card.sources)
     later = card.recalibration
     origin = later and {
