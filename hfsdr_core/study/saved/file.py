@@ -58,6 +58,7 @@ def load_study(path: Path) -> SavedStudy:
     if version == 1 and "additive" not in study.settings.classifiers:
         # Such a study follows the paper, or a choice of its own, and not the default as it grows.
         study = replace(study, settings=replace(study.settings, borrow=False, interactions=False))
+    if version == 1:
         study = replace(study, plan=_as_in_format_1(study.plan), format_version=FORMAT_VERSION)
     folder = path.absolute().parent
 
