@@ -55,10 +55,10 @@ def paint_figures(
         painter.drawPath(figure.translated(along, down * TALLER))
 
 
-def paint_spared(painter: QPainter, size: QSize, ink: Colours, count: int) -> None:
-    """Paint a figure for each of a hundred who would be spared, in as few rows as will fit."""
+def paint_spared(painter: QPainter, size: QSize, ink: Colours, count: int, most: int) -> None:
+    """Paint a figure for each who would be spared, at a size that has room for `most`."""
     rows = next(
-        n for n in range(1, 9) if count <= n * int(size.width() / size.height() * n * TALLER)
+        n for n in range(1, 9) if most <= n * int(size.width() / size.height() * n * TALLER)
     )
     cell = size.height() / rows / TALLER
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -66,6 +66,20 @@ def paint_spared(painter: QPainter, size: QSize, ink: Colours, count: int) -> No
     for number in range(count):
         down, along = divmod(number, int(size.width() / cell))
         _paint_ticked(painter, ink, along, down * TALLER)
+
+
+def paint_cut(painter: QPainter, size: QSize, ink: Colours, share: float) -> None:
+    """Paint a risk as a bar, and the share that is taken off it as an arrow in its outline."""
+    whole = QRectF(1, 4, size.width() - 2, size.height() - 8)
+    end, middle = whole.right() - share * whole.width(), whole.center().y()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.fillRect(QRectF(whole.topLeft(), QPointF(end, whole.bottom())), QColor(ink.danger))
+    painter.setPen(QPen(QColor(ink.danger), 1))
+    painter.drawRect(whole)
+    if (tip := end + 3) < whole.right() - 9:
+        painter.setPen(QPen(QColor(ink.good), 2))
+        painter.drawLine(QPointF(tip, middle), QPointF(whole.right() - 3, middle))
+        painter.drawPolyline([QPointF(tip + abs(up), middle + up) for up in (-5, 0, 5)])
 
 
 def _paint_ticked(painter: QPainter, ink: Colours, left: float, top: float) -> None:

@@ -21,23 +21,23 @@ from hfsdr_core.scoring.patient.verdict import Tone, tone_of, verdict
 from hfsdr_core.scoring.patient.what_if import NO_CHANGE, WhatIf
 from hfsdr_core.scoring.review.reasons import Review
 from ui.icons import VERDICT_ICONS, paint_icon
-from ui.plots.figures import paint_figures, paint_spared
+from ui.plots.figures import paint_cut, paint_figures, paint_spared
 from ui.plots.shares import LEAST_ROW, TALLEST_ROW, paint_shares
 from ui.reports.pages import HEIGHT, WIDTH, Printout, fill_template, height_of
 from ui.theme import LIGHT
 
 # A hundred figures in five rows of twenty, and the tallest that ten rows of ten are made.
 _FIGURES_WIDTH, _FIVE_ROWS, _TEN_ROWS = 316, 107, range(214, 300)
-_SPARED = QSize(190, 26)
+_SPARED = QSize(250, 32)
 _MOST_BARS = 10
 _SHARPNESS = 3  # an image's pixels for each of the page's
-# The banner's fill, the colour of its words, and the width of its frame. They differ in grey too.
+# A banner's fill, the colours of its headline and its text, and its frame, which tells in grey too.
 _BANNERS = {
-    Tone.URGENT: ("#8c1d18", "#ffffff", 0),
-    Tone.VERY_HIGH: (LIGHT.danger_soft, "#8c1d18", 7),
-    Tone.HIGH: (LIGHT.warning_soft, "#5c3a00", 4),
-    Tone.OPEN: (LIGHT.surface, LIGHT.text, 1),
-    Tone.LOW: (LIGHT.good_soft, LIGHT.good, 0),
+    Tone.URGENT: ("#8c1d18", "#ffffff", "#ffffff", 0),
+    Tone.VERY_HIGH: (LIGHT.danger_soft, "#8c1d18", LIGHT.text, 7),
+    Tone.HIGH: (LIGHT.warning_soft, "#5c3a00", LIGHT.text, 4),
+    Tone.OPEN: (LIGHT.surface, LIGHT.text, LIGHT.text, 1),
+    Tone.LOW: (LIGHT.good_soft, LIGHT.good, LIGHT.text, 0),
 }
 
 
@@ -86,9 +86,9 @@ def handout(consultation: Consultation) -> Printout:
         )
         images[f"hundred{place}"] = _image(figures, paint)
     for place, choice in enumerate(choices):
-        images[f"spared{place}"] = _image(
-            _SPARED, partial(paint_spared, ink=LIGHT, count=choice.spared)
-        )
+        paint = partial(paint_spared, ink=LIGHT, count=choice.spared, most=choices[-1].spared)
+        paint = paint if choice.spared else partial(paint_cut, ink=LIGHT, share=choice.cut)
+        images[f"spared{place}"] = _image(_SPARED, paint)
         images[f"choice{place}"] = _icon(choice.icon, LIGHT.text)
     html = page(figures=figures, lines=lines)
     return Printout(tr("Your risk"), wording.model_name(result.model), html, images, language())

@@ -86,7 +86,7 @@ class Screening:
             return ""
         title = translated(other.title) + f" ({other.address})" * addressed
         if other.name == self.equation.without_bloods:
-            return tr("Without blood tests, a risk can be had from {title}.", title=title)
+            return tr("Another equation needs no blood tests: {title}.", title=title)
         if other.family == self.equation.family:
             return tr("One that applies is {title}.", title=title)
         place = translated(other.made_for)
@@ -123,6 +123,9 @@ def screen(equation: Equation, values: Floats, misread: Flags | None = None) -> 
         else np.zeros(len(values), bool)
         for each in equation.exclusions
     ]
+    for each, flags in zip(equation.exclusions, unasked, strict=True):
+        if each.hinted_by:
+            flags &= ~all_hold(each.hinted_by, given)
     excluded = _mask(each.excludes for each in checks)
     final = _mask(not each.has_alternatives for each in checks)
     rows = np.flatnonzero((barred & excluded != 0) & (barred & final == 0))

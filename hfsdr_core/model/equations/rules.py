@@ -85,6 +85,7 @@ class ExclusionRule(Conditional, frozen=True):
     asked_by: str = ""  # the yes/no input that states it; left blank, the answer is taken as no
     # Only for these patients is that assumption worth a mention.
     asked_of: dict[str, Span] = field(default_factory=dict)
+    hinted_by: dict[str, Span] = field(default_factory=dict)  # where it would be absurd
     has_alternatives: bool = True  # False where any other equation would understate the risk too
 
 

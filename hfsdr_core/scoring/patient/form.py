@@ -110,7 +110,10 @@ class Questionnaire:
         given = self.answers_for(model, answers)
         names = [each.name for each in model.measurements]
         is_open = model.equation and not given[names.index(_KNOWN_DISEASE)].text.strip()
-        return score_patient(model, given, [_UNANSWERED] if is_open else [], country)
+        result = score_patient(model, given, [_UNANSWERED] if is_open else [], country)
+        if result.screening:
+            result.screening.assumed[0] &= ~1  # the bit of known disease, which comes first
+        return result
 
     def own_parts(self, question: FormItem) -> list[FormItem]:
         """Return those of its parts that are not asked in their own right."""

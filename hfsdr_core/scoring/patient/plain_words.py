@@ -62,7 +62,8 @@ class Choice:
     icon: str
     words: str
     gain: str
-    spared: int  # of a hundred
+    spared: int  # of a hundred; none where that would mislead, or round to nobody
+    cut: float  # the share of the risk that is taken away
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,11 @@ def hundreds(result: Result, what_if: WhatIf = NO_CHANGE) -> list[Hundred]:
 
     There are none for a risk that would mislead.
     """
-    if result.is_overruled or not (result.is_settled or result.is_range):
+    if result.is_overruled or not (result.has_verdict or result.is_range):
         return []
     ends = (result.low, result.high) if result.is_range else (result.risk, result.risk)
     found, other = benefit(result, what_if), typical(result)
-    if found.counted and result.is_settled:
+    if found.counted and result.has_verdict:
         after = hundred(tr("With the changes"), found.after, found.after)
         return [hundred(tr("Now"), *ends, *result.limits), replace(after, spared=found.spared)]
     own = hundred(tr("People like you"), *ends, *result.limits)
@@ -93,25 +94,23 @@ def hundreds(result: Result, what_if: WhatIf = NO_CHANGE) -> list[Hundred]:
 def choices(result: Result, what_if: WhatIf) -> list[Choice]:
     """Return what each change would do alone, and what those that were ticked would do together.
 
-    With no tick they are all that apply, but no tablets are put to somebody whose risk is low.
+    With no tick they are all that apply, but tablets are put only to somebody at high risk.
     """
-    offered = open_to(result) if result.is_settled else []
+    offered = open_to(result) if result.has_verdict else []
     ticked = [each for each in offered if each in what_if.changes]
-    if not ticked and result.review > Review.HIGH:
+    if not ticked and result.review is not Review.HIGH:
         offered = [each for each in offered if each is Change.SMOKING]
 
     def choice(icon: str, words: str, *changes: Change) -> Choice:
         found = benefit(result, replace(what_if, changes=frozenset(changes)))
-        if result.is_overruled or found.spared < 1:
-            return Choice(
-                icon, words, tr("Your risk would be about {cut:.0%} lower.", cut=found.cut), 0
-            )
+        spared = 0 if result.is_overruled else found.spared
         gain = trn(
             "Of 100 people like you, about {count} would be spared.",
             "Of 100 people like you, about {count} would be spared.",
-            found.spared,
+            spared,
         )
-        return Choice(icon, words, gain, found.spared)
+        gain = gain if spared else tr("Your risk would be about {cut:.0%} lower.", cut=found.cut)
+        return Choice(icon, words, gain, spared, found.cut)
 
     lines = [choice(each, what_if.words(each), each) for each in ticked or offered]
     if len(lines) > 1:
@@ -191,5 +190,5 @@ def _next_step(result: Result) -> list[str]:
         name = translated(result.to_measure.shown)
         return [tr("We need to know this first: {name}.", name=name)]
     if result.review is Review.NONE:
-        return [tr("Nobody has no risk at all. Healthy habits help to keep yours down.")]
+        return [tr("Everyone has some risk. Healthy habits help to keep yours down.")]
     return [tr("That does not mean that it is low. Ask your doctor or nurse.")]

@@ -21,6 +21,7 @@ from hfsdr_core.schema.spelling import in_two_units, split_number, tidy
 from hfsdr_core.schema.units import from_model_unit, match_unit
 from hfsdr_core.scoring.faults import Fault, better_unit, blocking, fault_sentence
 from hfsdr_core.scoring.patient.typed import Restated, restate
+from hfsdr_core.scoring.review.decide import worth_judging
 from hfsdr_core.scoring.review.facts import Facts, asked_for
 from hfsdr_core.scoring.review.reasons import Reason, Review, Reviews, unreadable
 from hfsdr_core.scoring.scores import NO_VERDICT, Status, score_values
@@ -127,6 +128,8 @@ class Result:
     @property
     def is_overruled(self) -> bool:
         """Tell whether something else is pressing while the risk itself would reassure."""
+        if self.threshold is None and self.model.equation:
+            return self.review <= Review.HIGH and not self.low >= worth_judging(self.model.equation)
         return self.review <= Review.HIGH and int(self.reviews.score_grades[0]) < Grade.RAISED.rank
 
     @property
@@ -159,6 +162,11 @@ class Result:
     def is_settled(self) -> bool:
         """Tell whether it has one risk to go by: no blank or far-out value leaves it open."""
         return self.is_scored and not (self.is_range or self.having(Fault.FAR_OUTSIDE))
+
+    @property
+    def has_verdict(self) -> bool:
+        """Tell whether its one risk may be acted on, with nothing left to check first."""
+        return self.is_settled and self.review is not Review.CHECK
 
     @property
     def is_range(self) -> bool:

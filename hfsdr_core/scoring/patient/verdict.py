@@ -77,7 +77,7 @@ def verdict(result: Result) -> Verdict:
     if result.unfounded:
         frequency = tr("Not to be relied on")
     elif result.is_overruled:
-        frequency = tr("This score leaves out what matters most here")
+        frequency = tr("The score alone does not decide here")
     interval = ""
     if found := result.interval:
         interval = tr(

@@ -136,8 +136,8 @@ def summary(result: Result, found: Benefit) -> str:
     """Return what the changes would do, for a clinician."""
     if result.is_overruled:
         return tr(
-            "The risk would be about {cut:.0%} lower. The score understates this patient's risk, "
-            "and so their gain.",
+            "The risk would be about {cut:.0%} lower. No figures are shown, as the score "
+            "may understate this patient's risk.",
             cut=found.cut,
         )
     return tr(
@@ -160,7 +160,8 @@ def sources(result: Result, found: Benefit) -> list[str]:
         if "heart failure" in equation.events:
             sentences.append(tr("This risk includes heart failure, so a statin may do less."))
     last = tr(
-        "The trials lasted about five years, so longer is an extrapolation. This is no advice."
+        "The trials lasted about five years, so a longer gain is an extrapolation. HFSDR "
+        "recommends no treatment."
     )
     return [*sentences, last] if sentences else []
 

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.language import marked
+from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.equations.guidelines import Rule
 from hfsdr_core.model.equations.inputs import WORSE_WHEN_LOW
 from hfsdr_core.model.equations.rules import Grade
@@ -24,7 +24,6 @@ from hfsdr_core.scoring.review.reasons import Choice, Reason, Review, Reviews
 
 # Where no guideline has a threshold, 1% a year is not passed over: most thresholds are no higher.
 _YEARLY_RISK_TO_JUDGE = 0.01
-_GRADES_ABOVE = (Grade.RAISED, Grade.HIGH, Grade.VERY_HIGH)
 
 ABOVE = Reason(Review.HIGH, marked("The risk is at or above the threshold."), grade=Grade.RAISED)
 OUT_OF_SCOPE = Reason(Review.OUT_OF_SCOPE, marked("The model is not for this patient."))
@@ -40,12 +39,13 @@ UNJUDGED = Reason(
 CROSSED = Reason(
     Review.CHECK, marked("The diastolic pressure is above the systolic."), marked("Correct it.")
 )
-_MILDER_STILL_ABOVE = Reason(
-    Review.HIGH,
-    marked("Even with milder readings, the risk would be at or above the threshold."),
-    marked("That is with any diabetes, kidney disease or reading beyond the range set aside."),
-    topic="score",
-)
+_BEFORE_CONDITIONS = marked("The risk is above the threshold before any condition is counted.")
+_AT_THE_EDGE = marked("The risk is above the threshold even at the edge of the equation's range.")
+_ADVICE_ABOVE = {
+    Grade.RAISED: "",
+    Grade.HIGH: marked("It is high by the {source} bands."),
+    Grade.VERY_HIGH: marked("It is very high by the {source} bands."),
+}
 
 
 def review(
@@ -69,6 +69,11 @@ def review(
     for each in (*findings, *standing):
         np.minimum(levels, each.levels(), out=levels)
     return Reviews(levels, score_grades, to_measure, tuple(findings), standing)
+
+
+def worth_judging(equation: Equation) -> float:
+    """Return the risk that is not passed over, though no guideline has a threshold for it."""
+    return _YEARLY_RISK_TO_JUDGE * equation.years
 
 
 def _by_rule(model: Model, known: Known) -> Iterator[Choice]:
@@ -135,11 +140,15 @@ def _by_milder_twin(
     slips = (blocking(faults) & (faults != Fault.INELIGIBLE.value)).any(axis=1)
     grades = _score_grades(model, estimate(model, twins, states, progress, withheld=slips))
     places = np.zeros(len(values), np.int8)
-    reached = np.searchsorted([each.rank for each in _GRADES_ABOVE], grades, side="right")
+    reached = np.searchsorted([each.rank for each in _ADVICE_ABOVE], grades, side="right")
     places[rows] = reached * (grades > score_grades[rows])
     if places.any():
         source = equation.bands[0].source if model.is_published else ""
-        reasons = [replace(_MILDER_STILL_ABOVE, grade=g, source=source) for g in _GRADES_ABOVE]
+        finding = _BEFORE_CONDITIONS if equation.aggravating else _AT_THE_EDGE
+        reasons = [
+            Reason(Review.HIGH, finding, advice, grade=grade, source=source)
+            for grade, advice in _ADVICE_ABOVE.items()
+        ]
         yield Choice(reasons, places)
 
 
@@ -173,7 +182,7 @@ def _standing(model: Model, found: Estimates, to_measure: Integers) -> Iterator[
     """Yield what each patient's score says, or what keeps them from one."""
     tests = {ABOVE: found.surely, UNFOUNDED: found.far_outside & ~found.surely}
     if model.equation and model.is_published and not model.equation.bands:
-        tests[UNJUDGED] = found.high >= _YEARLY_RISK_TO_JUDGE * model.equation.years
+        tests[UNJUDGED] = found.high >= worth_judging(model.equation)
     if len(rows := np.flatnonzero(found.statuses == Status.NOT_SCORED.value)):
         faults, outside = found.faults[rows], np.zeros(len(to_measure), bool)
         outside[rows] = (faults == Fault.OTHER_AGE.value).any(axis=1)

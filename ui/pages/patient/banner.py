@@ -1,5 +1,6 @@
 """What matters most about a patient, told by its symbol, its frame and its words."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
@@ -38,7 +39,9 @@ class Banner(QFrame):
 
     def set(self, tone: Tone | None, headline: str = "", reasons: Sequence[str] = ()) -> None:
         self.headline.setText(headline)
-        self.reasons.setText(breakable("\n".join(reasons)))
+        text = "\n".join(f"• {each}" if reasons[1:] else each for each in reasons)
+        # A user's label may be one endless word. Ours, however long, must not be cut.
+        self.reasons.setText(breakable(text) if re.search(r"\S{32}", text) else text)
         if tone and tone is not self.tone:
             self._symbol.name, self._symbol.ink = VERDICT_ICONS[tone], _INKS[tone]
             for each in (self, self.headline, self.reasons):

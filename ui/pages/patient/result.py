@@ -79,7 +79,7 @@ class ResultCard(Card):
 
     def show_result(self, result: Result, patient: str, offers_alternative: bool) -> None:
         """Show a result that has a risk."""
-        said, is_plain = verdict(result), result.is_settled and not result.is_overruled
+        said, is_plain = verdict(result), result.has_verdict and not result.is_overruled
         self._show(patient, said.figure, said.frequency, said.side)
         self.banner.set(said.tone, said.headline, said.reasons)
         restyle(self.figure, role="hero" if is_plain and not self._brief else "figure")
@@ -132,6 +132,9 @@ class ResultCard(Card):
             # Warnings that are taller than the view fill it once the risk is at its top.
             cut_off = bottom > view.height() and top > 0
         self._front.setCurrentWidget(self._veil if cut_off else self._risk)
+        # Showing one of the two may lay the card out, and so come here again before it is done.
+        for each in (self._veil, self._risk):
+            each.setVisible(each is self._front.currentWidget())
 
     def _show_waiting(self) -> None:
         if self._waiting:

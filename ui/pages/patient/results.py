@@ -11,6 +11,7 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.scoring.patient.wording import DISCLAIMER
 from ui.pages.patient.result import ResultCard
 from ui.pages.patient.why import WhyCard
+from ui.responsiveness import in_turn
 from ui.widgets.layout import column, holder, laid_out_once
 from ui.widgets.text import Label
 
@@ -30,6 +31,7 @@ class ResultColumn(QScrollArea):
         self._sheet.setObjectName("sheet")
         self.setWidget(self._sheet)
         self.setMinimumSize(300, 120)
+        self.why.what_if.changed.connect(self._reveal_what_if)
         self.verticalScrollBar().valueChanged.connect(self.keep_warnings_in_sight)
 
     def set_models(self, models: Sequence[Model]) -> None:
@@ -51,6 +53,15 @@ class ResultColumn(QScrollArea):
     def changing(self) -> AbstractContextManager[None]:
         """Return a context in which the cards may change at the cost of one layout."""
         return laid_out_once(*self.cards, self.why, self._sheet)
+
+    def _reveal_what_if(self) -> None:
+        """Bring the figures that a tick has changed into sight, once they are laid out."""
+
+        def reveal() -> None:
+            if self.why.what_if.chosen.changes:
+                self.verticalScrollBar().setValue(self.why.y())
+
+        in_turn(self, reveal)
 
     def _new_card(self, model: Model) -> ResultCard:
         card = ResultCard(model)

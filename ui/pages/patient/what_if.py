@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox, QWidget
 
-from hfsdr_core.language import tr
+from hfsdr_core.language import tr, trn
 from hfsdr_core.scoring.patient import what_if
 from hfsdr_core.scoring.patient.plain_words import hundreds
 from hfsdr_core.scoring.patient.result import Result
@@ -74,14 +74,14 @@ class WhatIfPanel(QWidget):
         self.target.setValue(LOWEST_PRESSURE)
 
     def show_result(self, result: Result) -> None:
-        offered = what_if.open_to(result) if result.is_settled else []
+        offered = what_if.open_to(result) if result.has_verdict else []
         for change, line in self._lines.items():
             line.setVisible(change in offered)
         found = what_if.benefit(result, self.chosen) if offered else None
         said = sources = ""
         if found and found.counted:
             said, sources = what_if.summary(result, found), " ".join(what_if.sources(result, found))
-        elif not offered and result.model.equation and result.is_settled:
+        elif not offered and result.model.equation and result.has_verdict:
             sources = " ".join(what_if.why_not(result, each) for each in Change)
         self.summary.setText(said)
         self.sources.setText(sources)
@@ -92,5 +92,9 @@ class WhatIfPanel(QWidget):
         ):
             name.setText(each.who)
             array.show_counts(each.least, each.most, each.spared)
-            spared = tr("With a tick, and spared: {count}.", count=each.spared) * bool(each.spared)
+            spared = trn(
+                "The {count} with a tick is spared.",
+                "The {count} with a tick are spared.",
+                each.spared,
+            ) * bool(each.spared)
             count.setText(f"{each.sentence}. {spared}".strip())

@@ -104,7 +104,7 @@ class WhyCard(Card):
         self.subtitle.setText(
             breakable(wording.model_name(result.model)) if result and is_named else ""
         )
-        self._show_text("" if result else tr("The reasons appear here with the risk."))
+        self._show_text("" if result else tr("There is no risk to explain."))
         self._pause.start()
 
     def _offer_inputs(self, result: Result) -> None:
@@ -150,13 +150,13 @@ class WhyCard(Card):
         self.measurement.setVisible(tab == _CURVE)
         if result is None:
             return
-        if tab == _HUNDRED and (hundreds(result) or (result.is_settled and open_to(result))):
+        if tab == _HUNDRED and (hundreds(result) or (result.has_verdict and open_to(result))):
             self.what_if.show_result(result)
             self._show(self.what_if, "")
         elif result.is_overruled:
-            self._show_text(
-                tr("The score is not explained, as it leaves out what matters most here.")
-            )
+            self._show_text(tr("The score is not explained, as it alone does not decide here."))
+        elif tab == _HUNDRED and result.is_settled:
+            self._show_text(tr("The figures appear here once there is a verdict."))
         elif not (result.is_settled or result.is_range):
             self._show_text(tr("A risk that cannot be relied on is not explained."))
         elif tab == _CURVE and "plot" not in vars(self):
