@@ -55,7 +55,8 @@ def background(model: Model, rows: int = _BACKGROUND_ROWS) -> Floats:
 def explain(model: Model, patient: Floats) -> Explanation:
     """Return Shapley shares of the risk for (inputs,) values, exact where that is quick enough."""
     typical = typical_person(model, patient)
-    differing = np.flatnonzero((typical != patient) & ~np.isnan(patient))
+    counts = model.equation.risk_factors(patient) if model.equation else True
+    differing = np.flatnonzero((typical != patient) & ~np.isnan(patient) & counts)
 
     def risks(own: Flags) -> Floats:
         """Return the typical person's risks with the patient's values where they are `own`."""

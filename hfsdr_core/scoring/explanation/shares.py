@@ -13,6 +13,7 @@ from hfsdr_core.scoring.explanation.shapley import Explanation
 from hfsdr_core.scoring.patient.result import Reading, Result
 from hfsdr_core.scoring.patient.wording import names_of
 
+_NO_SHARE = 1e-12  # what rounding leaves of an input that played no part
 _LEAST_SHARE = 0.0005  # a smaller one is shown as 0.0
 
 
@@ -60,7 +61,7 @@ def largest_shares(
     named: list[Share] = []
     rest: list[Share] = []
     for reading, share in zip(result.readings, explanation.shares, strict=True):
-        if share:
+        if abs(share) > _NO_SHARE:
             group = rest if any(reading is each for each in unnamed) else named
             group.append(Share(reading.label, reading.shown, 100 * float(share)))
     named.sort(key=lambda share: -abs(share.points))

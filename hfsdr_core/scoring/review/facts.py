@@ -74,6 +74,7 @@ def _hypertension(known: Known) -> Floats:
 def _other_factors(known: Known) -> Floats:
     """Count smoking, hypertension, obesity and dyslipidaemia, as NCEP ATP III draws its lines."""
     lipids = (known["total_cholesterol"] >= 6.2) | (known["ldl_level"] >= 4.13)
+    lipids |= known["statin"] == 1
     return known["hypertension"] + (known["smoker"] == 1) + (known["bmi"] >= 30) + lipids
 
 
@@ -97,7 +98,7 @@ _WORKED_OUT: dict[str, tuple[tuple[str, ...], Callable[[Known], Floats]]] = {
     "ldl_level": (("non_hdl", "ldl"), _ldl_level),
     "diabetes_years": (("age_at_diabetes",), lambda known: known["age"] - known["age_at_diabetes"]),
     "hypertension": (("sbp", "dbp", "bp_treated"), _hypertension),
-    "other_factors": (("smoker", "hypertension", "ldl_level", "bmi"), _other_factors),
+    "other_factors": (("smoker", "hypertension", "ldl_level", "statin", "bmi"), _other_factors),
     "kidney_damage": (("egfr", "uacr", "kidney_disease"), _kidney_damage),
 }
 

@@ -33,6 +33,9 @@ WORSENING = {
     **dict.fromkeys(("familial_hypercholesterolaemia", "secondary_hypertension"), (0, 1)),
     **dict.fromkeys(("type_1_diabetes", "microvascular_disease"), (0, 1)),
 }
+# As published, these risks fall a little as the reading worsens, mostly in women near 70. A band
+# must agree with its risk, so there the review may follow the equation across its threshold.
+TURNING = {("PREVENT", "total_cholesterol"), ("PREVENT", "bmi"), ("Pooled Cohort Equations", "hdl")}
 OFTEN_UNKNOWN = ("dbp", "ldl", "uacr", "kidney_disease", "known_cvd")
 
 
@@ -103,10 +106,15 @@ def test_no_reading_that_gets_worse_makes_the_review_milder(address):
     for name, steps in WORSENING.items():
         laid = {key: np.tile(column, len(steps)) for key, column in patients.items()}
         laid[name] = np.repeat(np.array(steps, float), 400)
-        levels = scored(model, laid).reviews.levels.reshape(len(steps), -1)
+        scores = scored(model, laid)
+        levels, risks = (
+            each.reshape(len(steps), -1) for each in (scores.reviews.levels, scores.risks)
+        )
         # Out of scope and check are both "no verdict", and neither is the graver.
-        ranks = np.where(levels == Review.CHECK, Review.OUT_OF_SCOPE, levels)
-        assert (np.diff(ranks, axis=0) <= 0).all(), name
+        milder = np.diff(np.where(levels == Review.CHECK, Review.OUT_OF_SCOPE, levels), axis=0) > 0
+        if (model.equation.family, name) in TURNING:
+            milder &= ~(np.diff(risks, axis=0) < 0)
+        assert not milder.any(), name
 
 
 @pytest.mark.parametrize("address", MODELS)
