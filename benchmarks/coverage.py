@@ -23,7 +23,8 @@ from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.study.run import run_study
 from hfsdr_core.study.settings import Settings
-from hfsdr_core.tables.cohort import Cohort, Flow, Source
+from hfsdr_core.tables.cohort import Cohort, Flow
+from hfsdr_core.tables.source import Source
 
 NEW_PATIENTS = 100_000
 

@@ -25,7 +25,8 @@ from hfsdr_core.scoring.explanation.effects import mean_curve
 from hfsdr_core.scoring.explanation.shapley import background
 from hfsdr_core.study.run import run_study
 from hfsdr_core.study.settings import Settings, with_texts
-from hfsdr_core.tables.cohort import Cohort, Flow, Source
+from hfsdr_core.tables.cohort import Cohort, Flow
+from hfsdr_core.tables.source import Source
 
 _NEW_PATIENTS = 5_000
 _YES_NO = (Level("0"), Level("1"))

@@ -210,18 +210,3 @@ def question_of(error: InputError) -> Question:
     if isinstance(error, Unanswered):
         return error.question
     return _BAD_INPUT.ask(cause=error.cause, remedy=error.remedy)
-
-
-_UNCODED = Topic("uncoded", Severity.NOTE, "{cause}", "{remedy}", "{option}")
-
-
-def uncoded(
-    column: str | None,
-    cause: str,
-    severity: Severity = Severity.NOTE,
-    remedy: str = "",
-    option: str = "",
-) -> Question:
-    """Return a question that has yet to be given a topic of its own."""
-    facts = {"cause": cause, "remedy": remedy, "option": option}
-    return Question(_UNCODED.code, severity, column, facts)

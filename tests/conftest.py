@@ -12,7 +12,8 @@ from app import cli
 from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.outcome import Outcome
-from hfsdr_core.tables.cohort import Cohort, Flow, Source
+from hfsdr_core.tables.cohort import Cohort, Flow
+from hfsdr_core.tables.source import Source
 from resources.bundled import SAMPLE, SAMPLE_TARGET
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

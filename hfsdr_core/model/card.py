@@ -13,7 +13,7 @@ from hfsdr_core.model.record import StudyRecord
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.derivation import Derivation
 from hfsdr_core.schema.outcome import Outcome
-from hfsdr_core.tables.cohort import Source
+from hfsdr_core.tables.source import Source
 
 QUANTILE_RANKS = np.linspace(0.025, 0.975, 13)  # part of the file's format
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import msgspec
 
 from hfsdr_core.model.record import StudyRecord
-from hfsdr_core.tables.cohort import Source
+from hfsdr_core.tables.source import Source
 
 
 class Trained(msgspec.Struct, frozen=True, tag="trained"):

@@ -11,23 +11,11 @@ from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.derivation import Derivation
 from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.tables.meaning.exclusions import Exclusion
+from hfsdr_core.tables.source import Source
 from hfsdr_core.tables.steps_taken import JoinRecord, Narrowing
 
 if TYPE_CHECKING:  # opening a model must not import the reader of tables
     from hfsdr_core.tables.context import Context
-
-
-@dataclass(frozen=True)
-class Source:
-    """The table that a cohort came from."""
-
-    name: str  # the file's name without its folder
-    sha256: str
-    fingerprint: str = ""  # of the content, the same however the table was saved
-
-    def is_same(self, other: "Source") -> bool:
-        """Return whether both are one table, perhaps saved in two ways."""
-        return self.sha256 == other.sha256 or "" != self.fingerprint == other.fingerprint
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,8 @@ from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.derived.columns import derive_columns, with_inherited_uses
 from hfsdr_core.tables.derived.groups import storable
+from hfsdr_core.tables.labels import with_labels
 from hfsdr_core.tables.meaning.kinds import is_headed_as
-from hfsdr_core.tables.meaning.labels import with_labels
 from hfsdr_core.tables.outcome.blank_outcome import with_blank_as_no
 from hfsdr_core.tables.outcome.from_records import (
     NOBODY_AT_RISK,

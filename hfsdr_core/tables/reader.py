@@ -20,10 +20,10 @@ from hfsdr_core.formats.batches import Batch, Dialect, RowDefect
 from hfsdr_core.language import listed, quoted
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import counted, find_name
-from hfsdr_core.tables.cohort import Source
 from hfsdr_core.tables.meaning.missing_codes import has_far_noughts, missing_codes
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.stream import TableStream, open_table
+from hfsdr_core.tables.source import Source
 
 _SMALLER = "Train on a random sample of the patients, or with fewer columns."
 

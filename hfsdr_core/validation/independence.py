@@ -14,11 +14,11 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Severity, Topic, Unanswered
 from hfsdr_core.scoring.matching.match import Match
-from hfsdr_core.tables.cohort import Source
 from hfsdr_core.tables.patients.patient_key import guess_patient_key
 from hfsdr_core.tables.patients.shared_patients import overlaps, rows_also_in, sketch_patients
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table, read_table
+from hfsdr_core.tables.source import Source
 
 SHARED_PATIENTS = Topic(
     "shared-patients",

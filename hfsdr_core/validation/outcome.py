@@ -11,7 +11,7 @@ from hfsdr_core.schema.outcome_words import when_words
 from hfsdr_core.schema.spelling import NO, category_key, find_name
 from hfsdr_core.schema.uci import UCI_NAMES
 from hfsdr_core.tables.answers import plan_answer
-from hfsdr_core.tables.meaning.labels import with_labels
+from hfsdr_core.tables.labels import with_labels
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, read_outcome
 from hfsdr_core.tables.outcome.values import OutcomeMap, map_outcome
 from hfsdr_core.tables.plan import EVER, Plan

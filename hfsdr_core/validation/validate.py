@@ -29,10 +29,11 @@ from hfsdr_core.model.wording import gaps_words
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Question, Severity, Topic, still_open
 from hfsdr_core.scoring.matching.match import Match
-from hfsdr_core.tables.cohort import Cohort, Source
+from hfsdr_core.tables.cohort import Cohort
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.source import Source
 from hfsdr_core.validation.independence import (
     independence_of,
     sketches_of,

@@ -72,7 +72,7 @@ def test_train_prints_the_follow_up(hfsdr, tmp_path):
     [
         ((), "--within"),
         (("--within", "soon"), "not a length of time"),
-        (("--within", "20y"), "longest sound horizon is 8 years"),
+        (("--within", "20y"), "Within 8 years:  --within 8y"),
         (("--within", "5y", "--outcome", "stroke within 9 years"), "within 5 years"),
         (("--within", "ever", "--outcome", "10-year stroke"), "at any time"),
         (("--within", "5y", "--competing", "event=1"), "both the event"),

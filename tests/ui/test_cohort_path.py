@@ -71,7 +71,7 @@ def test_the_guides_walk_through_the_made_up_export(window, page, opened, press,
     press(page.files.sheets["Laboratory"])
     card = page.files.cards[0]
     choose(card.within, 365)
-    assert "at most 365 days old" in card.account.text()
+    assert "at most 1 year old" in card.account.text()
     answers.run = lambda dialog: answers.questions.append(
         dialog.findChild(TableCard).table.rows.rowCount()
     )

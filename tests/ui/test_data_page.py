@@ -93,7 +93,7 @@ def test_an_inverted_outcome_and_a_leak_wait_for_the_analyst(page, window, settl
     assert "<b>angiogram" not in inputs(window)
     page.steps.open("columns")
     page.columns.select("<b>angiogram")
-    assert "may give the outcome away" in page.columns.editor.remarks.text()
+    assert "tells almost perfectly who has the outcome" in page.columns.editor.remarks.text()
     page.columns.editor.in_time.click()
     settle()
     assert "<b>angiogram" in inputs(window)

@@ -4,14 +4,25 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.questions import Question, Severity, uncoded
+from hfsdr_core.language import marked, tr
+from hfsdr_core.questions import Question, Severity, Topic
 from hfsdr_core.schema.columns import Kind
+from hfsdr_core.tables.answers import columns_answer
 from hfsdr_core.tables.meaning.kinds import guess_kind, is_headed_as
 from hfsdr_core.tables.outcome.values import likely_target
 from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
+
+SIDE_TABLE = Topic(
+    "side-table",
+    Severity.CAUTION,
+    marked(
+        "Left out {names:quoted}. They look like another table, as an empty column parts them from "
+        "the outcome. {sign}"
+    ),
+    accept=marked("Leave them out"),
+)
 
 
 def without_side_tables(table: Table, plan: Plan) -> tuple[Plan, list[Question]]:
@@ -28,12 +39,13 @@ def without_side_tables(table: Table, plan: Plan) -> tuple[Plan, list[Question]]
         taken = (*plan.outcome_columns, plan.start)
         names = [name for name in block if plan.choice(name).use is None and name not in taken]
         if sign and names:
-            cause = (
-                f"Left out {listed(map(quoted, names))}. They look like another table: an empty "
-                f"column parts them from the outcome, and {sign}."
+            answer = columns_answer(
+                tr("Each row is one patient on both sides"),
+                ["--allow", ",".join(names)],
+                names,
+                use=Use.OFFER,
             )
-            remedy = "Include them only if each row is the same patient on both sides."
-            findings.append(uncoded(names[0], cause, Severity.CAUTION, remedy, "--allow"))
+            findings.append(SIDE_TABLE.ask(names[0], [answer], names=names, sign=sign))
             for name in names:
                 plan = plan.choosing(name, use=Use.OTHER_TABLE)
     return plan, findings
@@ -47,16 +59,16 @@ def _sign_of_another_table(table: Table, own: tuple[str, ...], block: tuple[str,
     # Where a group of tests is often not done, it may be empty in the last rows by chance.
     usual = max(shorter[: min(ends)].sum(), 1) / max(min(ends), 1)
     if (1 - usual) ** abs(ends[0] - ends[1]) < 0.001:
-        return "they end at another row"
+        return tr("They also end at another row.")
     outcome = likely_target(theirs)
     if outcome and len(theirs) > 2:
-        return f"they have an outcome of their own, {quoted(outcome)}"
+        return tr("They also have an outcome of their own, {name:quoted}.", name=outcome)
     for first, second in ((ours, theirs), (theirs, ours)):
         twins = {column.name: column for column in second}
         for column in first:
             twin = twins.get(f"{column.name} (2)")
             if twin and _names_a_lasting_trait(column) and _share_equal(column, twin) < 0.8:
-                return f"the two sides disagree about {quoted(column.name)}"
+                return tr("The two sides also disagree about {name:quoted}.", name=column.name)
     return ""
 
 

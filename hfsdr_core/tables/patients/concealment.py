@@ -21,9 +21,9 @@ from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.dates import date_text
 from hfsdr_core.schema.spelling import category_key, parse_number
 from hfsdr_core.schema.terms import says
+from hfsdr_core.tables.labels import code_for
 from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.meaning.kinds import guess_kind
-from hfsdr_core.tables.meaning.labels import code_for
 from hfsdr_core.tables.meaning.measurement import may_be_stored
 from hfsdr_core.tables.patients.identity import PatientIndex
 from hfsdr_core.tables.patients.patient_key import guess_patient_key

@@ -18,9 +18,9 @@ from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.spec import ColumnSpec, State
 from hfsdr_core.schema.spelling import EITHER_MARK, category_key, parse_number, synonyms
 from hfsdr_core.schema.units import match_unit, to_model_unit
+from hfsdr_core.tables.labels import code_for
 from hfsdr_core.tables.meaning.cell_findings import decimal_question
 from hfsdr_core.tables.meaning.dates import days_of
-from hfsdr_core.tables.meaning.labels import code_for
 from hfsdr_core.tables.meaning.specs import spec_of
 from hfsdr_core.tables.plan import Condition, Operator, Plan
 from hfsdr_core.tables.reader import Table

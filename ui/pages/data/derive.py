@@ -10,7 +10,7 @@ from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.derived.clues import item_counts
 from hfsdr_core.tables.derived.items import item_words
-from hfsdr_core.tables.derived.offers import FORMULA_WORDS, SOURCE_WORDS, offered_sources
+from hfsdr_core.tables.offers import FORMULA_WORDS, SOURCE_WORDS, offered_sources
 from hfsdr_core.tables.plan import Recipe
 from ui.widgets import dialogs
 from ui.widgets.controls import Choice, button
