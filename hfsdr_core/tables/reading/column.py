@@ -84,7 +84,9 @@ class Column:
         """Return its texts as dates, which they are known to be. Each way is read only once."""
         if (order, births) not in self._dates:
             found = read_dates(self.texts, order, numbers=True, rows=self.counts, births=births)
-            self._dates[order, births] = found
+            self._dates[order, births] = self._dates[found.order, births] = found
+            if order and not found.unreadable.any() and order is self.date_format.order:
+                self._dates[None, births] = found  # as its cells would have shown unaided
         return self._dates[order, births]
 
     @cached_property
