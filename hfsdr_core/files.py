@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from hfsdr_core import windows
 from hfsdr_core.errors import InputError
 from hfsdr_core.file_kinds import FileKind, kind_of
 from hfsdr_core.scratch import scratch_folder
@@ -46,6 +47,8 @@ def atomic_write(
         temporary = folder / "output"
         # A file that was kept private stays private.
         temporary.touch(target.stat().st_mode & 0o777 | 0o200 if target.exists() else 0o666)
+        if target.exists():
+            windows.copy_permissions(target, temporary)
         yield temporary
         _check_kind(path, kind or kind_of(temporary))
         with temporary.open("rb+") as written:

@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from hfsdr_core import windows
+
 _LOCK = "in-use"
 _WITHOUT_LOCK_SECONDS = 3600  # a folder with no lock is about to get one, unless it is this old
 
@@ -25,6 +27,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
                 _remove(leftover)
     folder = parent / f".hfsdr-{secrets.token_hex(4)}.part"
     folder.mkdir()
+    windows.hide(folder)
     try:
         with (folder / _LOCK).open("wb", buffering=0) as lock:
             # Where the disk has no locks, the file stays empty and only age marks the folder.

@@ -20,6 +20,7 @@ from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.ranking import auc_measure
 from hfsdr_core.evaluation.stratum import Stratum
 from hfsdr_core.schema.columns import Kind, Measurement
+from hfsdr_core.schema.levels import plain_name, with_worded_levels
 
 FEWEST_TO_JUDGE = 10  # patients with the outcome, and without
 _AGE_CUTS = (45.0, 55.0, 65.0, 75.0)
@@ -67,6 +68,7 @@ def subgroups(
 ) -> Subgroups:
     """Measure by level, by age band, or by thirds of any other number. `values` is (rows,)."""
     known = ~np.isnan(values)
+    measurement = with_worded_levels(measurement)
     split = pooled_levels if measurement.kind is Kind.CATEGORY else _bands
     strata, places = split(measurement, values[known], predictions.outcomes[known])
     membership = np.full(len(values), len(strata))
@@ -90,7 +92,7 @@ def subgroups(
         for index, stratum in enumerate(strata)
         if len(rows := np.flatnonzero(membership == index))
     )
-    return Subgroups(measurement.name, measurement.shown, measurement.quantity, groups)
+    return Subgroups(measurement.name, plain_name(measurement), measurement.quantity, groups)
 
 
 def _better_pooled(membership: Integers, hidden: Flags, known: Flags, outcomes: Outcomes) -> bool:

@@ -57,7 +57,7 @@ def _choice_of_rows(flow: Flow) -> list[tuple[str, int, bool]]:
     steps, before = [], flow.rows_read
     for step in flow.narrowings:
         if step.condition:
-            words = tr("left out by the condition: {condition}", condition=step.words)
+            words = tr("left out for not meeting the condition “{condition}”", condition=step.words)
         elif step.visit:
             words = f"left out, by keeping only each patient's {step.visit} visit"
         else:

@@ -89,8 +89,10 @@ def _advice(rival: Rival) -> list[str]:
                 gain=_per_100(gain),
             )
         )
+    if rival.is_equation and faults:
+        return [*faults, tr("To use {name} instead, recalibrate it first.", name=rival.label)]
     if rival.is_equation:
-        return [*faults, tr("Consider recalibrating {name} to these patients.", name=rival.label)]
+        return [tr("Consider recalibrating {name} to these patients instead.", name=rival.label)]
     if faults:
         return [*faults, tr("So the score is no substitute for the model as it stands.")]
     return [tr("Nor has the model clearly more net benefit. Consider keeping to that score.")]

@@ -16,11 +16,12 @@ from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.group_summary import demographic
 from hfsdr_core.evaluation.subgroups import Subgroups
 from hfsdr_core.evaluation.summary import percent, share_text, threshold_text
-from hfsdr_core.language import tr
+from hfsdr_core.language import listed, tr
 from hfsdr_core.learning.classifiers import classifier_label
 from hfsdr_core.model.card import Input, ModelCard
 from hfsdr_core.model.record import LeaderboardRow, in_winning_order
 from hfsdr_core.study.settings import ROUTES
+from hfsdr_core.tables.cohort import Flow
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 
 _OTHER_THRESHOLDS = (0.25, 0.5, 0.75, 1.25, 1.5)  # as multiples of the model's
@@ -129,6 +130,14 @@ def inputs(card: ModelCard) -> list[Row]:
         )
         for each in card.inputs
     ]
+
+
+def columns_left_out(flow: Flow) -> list[tuple[str, str]]:
+    """Return the columns that were left out for each reason, with that reason."""
+    names: dict[Exclusion, list[str]] = {}
+    for name, why in flow.columns_left_out:
+        names.setdefault(why, []).append(name)
+    return [(listed(own, 30), why.words) for why, own in names.items()]
 
 
 def candidates(card: ModelCard) -> list[Row]:

@@ -1,8 +1,9 @@
 """What a category's levels mean, where that is plain: yes or no, male or female."""
 
+from dataclasses import replace
 from functools import lru_cache
 
-from hfsdr_core.schema.columns import Measurement
+from hfsdr_core.schema.columns import Level, Measurement
 from hfsdr_core.schema.spelling import FEMALE, MALE, NO, YES, category_key, synonyms
 from hfsdr_core.schema.vocabulary import QUANTITIES
 
@@ -53,3 +54,11 @@ def plain_name(measurement: Measurement) -> str:
     """Return the name that goes with `level_words`: a column called male asks for the sex."""
     asks_sex = measurement.quantity in _SEXES and MALE[0] in level_meanings(measurement)
     return QUANTITIES["sex"].label if asks_sex else measurement.shown
+
+
+def with_worded_levels(measurement: Measurement) -> Measurement:
+    """Return a known quantity that is coded 0 and 1 with words for its codes, such as female."""
+    if not (measurement.quantity and is_yes_no_code(measurement)):
+        return measurement
+    pairs = zip(measurement.levels, level_words(measurement), strict=True)
+    return replace(measurement, levels=tuple(Level(level.value, word) for level, word in pairs))

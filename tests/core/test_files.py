@@ -2,6 +2,7 @@ import errno
 import io
 import os
 import pickle
+import stat
 import subprocess
 import sys
 import zipfile
@@ -98,6 +99,21 @@ def test_an_input_is_recognised_through_a_link(tmp_path):
     link.hardlink_to(table)
     with pytest.raises(InputError, match="never overwritten"):
         check_destination(link, [table])
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="access lists and attributes are Windows' own")
+def test_on_windows_the_access_list_is_kept_and_the_scratch_folder_is_hidden(tmp_path):
+    def icacls(*options):
+        return subprocess.check_output(["icacls", path, *options])
+
+    (path := tmp_path / "out.csv").write_text("old")
+    icacls("/inheritance:r", "/grant", f"{os.environ['USERNAME']}:F")
+    before = icacls()
+    with atomic_write(path) as temporary:
+        assert temporary.parent.stat().st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN
+        temporary.write_text("new")
+    assert (path.read_text(), icacls()) == ("new", before)
+    assert not path.stat().st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN
 
 
 def test_a_private_file_stays_private(tmp_path):

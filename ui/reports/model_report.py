@@ -39,6 +39,7 @@ from ui.reports.points_chart import chart_html
 
 # Drawn a little larger than they are printed, which brings their type down to the page's.
 _DRAWN, _PRINTED = (400, 284), (320, 227)
+_TALL = 400  # with rows of numbers at risk under the curves
 _SHRUNK = _PRINTED[0] / _DRAWN[0]
 _CURVE_DRAWN, _CURVE_PRINTED = (270, 170), (216, 136)
 _SCALE = 2.5
@@ -78,7 +79,7 @@ def _evidence_plots(evidence: Evidence, threshold: float) -> Makers:
     if followed := evidence.characteristics.follow_up:
         timed["incidence"] = _make(draw_incidence, followed.incidence)
     if evidence.risk_groups:
-        timed["risk-groups"] = _make(draw_risk_groups, evidence)
+        timed["risk-groups"] = _make(draw_risk_groups, evidence, size=(_DRAWN[0], _TALL))
     return {
         **timed,
         "roc": _make(plots.draw_roc, evidence, threshold),
@@ -121,6 +122,7 @@ def model_report(model: Model, figures: Mapping[str, QImage]) -> Printout:
         evidence=card.own_evidence,
         today=date.today().isoformat(),
         plot_size=_PRINTED,
+        tall_plot=round(_TALL * _SHRUNK),
         tables=tables,
         follow_up=follow_up,
         when=when_words(card.outcome),
