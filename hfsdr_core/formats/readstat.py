@@ -7,17 +7,19 @@ program, it can take nothing down with it. The cells come back through a pipe, a
 import os
 import pickle
 import re
+import struct
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 ARGUMENT = "--read-statistics-file"  # with which a frozen program starts itself as the reader
 
 # The reader does some megabytes a second, so only one that is stuck runs out of this time.
 _PATIENCE_SECONDS, _SLOWEST_BYTES_A_SECOND = 30, 20_000
 _NO_CRASH_DIALOG = 0x0003  # Windows' SEM_FAILCRITICALERRORS and SEM_NOGPFAULTERRORBOX
+_SPSS_HEADER = 176  # bytes
 _CARD = 80  # bytes: SAS's transport files are made of whole punched cards
 
 
@@ -106,6 +108,8 @@ def _read(request: Request) -> list[Variable]:
     if request.encoding and request.format_name != "por":
         options["encoding"] = request.encoding
     with path.open("rb") as file:
+        if request.format_name == "sav":
+            _check_labelled_variables(file)
         about = read(file, metadataonly=True, **options)[1]
         names, declared_rows = about.column_names, max(about.number_rows or 0, 0)
         most_rows, values = request.most_cells // max(len(names), 1), {}
@@ -130,6 +134,29 @@ def _read(request: Request) -> list[Variable]:
         )
         for name in about.column_names
     ]
+
+
+def _check_labelled_variables(file: BinaryIO) -> None:
+    """Refuse an SPSS file with labels for a variable that it lacks. The reader would drop them."""
+    order = "<" if file.read(_SPSS_HEADER)[64] in (2, 3) else ">"
+
+    def numbers(count: int) -> tuple[int, ...]:
+        return struct.unpack(f"{order}{count}i", file.read(4 * count))
+
+    variables = 0
+    # The dictionary's records of kind 2 are variables, 3 labels, and 4 the labels' variables.
+    while (kind := numbers(1)[0]) in (2, 3, 4):
+        if kind == 2:
+            variables += 1
+            _, has_title, missing_values, *_ = numbers(7)
+            title = (numbers(1)[0] + 3) // 4 * 4 if has_title else 0
+            file.read(title + 8 * abs(missing_values))
+        elif kind == 3:
+            for _ in range(numbers(1)[0]):
+                file.read(file.read(9)[8] // 8 * 8 + 7)
+        elif not all(1 <= each <= variables for each in numbers(numbers(1)[0])):
+            raise Damaged
+    file.seek(0)
 
 
 def _ends_early(path: Path, format_name: str, row_bytes: int) -> bool:

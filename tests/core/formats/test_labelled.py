@@ -165,6 +165,14 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, kind):
         read_table(cut)
 
 
+def test_labels_for_a_variable_that_is_not_there_are_damage(tmp_path):
+    path = saved(tmp_path, clinic(), variable_value_labels={"sex": SEX})
+    whose = np.array([4, 1, 2], "<i4").tobytes()  # the record that gives them to variable 2
+    path.write_bytes(path.read_bytes().replace(whose, whose[:-2] + b"\x7f\0", 1))
+    with pytest.raises(InputError, match="is damaged"):
+        read_table(path)
+
+
 def test_an_oversized_file_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOST_SHEET_CELLS", 5000)
     with pytest.raises(InputError, match="limit of 5,000 cells"):
