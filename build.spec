@@ -11,6 +11,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, co
 ROOT = Path(SPECPATH)
 sys.path.insert(0, str(ROOT))
 from hfsdr_core import __version__
+from hfsdr_core.catalogues import LANGUAGES
 
 WINDOWS = sys.platform == "win32"
 
@@ -42,6 +43,11 @@ def own_modules():
 def is_wanted(entry):
     path = Path(entry[0])
     name = path.name.partition(".")[0].removeprefix("lib")
+    # Babel and Qt have data for every language, and only those with a catalogue need theirs.
+    if path.parent.name == "locale-data" and path.suffix == ".dat":
+        return name.partition("_")[0] in {"root", *LANGUAGES}
+    if path.parent.name == "translations" and name.startswith("qtbase_"):
+        return name.split("_")[1] in LANGUAGES
     if "PySide6" in path.parts and "plugins" in path.parts:
         return name in QT_PLUGINS
     if name.startswith("Qt6"):

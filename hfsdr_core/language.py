@@ -1,35 +1,35 @@
 """Sentences for people: translated whole, and then filled with their facts.
 
-A blank is written as for `str.format`. A number is shown with its thousands marked, a list or
-tuple as `a, b and c`, and a user's text under `{name:quoted}` in quotation marks, on one line.
+A blank is written as for `str.format`. A number is shown with its thousands marked and the
+language's decimal mark, and a list or tuple as `a, b and c`. `{name:quoted}` is a user's text in
+quotation marks, on one line; `{day:long}` is a date with its month's name, and `{when:time}` a
+date with the time of day.
 """
 
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
-from gettext import NullTranslations, translation
-from numbers import Integral
+from datetime import date, datetime
+from numbers import Integral, Real
 from string import Formatter
 
-from resources.bundled import CATALOGUES
+from hfsdr_core.catalogues import ENGLISH, catalogue
+from hfsdr_core.catalogues import LANGUAGES as LANGUAGES
+from hfsdr_core.local_forms import date_and_time, local_figures, long_date
 
-# Each by its own name, which is how its speakers look for it.
-LANGUAGES = {"en": "English", "es": "Español", "fr": "Français", "pt": "Português", "de": "Deutsch"}
-
-_usual = "en"
+_usual = threading.local()
 _spoken: ContextVar[str | None] = ContextVar("spoken", default=None)
 
 
 def set_language(code: str) -> None:
-    """Choose the language of the whole program."""
-    global _usual
-    _usual = code
+    """Choose what this thread writes when nothing says otherwise. Each starts in English."""
+    _usual.code = code
 
 
 def language() -> str:
     """Return the code of the language that is being written."""
-    return _spoken.get() or _usual
+    return _spoken.get() or getattr(_usual, "code", ENGLISH)
 
 
 @contextmanager
@@ -44,18 +44,18 @@ def speaking(code: str) -> Iterator[None]:
 
 def tr(sentence: str, /, **facts: object) -> str:
     """Return a sentence in the user's language, with its blanks filled."""
-    return _FILLER.vformat(_catalogue(language()).gettext(sentence), (), facts)
+    return _FILLER.vformat(translated(sentence), (), facts)
 
 
 def trn(singular: str, plural: str, /, count: int, **facts: object) -> str:
     """Return the form of a sentence that suits `count`, which is also one of its facts."""
-    sentence = _catalogue(language()).ngettext(singular, plural, int(count))
+    sentence = catalogue(language()).ngettext(singular, plural, int(count))
     return _FILLER.vformat(sentence, (), {"count": count, **facts})
 
 
 def translated(words: str) -> str:
     """Return a label from a data file in the user's language. A user's own label stays as it is."""
-    return _catalogue(language()).gettext(words) if words else ""
+    return catalogue(language()).gettext(words)
 
 
 def formatted(value: object, spec: str = "") -> str:
@@ -100,18 +100,18 @@ def quoted(text: str) -> str:
     return tr("“{text}”", text=shortened(text))
 
 
-@cache
-def _catalogue(code: str) -> NullTranslations:
-    return translation("hfsdr", CATALOGUES, [code], fallback=True)
-
-
 class _Filler(Formatter):
     def format_field(self, value: object, format_spec: str) -> str:
         if isinstance(value, list | tuple):
             return listed(self.format_field(each, format_spec) for each in value)
         if format_spec == "quoted":
             return quoted(str(value))
-        return format(value, format_spec or ("," if isinstance(value, Integral) else ""))
+        if isinstance(value, datetime) and format_spec == "time":
+            return date_and_time(value, language())
+        if isinstance(value, date) and format_spec == "long":
+            return long_date(value, language())
+        text = format(value, format_spec or ("," if isinstance(value, Integral) else ""))
+        return local_figures(text, language()) if isinstance(value, Real) else text
 
 
 _FILLER = _Filler()

@@ -7,9 +7,10 @@ FOLDER = Path(__file__).parent
 
 SAMPLE = FOLDER / "cleveland.csv"
 SAMPLE_TARGET = "disease"
+SAMPLE_AUTHORS = ("Janosi", "Steinbrunn", "Pfisterer", "Detrano")
 SAMPLE_CREDIT = (
     "The sample is the Cleveland table (303 patients) of the UCI Heart Disease data, "
-    "by Janosi, Steinbrunn, Pfisterer and Detrano (CC BY 4.0)."
+    f"by {', '.join(SAMPLE_AUTHORS[:-1])} and {SAMPLE_AUTHORS[-1]} (CC BY 4.0)."
 )
 
 EQUATIONS = FOLDER / "equations"

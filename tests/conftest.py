@@ -17,6 +17,7 @@ from hfsdr_core.tables.source import Source
 from resources.bundled import SAMPLE, SAMPLE_TARGET
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["LANGUAGE"] = "en"  # which Qt takes for the system's, whatever the machine's own
 os.environ["PYSIDE6_OPTION_LAZY"] = "0"  # for the reason that `make_qt_classes` gives
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

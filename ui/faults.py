@@ -11,12 +11,9 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from hfsdr_core import __version__
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import tr
 from ui.widgets import dialogs
 from ui.widgets.controls import button
-
-_OUT_OF_MEMORY = InputError(
-    "The computer ran out of memory.", "Close other programs, or use fewer rows or columns."
-)
 
 
 def describe(error: BaseException) -> str:
@@ -54,8 +51,13 @@ class FaultReporter(QObject):
 
     def _report(self, error: BaseException) -> None:
         parent = QApplication.activeModalWidget() or self._window
-        if isinstance(error, InputError | MemoryError):
-            dialogs.show_error(parent, error if isinstance(error, InputError) else _OUT_OF_MEMORY)
+        if isinstance(error, MemoryError):
+            error = InputError(
+                tr("The computer ran out of memory."),
+                tr("Close other programs, or use fewer rows or columns."),
+            )
+        if isinstance(error, InputError):
+            dialogs.show_error(parent, error)
             return
         details = describe(error)
         logging.getLogger("hfsdr").error(details)
@@ -68,16 +70,18 @@ class FaultReporter(QObject):
 def _fault_dialog(parent: QWidget, details: str) -> dialogs.Message:
     message = dialogs.Message(
         parent,
-        "Something went wrong in HFSDR",
-        "The last step did not finish. Your files are as they were. If it happens again, send "
-        "these details to whoever supports HFSDR for you. They hold no patient's data.",
+        tr("Something went wrong in HFSDR"),
+        tr(
+            "The last step did not finish. Your files are as they were. If it happens again, send "
+            "these details to whoever supports HFSDR for you. They hold no patient's data."
+        ),
         "danger",
     )
     box = QPlainTextEdit(details, readOnly=True, tabChangesFocus=True)
-    box.setAccessibleName("Details")
+    box.setAccessibleName(tr("Details"))
     message.body.addWidget(box)
     message.resize(640, 380)
-    copy = button("Copy details", lambda: QGuiApplication.clipboard().setText(details))
+    copy = button(tr("Copy details"), lambda: QGuiApplication.clipboard().setText(details))
     message.buttons.addWidget(copy)
-    message.add_button("Close", accepts=True, kind="primary")
+    message.add_button(tr("Close"), accepts=True, kind="primary")
     return message

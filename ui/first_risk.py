@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.language import tr
 from ui.responsiveness import import_for_later
 from ui.widgets import dialogs
 from ui.workspace import Workspace
@@ -25,7 +26,7 @@ def get_a_risk(workspace: Workspace, parent: QWidget) -> None:
 def choose_country(workspace: Workspace, parent: QWidget) -> None:
     """Ask for the country, and put its equation and its units in use."""
     workspace.jobs.start(
-        "Starting",
+        tr("Starting"),
         lambda _: import_for_later("ui.widgets.country"),
         partial(_ask, workspace, parent),
         key="country",
@@ -44,7 +45,7 @@ def use_equation(workspace: Workspace, address: str) -> None:
         workspace.use_model(model, Path(address))
         workspace.go_to("patient")
 
-    workspace.jobs.start("Opening the model", load, use, key="open-model")
+    workspace.jobs.start(tr("Opening the model"), load, use, key="open-model")
 
 
 def _ask(workspace: Workspace, parent: QWidget, _: object) -> None:

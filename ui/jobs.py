@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, SignalInstance
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import language, speaking
 from hfsdr_core.progress import Cancelled, Progress, Update
 
 Result = TypeVar("Result")
@@ -18,7 +19,10 @@ _UPDATE_MILLISECONDS = 50
 
 
 class Job(QObject):
-    """A piece of work. It lives on the GUI thread and ends exactly once."""
+    """A piece of work. It lives on the GUI thread and ends exactly once.
+
+    It keeps to the language of the page that started it, whichever page is shown meanwhile.
+    """
 
     updated = Signal(object)  # an Update
     cancelling = Signal()
@@ -35,6 +39,7 @@ class Job(QObject):
     ) -> None:
         super().__init__()
         self.title, self.key, self.is_study = title, key, is_study
+        self._language = language()
         self.active = True
         self.cancelled = False
         self._work, self._done, self._failed = work, done, failed
@@ -54,17 +59,22 @@ class Job(QObject):
         work, progress = self._work, Progress(self._updates.append)
         self._progress = progress
         self._updates.append(Update(self.title, 0.0, None))
-        return lambda: work(progress)
+        return speaking(self._language)(lambda: work(progress))
 
     def publish(self) -> None:
         """Emit the newest of the reports that came since the last call."""
         updates = [self._updates.popleft() for _ in range(len(self._updates))]
         if updates and not self.cancelled:
             partials = (each.partial for each in reversed(updates) if each.partial is not None)
-            self.updated.emit(replace(updates[-1], partial=next(partials, None)))
+            with speaking(self._language):
+                self.updated.emit(replace(updates[-1], partial=next(partials, None)))
 
     def end(self, result: object = None, error: BaseException | None = None) -> None:
         """Hand over the outcome. An error that nobody takes is raised, to reach a dialog."""
+        with speaking(self._language):
+            self._hand_over(result, error)
+
+    def _hand_over(self, result: object, error: BaseException | None) -> None:
         self.publish()
         done, failed = self._done, self._failed
         # A page may keep the job; it must not thereby keep the table that the job worked on.

@@ -3,35 +3,47 @@
 from functools import partial
 
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar
 
+from hfsdr_core.language import speaking, tr
 from ui import theme
 from ui.application import create_application
 from ui.help.menu import HelpMenu
 from ui.pages.catalogue import CLINIC_PAGES, PAGES
 from ui.questions import choose_model, choose_table
 from ui.widgets.controls import add_entry
+from ui.widgets.language_choice import choose_language
 from ui.widgets.text import without_shortcut
 from ui.workspace import Workspace
 
 
-def add_menus(window: QMainWindow, workspace: Workspace) -> None:
-    bar = window.menuBar()
-    for_analysts = [
-        *_fill_file(bar.addMenu("&File"), window, workspace),
-        *_fill_view(view := bar.addMenu("&View"), workspace),
-    ]
-    view.addSeparator()
-    switch = add_entry(view, "", partial(_switch_clinic_mode, workspace, window))
-    bar.addMenu(HelpMenu(window))
+class MenuBar(QMenuBar):
+    """The menus, in the window's language whichever page is shown."""
 
-    def follow_clinic_mode() -> None:
-        switch.setText("Leave &clinic mode…" if workspace.in_clinic_mode else "&Clinic mode…")
-        for entry in for_analysts:
-            entry.setVisible(not workspace.in_clinic_mode)  # which turns its shortcut off too
+    def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
+        super().__init__(window)
+        self._workspace = workspace
+        speak = speaking(workspace.language)
+        with speaking(workspace.language):
+            self._for_analysts = [
+                *_fill_file(self.addMenu(tr("&File")), window, workspace),
+                *_fill_view(view := self.addMenu(tr("&View")), workspace),
+            ]
+            add_entry(view, tr("&Language…"), speak(partial(choose_language, workspace, window)))
+            view.addSeparator()
+            self._switch = add_entry(
+                view, "", speak(partial(_switch_clinic_mode, workspace, window))
+            )
+            self.addMenu(HelpMenu(self))
+        workspace.clinic_changed.connect(self._follow_clinic_mode)
+        self._follow_clinic_mode()
 
-    workspace.clinic_changed.connect(follow_clinic_mode)
-    follow_clinic_mode()
+    def _follow_clinic_mode(self) -> None:
+        is_on = self._workspace.in_clinic_mode
+        with speaking(self._workspace.language):
+            self._switch.setText(tr("Leave &clinic mode…") if is_on else tr("&Clinic mode…"))
+        for entry in self._for_analysts:
+            entry.setVisible(not is_on)  # which turns its shortcut off too
 
 
 def _switch_clinic_mode(workspace: Workspace, window: QMainWindow) -> None:
@@ -43,15 +55,15 @@ def _switch_clinic_mode(workspace: Workspace, window: QMainWindow) -> None:
 
 def _fill_file(menu: QMenu, window: QMainWindow, workspace: Workspace) -> list[QAction]:
     """Fill the File menu, and return the entries that clinic mode hides."""
-    add_entry(menu, "Open a &table…", partial(choose_table, workspace, window), "Ctrl+O")
-    add_entry(menu, "Open a &model…", partial(choose_model, workspace, window), "Ctrl+Shift+O")
-    recent = menu.addMenu("Open &recent")
+    add_entry(menu, tr("Open a &table…"), partial(choose_table, workspace, window), "Ctrl+O")
+    add_entry(menu, tr("Open a &model…"), partial(choose_model, workspace, window), "Ctrl+Shift+O")
+    recent = menu.addMenu(tr("Open &recent"))
     recent.aboutToShow.connect(partial(_fill_recent, recent, workspace))
-    add_entry(menu, "Try the &sample", workspace.open_sample)
-    add_entry(menu, "&Practise on a made-up export", workspace.open_made_up_export)
+    add_entry(menu, tr("Try the &sample"), workspace.open_sample)
+    add_entry(menu, tr("&Practise on a made-up export"), workspace.open_made_up_export)
     hidden = menu.actions()[1:]  # there, a table that is opened is today's list
     menu.addSeparator()
-    add_entry(menu, "&Quit", window.close, "Ctrl+Q")
+    add_entry(menu, tr("&Quit"), window.close, "Ctrl+Q")
     return hidden
 
 
@@ -62,17 +74,18 @@ def _fill_recent(menu: QMenu, workspace: Workspace) -> None:
         add_entry(menu, without_shortcut(str(path)), partial(workspace.open_path, path))
     menu.addSeparator()
     forget = partial(workspace.preferences.remember, "recent", None)
-    add_entry(menu, "&Clear this list", forget).setEnabled(bool(paths))
+    with speaking(workspace.language):
+        add_entry(menu, tr("&Clear this list"), forget).setEnabled(bool(paths))
 
 
 def _fill_view(menu: QMenu, workspace: Workspace) -> list[QAction]:
     """Fill the View menu, and return the entries that clinic mode hides."""
     pages = {
-        name: add_entry(menu, page.title, partial(workspace.go_to, name), page.shortcut)
+        name: add_entry(menu, tr(page.title), partial(workspace.go_to, name), page.shortcut)
         for name, page in PAGES.items()
     }
     menu.addSeparator()
-    appearance = menu.addMenu("&Appearance")
+    appearance = menu.addMenu(tr("&Appearance"))
     group = QActionGroup(appearance)
 
     def choose(mode: str) -> None:
@@ -80,7 +93,7 @@ def _fill_view(menu: QMenu, workspace: Workspace) -> list[QAction]:
         theme.apply_theme(create_application(), mode)
 
     for mode, label in theme.MODES.items():
-        entry = group.addAction(add_entry(appearance, label, partial(choose, mode)))
+        entry = group.addAction(add_entry(appearance, tr(label), partial(choose, mode)))
         entry.setCheckable(True)
         entry.setChecked(mode == workspace.preferences.text("theme", "system"))
     return [entry for name, entry in pages.items() if name not in CLINIC_PAGES]

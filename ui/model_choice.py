@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.catalogues import ENGLISH
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import quoted, shortened
+from hfsdr_core.language import quoted, shortened, speaking, tr
 from hfsdr_core.model.equations.published import published_models
 from hfsdr_core.model.library import Entry
 from hfsdr_core.model.model import Model
@@ -39,11 +40,13 @@ class ModelChecklist(dialogs.Message):
         self.setMinimumWidth(620)
         self._models, self._counts = models, counts
         texts = (
-            f"{shortened(model_words(each), 110)}\nRisk of {shortened(outcome_words(each), 80)}"
+            shortened(model_words(each), 110)
+            + "\n"
+            + tr("Risk of {outcome}", outcome=shortened(outcome_words(each), 80))
             for each in models.values()
         )
         places = [at for at, path in enumerate(models) if path in ticked]
-        self.list = TickList("Models", texts, places)
+        self.list = TickList(tr("Models"), texts, places)
         self.list.setSpacing(4)
         self.list.setMinimumHeight(min(330, parent.window().height() - 230))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -51,7 +54,7 @@ class ModelChecklist(dialogs.Message):
         self.body.addWidget(self.list, 1)
         self._hint = Label(role="muted")
         self.buttons.insertWidget(0, self._hint, 100)
-        self.add_button("Cancel", accepts=False)
+        self.add_button(tr("Cancel"), accepts=False)
         self.ok = self.add_button(words[2], accepts=True, kind="primary")
         self.list.setFocus()
         self._check()
@@ -64,8 +67,12 @@ class ModelChecklist(dialogs.Message):
     def _check(self) -> None:
         count, counts = len(self.chosen), self._counts
         self.ok.setEnabled(count in counts)
-        wrong = "Tick at least one." if count < counts[0] else f"Tick at most {counts[-1]}."
-        self._hint.setText("Space ticks a model." if count in counts else wrong)
+        wrong = (
+            tr("Tick at least one.")
+            if count < counts[0]
+            else tr("Tick at most {count}.", count=counts[-1])
+        )
+        self._hint.setText(tr("Space ticks a model.") if count in counts else wrong)
 
 
 def choose_beside(workspace: Workspace, parent: QWidget) -> None:
@@ -75,13 +82,13 @@ def choose_beside(workspace: Workspace, parent: QWidget) -> None:
         others = {path: each for path, each in models.items() if path != workspace.model_path}
         if not others:
             raise InputError(
-                "There is no other model to show beside this one.",
-                "Approve another for clinic mode.",
+                tr("There is no other model to show beside this one."),
+                tr("Approve another for clinic mode."),
             )
         words = (
-            "Show other models beside the one in use",
-            "One form asks all of their questions, each once, and gives every model's risk.",
-            "Show",
+            tr("Show other models beside the one in use"),
+            tr("One form asks all of their questions, each once, and gives every model's risk."),
+            tr("Show"),
         )
         dialog = ModelChecklist(parent, words, others, workspace.beside, range(MOST_BESIDE + 1))
         if dialogs.run(dialog):
@@ -95,10 +102,12 @@ def enter_clinic_mode(workspace: Workspace, parent: QWidget) -> None:
 
     def ask(models: Models) -> None:
         words = (
-            "Start clinic mode",
-            "Only Patient and Batch are shown, with the models that you approve here. It stays on "
-            "at every start, until somebody leaves it from the View menu.",
-            "Start clinic mode",
+            tr("Start clinic mode"),
+            tr(
+                "Only Patient and Batch are shown, with the models that you approve here. It "
+                "stays on at every start, until somebody leaves it from the View menu."
+            ),
+            tr("Start clinic mode"),
         )
         ticked = {workspace.model_path, *workspace.beside}
         dialog = ModelChecklist(parent, words, models, ticked, range(1, len(models) + 1))
@@ -121,14 +130,15 @@ def enter_clinic_mode(workspace: Workspace, parent: QWidget) -> None:
 def leave_clinic_mode(workspace: Workspace, parent: QWidget) -> None:
     if dialogs.confirm(
         parent,
-        "Leave clinic mode?",
-        "Anybody at this computer could then train, change and delete models.",
-        "Leave",
-        "Stay in clinic mode",
+        tr("Leave clinic mode?"),
+        tr("Anybody at this computer could then train, change and delete models."),
+        tr("Leave"),
+        tr("Stay in clinic mode"),
     ):
         workspace.set_clinic_mode({})
 
 
+@speaking(ENGLISH)  # It is the analyst's dialog.
 def describe(workspace: Workspace, parent: QWidget, path: Path, model: Model) -> Model | None:
     """Ask what a saved model predicts and for whom, and keep the words in its file."""
     from ui.pages.results.save_dialog import SaveDialog  # its package is slow to import
@@ -142,7 +152,7 @@ def describe(workspace: Workspace, parent: QWidget, path: Path, model: Model) ->
     described = model.changed(purpose=purpose)
     workspace.update_model(path, described)
     workspace.jobs.start(
-        "Saving the words",
+        tr("Saving the words"),
         lambda _: library.describe(path, purpose),
         lambda _: workspace.library_changed.emit(),
     )
@@ -166,7 +176,7 @@ def read_every_model(workspace: Workspace, use: Callable[[list[Entry]], object],
             scale_end(each)  # reads its coefficients here, where no window waits for them
         return [*library.entries(), *(Entry(*each) for each in equations.items())]
 
-    return workspace.jobs.start("Reading the library", read, use, key=key)
+    return workspace.jobs.start(tr("Reading the library"), read, use, key=key)
 
 
 def _with_every_model(workspace: Workspace, use: Callable[[Models], None]) -> None:

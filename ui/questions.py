@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.language import tr
 from ui.widgets import dialogs
 from ui.workspace import Workspace
 
@@ -14,13 +15,13 @@ if TYPE_CHECKING:
 
 def choose_table(workspace: Workspace, parent: QWidget) -> None:
     """Ask for a table, and open it."""
-    if path := dialogs.open_file(parent, "Open a table or a study", dialogs.TABLES_OR_STUDIES):
+    if path := dialogs.open_file(parent, tr("Open a table or a study"), dialogs.TABLES_OR_STUDIES):
         workspace.open_path(path)
 
 
 def choose_model(workspace: Workspace, parent: QWidget) -> None:
     """Ask for a model file, and put it in use."""
-    if path := dialogs.open_file(parent, "Open a model", dialogs.MODELS):
+    if path := dialogs.open_file(parent, tr("Open a model"), dialogs.MODELS):
         workspace.open_model(path)
 
 
@@ -29,11 +30,15 @@ def offer_model(workspace: Workspace, parent: QWidget, model: "Model", path: Pat
     used = workspace.model
     if used is None or dialogs.confirm(
         parent,
-        f"Use “{model.name}” in place of “{used.name}”?",
-        f"The Patient and Batch pages would change from version {used.version} to version "
-        f"{model.version}. Both models stay in the library, whichever you choose.",
-        "Use the new model",
-        "Keep the one in use",
+        tr("Use {new:quoted} in place of {old:quoted}?", new=model.name, old=used.name),
+        tr(
+            "The Patient and Batch pages would change from version {old} to version {new}. Both "
+            "models stay in the library, whichever you choose.",
+            old=used.version,
+            new=model.version,
+        ),
+        tr("Use the new model"),
+        tr("Keep the one in use"),
     ):
         workspace.use_model(model, path)
 
@@ -45,11 +50,13 @@ def may_take_name(workspace: Workspace, parent: QWidget, name: str) -> bool:
         return True
     return dialogs.confirm(
         parent,
-        f"Call this model “{name}” too?",
-        "That is the name of the model in use. On a printout only their versions would tell the "
-        "two apart.",
-        "Keep this name",
-        "Choose another name",
+        tr("Call this model {name:quoted} too?", name=name),
+        tr(
+            "That is the name of the model in use. On a printout only their versions would "
+            "tell the two apart."
+        ),
+        tr("Keep this name"),
+        tr("Choose another name"),
     )
 
 
@@ -60,8 +67,8 @@ def may_discard_draft(workspace: Workspace, parent: QWidget, ask_again: bool = F
     if ask_again or not workspace.draft_given_up:
         workspace.draft_given_up = dialogs.confirm(
             parent,
-            "Discard the model that you have not saved?",
-            "To keep it, cancel and choose Save model on the Results page.",
-            "Discard",
+            tr("Discard the model that you have not saved?"),
+            tr("To keep it, cancel and choose Save model on the Results page."),
+            tr("Discard"),
         )
     return workspace.draft_given_up

@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
+from hfsdr_core.language import marked
 from resources.bundled import FOLDER
 
 FONT_FAMILY = "Inter"
-MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+MODES = {"system": marked("Follow the system"), "light": marked("Light"), "dark": marked("Dark")}
 
 
 @dataclass(frozen=True)

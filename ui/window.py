@@ -8,9 +8,12 @@ from PySide6.QtCore import QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
+from hfsdr_core.catalogues import ENGLISH
+from hfsdr_core.language import set_language, speaking, tr
 from hfsdr_core.progress import Progress
-from ui.menus import add_menus
-from ui.pages.catalogue import CLINIC_PAGES, PAGES, module_of
+from ui.language import adopt_language, language_for
+from ui.menus import MenuBar
+from ui.pages.catalogue import CLINIC_PAGES, PAGES, TRANSLATED_PAGES, module_of
 from ui.questions import may_discard_draft, offer_model
 from ui.rail import Rail
 from ui.responsiveness import import_for_later, in_turn
@@ -28,6 +31,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.workspace = Workspace(self)
+        set_language(self.workspace.language)
         self.current = ""
         self._pages: dict[str, Page] = {}
         # Pages whose modules the worker has yet to import, with what they were asked to do.
@@ -38,15 +42,19 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self._blank = QWidget()
         self._stack.addWidget(self._blank)
-        self.setCentralWidget(holder(row(self.rail, (self._stack, 1), spacing=0)))
+        self._parts = row(self.rail, (self._stack, 1), spacing=0)
+        self.setCentralWidget(holder(self._parts))
         self._stack.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._stack.setFocus()
         self._toast = Toast(self._stack)
-        add_menus(self, self.workspace)
+        self.setMenuBar(MenuBar(self, self.workspace))
         self.workspace.page_requested.connect(self._go_to)
         self.workspace.announced.connect(self._toast.say)
         self.workspace.namesake_opened.connect(partial(offer_model, self.workspace, self))
         self.workspace.clinic_changed.connect(self._follow_clinic_mode)
+        # Queued, as the change replaces the menu or the page that asks for it.
+        queued = Qt.ConnectionType.QueuedConnection
+        self.workspace.language_requested.connect(self._change_language, queued)
 
         self._set_title()
         self.setAcceptDrops(True)
@@ -69,7 +77,7 @@ class MainWindow(QMainWindow):
         for name in dict.fromkeys([first, *PAGES]):
             if name not in self._pages:
                 self._loading[name] = []
-                job = self.workspace.jobs.start("Starting", partial(_import_page, name))
+                job = self.workspace.jobs.start(tr("Starting"), partial(_import_page, name))
                 job.ended.connect(partial(self._loaded, name))
         if remembered:
             self.workspace.go_to("patient")
@@ -77,8 +85,7 @@ class MainWindow(QMainWindow):
 
     def open_page(self, name: str) -> Page:
         """Show a page at once, building it if this is its first visit."""
-        self.current = name
-        self.rail.mark(name)
+        self._turn_to(name)
         page = self._page(name)
         self._raise(page)
         return page
@@ -109,7 +116,40 @@ class MainWindow(QMainWindow):
         self.workspace.jobs.close()
 
     def _set_title(self) -> None:
-        self.setWindowTitle("HFSDR" + " (clinic mode)" * self.workspace.in_clinic_mode)
+        with speaking(self.workspace.language):
+            in_clinic = tr("HFSDR (clinic mode)")
+        self.setWindowTitle(in_clinic if self.workspace.in_clinic_mode else "HFSDR")
+
+    def _language_of(self, name: str) -> str:
+        return self.workspace.language if name in TRANSLATED_PAGES else ENGLISH
+
+    def _turn_to(self, name: str) -> None:
+        """Mark the page, and write whatever the user now causes in its language."""
+        self.current = name
+        self.rail.mark(name)
+        set_language(self._language_of(name))
+
+    def _change_language(self, chosen: str) -> None:
+        """Build everything that is translated anew, unless the user would rather keep a list."""
+        workspace = self.workspace
+        pages = {name: self._pages[name] for name in TRANSLATED_PAGES if name in self._pages}
+        is_another = language_for(chosen) != workspace.language
+        if is_another and not all(page.may_close() for page in pages.values()):
+            return
+        workspace.preferences.remember("language", chosen)
+        if not is_another:
+            return
+        workspace.language = adopt_language(workspace.preferences)
+        for name, page in pages.items():
+            self._stack.removeWidget(self._pages.pop(name))
+            page.deleteLater()
+        earlier, self.rail = self.rail, Rail(workspace)
+        self.rail.set_narrow(self.width() < _NARROW)
+        self._parts.replaceWidget(earlier, self.rail)
+        earlier.deleteLater()
+        self.setMenuBar(MenuBar(self, workspace))
+        self._set_title()
+        self._go_to(self.current or "patient", None)
 
     def _follow_clinic_mode(self) -> None:
         self._set_title()
@@ -120,13 +160,15 @@ class MainWindow(QMainWindow):
         # Qt would hand the focus to the new page's first button, for a stray key to press.
         if page is not self._stack.currentWidget() and self._stack.isAncestorOf(self.focusWidget()):
             self._stack.setFocus()
-        self._stack.setCurrentWidget(page)
+        with speaking(self._language_of(self.current)):
+            self._stack.setCurrentWidget(page)
         self._toast.raise_()
 
     def _page(self, name: str) -> Page:
         if name not in self._pages:
-            build = getattr(import_module(module_of(name)), f"{PAGES[name].title}Page")
-            self._pages[name] = build(self.workspace)
+            build = getattr(import_module(module_of(name)), f"{name.title()}Page")
+            with speaking(self._language_of(name)):
+                self._pages[name] = build(self.workspace)
             self._stack.addWidget(self._pages[name])
         return self._pages[name]
 
@@ -134,14 +176,17 @@ class MainWindow(QMainWindow):
         if self.workspace.in_clinic_mode and name not in CLINIC_PAGES:
             return
         if name in self._loading:
-            self.current = name
-            self.rail.mark(name)
+            self._turn_to(name)
             self._raise(self._blank)
             self._loading[name] += [action] if action else []
             return
-        page = self.open_page(name)
+        self.open_page(name)
         if action:
-            action(page)
+            self._act(name, action)
+
+    def _act(self, name: str, action: PageAction) -> None:
+        with speaking(self._language_of(name)):
+            action(self._page(name))
 
     def _loaded(self, name: str) -> None:
         actions = self._loading.pop(name)
@@ -150,7 +195,7 @@ class MainWindow(QMainWindow):
         else:  # Building a page and showing it would together be a stall.
             in_turn(self, partial(self._page, name))
         for action in actions:
-            action(self._page(name))
+            self._act(name, action)
 
     def _prepare_training(self) -> None:
         self.workspace.data_changed.disconnect(self._prepare_training)

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Signal
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import tr
 from hfsdr_core.progress import Progress
 from resources.bundled import MADE_UP_EXPORT, SAMPLE, SAMPLE_TARGET
 from ui.jobs import Job, JobRunner
+from ui.language import adopt_language
 from ui.preferences import Preferences
 
 # The window is painted before NumPy is imported, so the core is imported where it is used.
@@ -36,12 +38,14 @@ class Workspace(QObject):
     library_changed = Signal()
     namesake_opened = Signal(object, object)  # a model with the name of the one in use; its path
     page_requested = Signal(str, object)
+    language_requested = Signal(str)  # a code, or "" for the system's
     announced = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.jobs = JobRunner(self)
         self.preferences = Preferences()
+        self.language = adopt_language(self.preferences)  # of all but the analyst's pages
         self.data: Audit | None = None
         self.study: Study | None = None
         self.draft: Model | None = None
@@ -132,7 +136,9 @@ class Workspace(QObject):
 
     def write_file(self, title: str, path: Path, work: Callable[[Progress], object]) -> Job:
         """Start the job that writes a file, and announce the file once it is saved."""
-        return self.jobs.start(title, work, lambda _: self.announce(f"Saved {path.name}"))
+        return self.jobs.start(
+            title, work, lambda _: self.announce(tr("Saved {file}", file=path.name))
+        )
 
     def open_path(self, path: Path) -> None:
         """Open a model or a table, by its suffix."""
@@ -159,8 +165,8 @@ class Workspace(QObject):
         """Copy a model file into the library, and put it in use."""
         if self.in_clinic_mode:
             raise InputError(
-                "In clinic mode only the approved models can be used.",
-                "To approve another, first choose Leave clinic mode in the View menu.",
+                tr("In clinic mode only the approved models can be used."),
+                tr("To approve another, first choose Leave clinic mode in the View menu."),
             )
 
         def load(_: Progress) -> tuple["Model", Path]:
@@ -177,7 +183,7 @@ class Workspace(QObject):
             self._opened(path)
             self.go_to("patient")
 
-        self.jobs.start("Opening the model", load, use, key="open-model")
+        self.jobs.start(tr("Opening the model"), load, use, key="open-model")
 
     def restore_models(self) -> None:
         """Open again the models of the last run: in use, beside it, and approved."""
@@ -192,17 +198,19 @@ class Workspace(QObject):
             if self.in_clinic_mode:
                 self._keep_to_approved()
             for path, error in errors.items():
-                which = (
-                    "The model that was in use" if path == used else "One of the clinic's models"
-                )
-                leave = "Leave clinic mode, and choose" if self.in_clinic_mode else "Choose"
                 raise InputError(
-                    f"{which} could not be opened. {error.cause}",
-                    f"{leave} one on the Models page.",
+                    tr("The model that was in use could not be opened. {cause}", cause=error.cause)
+                    if path == used
+                    else tr(
+                        "One of the clinic's models could not be opened. {cause}", cause=error.cause
+                    ),
+                    tr("Leave clinic mode, and choose one on the Models page.")
+                    if self.in_clinic_mode
+                    else tr("Choose one on the Models page."),
                 )
 
         paths = dict.fromkeys(filter(None, [used, *beside, *approved]))
-        self.jobs.start("Opening the model", partial(_load_models, list(paths)), restore)
+        self.jobs.start(tr("Opening the model"), partial(_load_models, list(paths)), restore)
 
     def _set_beside(self, models: dict[Path, "Model"]) -> None:
         self.beside = models

@@ -7,6 +7,9 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QFontInfo, QGuiApplication
 
 from app.self_test.trial import Trial, expect
+from hfsdr_core.catalogues import ENGLISH, LANGUAGES
+from hfsdr_core.language import speaking, tr
+from hfsdr_core.model.equations.countries import countries
 from ui.faults import describe
 from ui.help.about import components
 from ui.help.guide import Guide
@@ -39,6 +42,11 @@ def check_window(trial: Trial) -> str:
         expect(not faults, "\n".join(faults))
         expect(QFontInfo(window.font()).family() == FONT_FAMILY, "the font did not load")
         expect(not window.windowIcon().pixmap(32).isNull(), "the icon did not load")
+        for code in LANGUAGES.keys() - {ENGLISH}:
+            with speaking(code):
+                words = tr("Page {number} of {count}", number=1000, count=2)
+                expect("Page 1,000 of" not in words, f"the language {code} did not load")
+                expect(countries()[0].shown, f"the names of countries in {code} did not load")
         expect(Guide(window).browser.toPlainText(), "the guide is empty")
         expect("LESSER GENERAL PUBLIC" in components()[0].text(), "Qt's licence is missing")
     finally:

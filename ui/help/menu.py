@@ -1,23 +1,29 @@
-"""The Help menu. Its windows are imported when asked for, to keep the start quick."""
+"""The Help menu. Its windows are imported when asked for, to keep the start quick.
+
+Like the manual that they show, they are in English.
+"""
 
 import sys
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
+from hfsdr_core.catalogues import ENGLISH
+from hfsdr_core.language import speaking, tr
 from ui.widgets import dialogs
 from ui.widgets.controls import add_entry
 
 
 class HelpMenu(QMenu):
-    def __init__(self, window: QWidget) -> None:
-        super().__init__("&Help", window)
-        self._window = window
+    def __init__(self, bar: QWidget) -> None:
+        super().__init__(tr("&Help"), bar)
+        self._window = bar.window()
         self.guide: QDialog | None = None
-        add_entry(self, "&Guide", self._show_guide, "F1")
-        add_entry(self, "&Check this installation…", self._self_test)
-        add_entry(self, "&About HFSDR", self._about)
+        add_entry(self, tr("&Guide"), self._show_guide, "F1")
+        add_entry(self, tr("&Check this installation…"), self._self_test)
+        add_entry(self, tr("&About HFSDR"), self._about)
 
+    @speaking(ENGLISH)
     def _show_guide(self) -> None:
         from ui.help.guide import Guide
 
@@ -26,11 +32,13 @@ class HelpMenu(QMenu):
         self.guide.show()
         self.guide.activateWindow()
 
+    @speaking(ENGLISH)
     def _self_test(self) -> None:
         from ui.help.self_test import SelfTestDialog
 
         dialogs.run(SelfTestDialog(self._window, [*_command_line(), "self-test"]))
 
+    @speaking(ENGLISH)
     def _about(self) -> None:
         from ui.help.about import About
 

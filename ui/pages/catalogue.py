@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from hfsdr_core.language import marked
+
 
 @dataclass(frozen=True)
 class PageEntry:
-    """The page `name` is the class `<title>Page` of the module `ui.pages.<name>`."""
+    """The page `name` is the class `<Name>Page` of the module `ui.pages.<name>`."""
 
     title: str
     group: str  # its heading in the rail; empty to stay out of it
@@ -13,19 +15,26 @@ class PageEntry:
     shortcut: str
 
 
-_BUILD, _USE = "Build a model", "Use a model"
+_BUILD, _USE = marked("Build a model"), marked("Use a model")
 
 PAGES = {
-    "welcome": PageEntry("Welcome", "", "Where to begin", "Ctrl+0"),
-    "data": PageEntry("Data", _BUILD, "Open a table and check its columns", "Ctrl+1"),
-    "train": PageEntry("Train", _BUILD, "Train models on the table", "Ctrl+2"),
-    "results": PageEntry("Results", _BUILD, "See how good the model is, and save it", "Ctrl+3"),
-    "compare": PageEntry("Compare", _BUILD, "Compare methods on the same patients", "Ctrl+4"),
-    "patient": PageEntry("Patient", _USE, "One patient's risk", "Ctrl+5"),
-    "batch": PageEntry("Batch", _USE, "Risks for a list of patients", "Ctrl+6"),
-    "models": PageEntry("Models", _USE, "Your saved models", "Ctrl+7"),
+    "welcome": PageEntry(marked("Welcome"), "", marked("Where to begin"), "Ctrl+0"),
+    "data": PageEntry(
+        marked("Data"), _BUILD, marked("Open a table and check its columns"), "Ctrl+1"
+    ),
+    "train": PageEntry(marked("Train"), _BUILD, marked("Train models on the table"), "Ctrl+2"),
+    "results": PageEntry(
+        marked("Results"), _BUILD, marked("See how good the model is, and save it"), "Ctrl+3"
+    ),
+    "compare": PageEntry(
+        marked("Compare"), _BUILD, marked("Compare methods on the same patients"), "Ctrl+4"
+    ),
+    "patient": PageEntry(marked("Patient"), _USE, marked("One patient's risk"), "Ctrl+5"),
+    "batch": PageEntry(marked("Batch"), _USE, marked("Risks for a list of patients"), "Ctrl+6"),
+    "models": PageEntry(marked("Models"), _USE, marked("Your saved models"), "Ctrl+7"),
 }
 CLINIC_PAGES = ("patient", "batch")  # all that clinic mode shows
+TRANSLATED_PAGES = ("welcome", *CLINIC_PAGES)  # the analyst's are in English, whole
 
 
 def module_of(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from hfsdr_core.language import quoted
+from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.scoring.patient.wording import lacks_outcome_words, outcome_words
 from ui.first_risk import get_a_risk
@@ -31,15 +31,21 @@ def model_is_ready(
 
 def _ask_for_words(page: Page, path: Path, model: Model, icon: str) -> None:
     workspace = page.workspace
-    say = button("Put it into words…", partial(describe, workspace, page, path, model), "primary")
-    other = button("Choose another model", partial(workspace.go_to, "models"))
+    say = button(
+        tr("Put it into words…"), partial(describe, workspace, page, path, model), "primary"
+    )
+    other = button(tr("Choose another model"), partial(workspace.go_to, "models"))
     if path in workspace.beside:
-        other = button("Take it off the form", partial(workspace.update_model, path, None))
+        other = button(tr("Take it off the form"), partial(workspace.update_model, path, None))
     page.set_subtitle("")
     page.show_empty(
-        "What does this model predict?",
-        f"{quoted(model.name)} could only say {quoted(f'Risk of {outcome_words(model)}')}, which "
-        "no patient or colleague would understand. You are asked only once.",
+        tr("What does this model predict?"),
+        tr(
+            "{name:quoted} could only say {heading:quoted}, which no patient or colleague would "
+            "understand. You are asked only once.",
+            name=model.name,
+            heading=tr("Risk of {outcome}", outcome=outcome_words(model)),
+        ),
         say,
         other,
         icon=icon,
@@ -50,19 +56,21 @@ def _ask_for_words(page: Page, path: Path, model: Model, icon: str) -> None:
 def _ask_for_model(page: Page, purpose: str, icon: str) -> None:
     workspace = page.workspace
     page.set_subtitle("")
-    text = f"{purpose} Use a published one, one that you were given, or train your own."
+    text = purpose + " " + tr("Use a published one, one that you were given, or train your own.")
     opener = partial(choose_model, workspace, page)
     if workspace.in_clinic_mode:
-        text = "No approved model could be opened. Leave clinic mode in the View menu to mend that."
+        text = tr(
+            "No approved model could be opened. Leave clinic mode in the View menu to mend that."
+        )
         buttons = []
     elif workspace.draft and not workspace.draft_saved:
-        text = f"{purpose} Save the one that you have trained, to put it in use."
-        results = button("Go to Results", partial(workspace.go_to, "results"), "primary")
-        buttons = [results, button("Open a model file…", opener)]
+        text = purpose + " " + tr("Save the one that you have trained, to put it in use.")
+        results = button(tr("Go to Results"), partial(workspace.go_to, "results"), "primary")
+        buttons = [results, button(tr("Open a model file…"), opener)]
     else:
         equation = button(
-            "Use a published equation", partial(get_a_risk, workspace, page), "primary"
+            tr("Use a published equation"), partial(get_a_risk, workspace, page), "primary"
         )
-        models = button("Choose a model", partial(workspace.go_to, "models"))
-        buttons = [equation, models, button("Open a model file…", opener)]
-    page.show_empty("No model is in use", text, *buttons, icon=icon)
+        models = button(tr("Choose a model"), partial(workspace.go_to, "models"))
+        buttons = [equation, models, button(tr("Open a model file…"), opener)]
+    page.show_empty(tr("No model is in use"), text, *buttons, icon=icon)

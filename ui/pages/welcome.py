@@ -4,11 +4,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QPushButton
 
-from resources.bundled import SAMPLE_CREDIT
+from hfsdr_core.catalogues import ENGLISH, LANGUAGES
+from hfsdr_core.language import language, tr
+from resources.bundled import SAMPLE_AUTHORS
 from ui.first_risk import choose_country, get_a_risk
+from ui.language import MODEL_MADE
 from ui.questions import choose_model, choose_table
 from ui.widgets.cards import Card, Symbol
 from ui.widgets.controls import button
+from ui.widgets.language_choice import choose_language
 from ui.widgets.layout import STRETCH, clear, column, row
 from ui.widgets.page import Page
 from ui.widgets.text import Label, set_tooltip, without_shortcut
@@ -21,48 +25,68 @@ class WelcomePage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
             workspace,
-            "Welcome to HFSDR",
-            "Cardiovascular risk from a published equation, or from your clinic's own table. "
-            "Nothing leaves this computer.",
+            tr("Welcome to HFSDR"),
+            tr(
+                "Cardiovascular risk from a published equation, or from your clinic's own table. "
+                "Nothing leaves this computer."
+            ),
         )
         self.risk_button = button(
-            "Get a patient's risk", partial(get_a_risk, workspace, self), "primary"
+            tr("Get a patient's risk"), partial(get_a_risk, workspace, self), "primary"
         )
         self.country_button = button(
-            "Change country…", partial(choose_country, workspace, self), "quiet"
+            tr("Change country…"), partial(choose_country, workspace, self), "quiet"
         )
-        self.table_button = button("Open a table", partial(choose_table, workspace, self))
-        self.model_button = button("Open a model", partial(choose_model, workspace, self))
-        self.sample_button = button("Try the sample", workspace.open_sample)
+        self.language_button = button(
+            LANGUAGES[language()], partial(choose_language, workspace, self), "quiet", "language"
+        )
+        set_tooltip(self.language_button, tr("Language"))
+        self.add_action(self.language_button)
+        self.table_button = button(tr("Open a table"), partial(choose_table, workspace, self))
+        self.model_button = button(tr("Open a model"), partial(choose_model, workspace, self))
+        self.sample_button = button(tr("Try the sample"), workspace.open_sample)
         ways_in = (
             _way_in(
                 "data",
-                "Build a model",
-                "Start from a CSV or Excel file with a row for each patient and a column that "
-                "says who had the disease.",
+                tr("Build a model"),
+                tr(
+                    "Start from a CSV or Excel file with a row for each patient and a column that "
+                    "says who had the disease."
+                ),
                 self.table_button,
             ),
             _way_in(
                 "models",
-                "Use a model",
-                "Open a model that a colleague saved, then type in one patient or drop in "
-                "today's list.",
+                tr("Use a model"),
+                tr(
+                    "Open a model that a colleague saved, then type in one patient or drop in "
+                    "today's list."
+                ),
                 self.model_button,
             ),
             _way_in(
                 "pulse",
-                "See how it works",
-                "Train a model on a public table of 303 heart patients. It takes a few seconds.",
+                tr("See how it works"),
+                tr(
+                    "Train a model on a public table of 303 heart patients. It takes a few seconds."
+                ),
                 self.sample_button,
             ),
         )
-        self._recent = Card("Recent files")
+        self._recent = Card(tr("Recent files"))
         self.body.addWidget(_first_way(self.country_button, self.risk_button))
         self.body.addLayout(row(*((card, 1) for card in ways_in), spacing=14))
-        self.body.addWidget(Label("You can also drop a file anywhere on this window.", "muted"))
+        self.body.addWidget(Label(tr("You can also drop a file anywhere on this window."), "muted"))
         self.body.addWidget(self._recent)
         self.body.addStretch(1)
-        self.body.addWidget(Label(f"Press F1 for the guide. {SAMPLE_CREDIT}", "small"))
+        if language() != ENGLISH:
+            self.body.addWidget(Label(tr(MODEL_MADE), "small"))
+        footer = tr(
+            "Press F1 for the guide. The sample is the Cleveland table of the UCI Heart Disease "
+            "data, by {authors} (CC BY 4.0).",
+            authors=SAMPLE_AUTHORS,
+        )
+        self.body.addWidget(Label(footer, "small"))
         self.refresh_on(workspace.data_changed, workspace.model_changed)
 
     def refresh(self) -> None:
@@ -81,8 +105,8 @@ class WelcomePage(Page):
 
 def _first_way(*actions: QPushButton) -> Card:
     card = Card()
-    text = "PREVENT, SCORE2, WHO and other published equations are built in, and need no table."
-    words = column(Label("Start with a patient", "heading"), Label(text, "muted"), spacing=6)
+    text = tr("PREVENT, SCORE2, WHO and other published equations are built in, and need no table.")
+    words = column(Label(tr("Start with a patient"), "heading"), Label(text, "muted"), spacing=6)
     card.body.setContentsMargins(4, 6, 4, 6)
     card.body.addLayout(row(Symbol("patient", 48, framed=True), (words, 1), *actions, spacing=16))
     return card

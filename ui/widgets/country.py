@@ -1,8 +1,12 @@
 """The one question before a first risk: the country, with the equation proposed for it."""
 
-from PySide6.QtCore import Qt
+from functools import cmp_to_key
+
+from PySide6.QtCore import QCollator, QLocale, Qt
 from PySide6.QtWidgets import QWidget
 
+from hfsdr_core.catalogues import ENGLISH
+from hfsdr_core.language import language, tr
 from hfsdr_core.model.equations.catalogue import equations
 from hfsdr_core.model.equations.countries import ELSEWHERE, Country, countries, find_country
 from hfsdr_core.model.equations.eligibility import scope_words
@@ -19,31 +23,33 @@ class CountryDialog(Message):
     def __init__(self, parent: QWidget, code: str) -> None:
         super().__init__(
             parent,
-            "In which country are your patients?",
-            "Risk differs between countries, so this decides which published equation to use.",
+            tr("In which country are your patients?"),
+            tr("Risk differs between countries, so this decides which published equation to use."),
         )
-        named = {each.name: each for each in countries()}
-        # Without its own entry, "UK" would be completed as Ukraine.
-        named |= {f"{other} ({c.name})": c for c in countries() for other in c.other_names}
-        self._named = dict(sorted(named.items())) | {ELSEWHERE.name: ELSEWHERE}
-        self.country = Choice("Country", self._named)
+        named = {each.shown: each for each in countries()}
+        if language() == ENGLISH:  # Without its own entry, "UK" would be completed as Ukraine.
+            named |= {f"{other} ({c.name})": c for c in countries() for other in c.other_names}
+        order = QCollator(QLocale(language())).compare
+        self._named = {name: named[name] for name in sorted(named, key=cmp_to_key(order))}
+        self._named[ELSEWHERE.shown] = ELSEWHERE
+        self.country = Choice(tr("Country"), self._named)
         self.country.setEditable(True)  # a plain list takes no space, and forgets slow typing
         self.country.setInsertPolicy(Choice.InsertPolicy.NoInsert)
         self.country.set_value(find_country(code))
-        self.equation = Choice("Equation")
+        self.equation = Choice(tr("Equation"))
         self.facts = Label(role="muted")
         self.facts.setMinimumHeight(8 * self.facts.fontMetrics().lineSpacing())
         self.facts.setAlignment(Qt.AlignmentFlag.AlignTop)
         fields = form()
-        fields.addRow("Country", self.country)
-        fields.addRow("Equation", self.equation)
+        fields.addRow(tr("Country"), self.country)
+        fields.addRow(tr("Equation"), self.equation)
         self.body.addSpacing(6)
         self.body.addLayout(fields)
         self.body.addWidget(self.facts)
-        self.add_button("Cancel", accepts=False)
-        self.open_button = self.add_button("Open the form", accepts=True, kind="primary")
+        self.add_button(tr("Cancel"), accepts=False)
+        self.open_button = self.add_button(tr("Open the form"), accepts=True, kind="primary")
         if line := self.country.lineEdit():
-            line.setPlaceholderText("Type its first letters")
+            line.setPlaceholderText(tr("Type its first letters"))
             line.returnPressed.connect(self.open_button.click)  # the completion would keep the key
         self.country.currentTextChanged.connect(self._propose)
         self.equation.currentIndexChanged.connect(self._describe)
@@ -56,7 +62,10 @@ class CountryDialog(Message):
         place = find_name(self.country.currentText(), list(self._named))
         if place is None:  # not by its code, which may be the start of another's name
             typed = self.country.currentText().casefold()
-            return next((c for c in countries() if typed in map(str.casefold, c.other_names)), None)
+            return next(
+                (c for c in countries() if typed in map(str.casefold, (c.name, *c.other_names))),
+                None,
+            )
         return list(self._named.values())[place]
 
     def _propose(self) -> None:
@@ -73,9 +82,13 @@ class CountryDialog(Message):
         if country is None:
             self.facts.setText("")
             return
-        units = country.units
-        self.facts.setText(
-            f"It gives the risk of {equation.outcome_and_horizon}, for {scope_words(equation)}.\n\n"
-            f"Cholesterol will be asked in {units['cholesterol']}. The form can change any unit."
-            f" {country.caution}"
+        scope = tr(
+            "It gives the risk of {outcome}, for {whom}.",
+            outcome=equation.outcome_and_horizon,
+            whom=scope_words(equation),
         )
+        units = tr(
+            "Cholesterol will be asked in {unit}. The form can change any unit.",
+            unit=country.units["cholesterol"],
+        )
+        self.facts.setText(f"{scope}\n\n{units} {country.caution}")

@@ -8,30 +8,27 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWid
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.files import check_destination
+from hfsdr_core.language import marked, tr, translated
 from ui.preferences import Preferences
 from ui.widgets.cards import OptionalLabel, Symbol
 from ui.widgets.controls import button
 from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.text import Label
 
-Filters = tuple[str, ...]
+Filters = tuple[str, ...]  # each a kind of file in English, and its patterns in brackets
 
-TABLES = (
-    "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.arff"
-    " *.sav *.zsav *.por *.dta *.sas7bdat *.xpt)",
-    "All files (*)",
-)
+_TABLES = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.arff"
+_TABLES += " *.sav *.zsav *.por *.dta *.sas7bdat *.xpt"
+_ANY = marked("All files") + " (*)"
+TABLES = (marked("Tables") + f" ({_TABLES})", _ANY)
 STUDIES = ("HFSDR study (*.hfsdr-study)",)
-TABLES_OR_STUDIES = (
-    TABLES[0].replace("Tables (", "Tables and studies (*.hfsdr-study "),
-    *TABLES[1:],
-)
-MODELS = ("HFSDR model (*.hfsdr)",)
-CSV = ("CSV table (*.csv)",)
-XLSX = ("Excel workbook (*.xlsx)",)
-PDF = ("PDF document (*.pdf)",)
-PNG = ("PNG image (*.png)",)
-SVG = ("SVG drawing (*.svg)",)
+TABLES_OR_STUDIES = (marked("Tables and studies") + f" (*.hfsdr-study {_TABLES})", _ANY)
+MODELS = (marked("HFSDR model") + " (*.hfsdr)",)
+CSV = (marked("CSV table") + " (*.csv)",)
+XLSX = (marked("Excel workbook") + " (*.xlsx)",)
+PDF = (marked("PDF document") + " (*.pdf)",)
+PNG = (marked("PNG image") + " (*.png)",)
+SVG = (marked("SVG drawing") + " (*.svg)",)
 
 _WIDTH = 520
 _inputs: set[Path] = set()
@@ -81,19 +78,19 @@ def confirm(
     parent: QWidget | None,
     question: str,
     detail: str,
-    action: str = "Continue",
-    refusal: str = "Cancel",
+    action: str = "",
+    refusal: str = "",
 ) -> bool:
     """Ask before something is lost. Enter and Escape both decline."""
     message = Message(parent, question, detail, "warning")
-    message.add_button(action, accepts=True)
-    message.add_button(refusal, accepts=False, kind="primary")
+    message.add_button(action or tr("Continue"), accepts=True)
+    message.add_button(refusal or tr("Cancel"), accepts=False, kind="primary")
     return run(message)
 
 
 def show_error(parent: QWidget | None, error: InputError) -> None:
     message = Message(parent, error.cause, error.remedy, "danger")
-    message.add_button("OK", accepts=True, kind="primary")
+    message.add_button(tr("OK"), accepts=True, kind="primary")
     run(message)
 
 
@@ -103,14 +100,14 @@ def ask_text(parent: QWidget | None, title: str, prompt: str, text: str = "") ->
     field.setAccessibleName(prompt)
     field.selectAll()
     message.body.addWidget(field)
-    message.add_button("Cancel", accepts=False)
-    message.add_button("OK", accepts=True, kind="primary")
+    message.add_button(tr("Cancel"), accepts=False)
+    message.add_button(tr("OK"), accepts=True, kind="primary")
     field.setFocus()
     return field.text().strip() if run(message) else None
 
 
 def open_file(parent: QWidget | None, title: str, filters: Filters) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), ";;".join(filters))
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), _offered(filters))
     return _remembered(Path(name)) if name else None
 
 
@@ -124,15 +121,15 @@ def save_file(
 ) -> Path | None:
     """Ask for a path that ends in one of the filters' suffixes, and before replacing a file."""
     start = _folder() / re.sub(r'[\\/:*?"<>|\x00-\x1f]', "-", suggested_name)
-    name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(filters))
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), _offered(filters))
     if not name:
         return None
     path = Path(name)
     if path.suffix.lower() not in _suffixes(" ".join(filters)):
         path = path.with_name(path.name + _suffixes(chosen or filters[0])[0])
         # The file dialog asked about the name without its suffix.
-        question = f"Replace {path.name}?"
-        if path.exists() and not confirm(parent, question, "It already exists.", "Replace"):
+        question = tr("Replace {file}?", file=path.name)
+        if path.exists() and not confirm(parent, question, tr("It already exists."), tr("Replace")):
             return None
     try:
         check_destination(path, _inputs)
@@ -140,6 +137,11 @@ def save_file(
         show_error(parent, error)
         return None
     return _remembered(path)
+
+
+def _offered(filters: Filters) -> str:
+    parts = (each.partition(" (") for each in filters)
+    return ";;".join(translated(kind) + bracket + rest for kind, bracket, rest in parts)
 
 
 def _suffixes(filters: str) -> list[str]:

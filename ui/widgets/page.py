@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from hfsdr_core.language import language, speaking, tr
 from ui.jobs import Job
 from ui.widgets import dialogs
 from ui.widgets.cards import OptionalLabel, Symbol
@@ -22,6 +23,7 @@ class Page(QWidget):
         self.workspace = workspace
         self.setAccessibleName(title)
         self.job: Job | None = None  # work that closing the window would lose
+        self.language = language()  # which it keeps, whoever causes it to change
         self._stale = False
         self._subtitle = OptionalLabel(subtitle, "muted")
         self._header = row((column(OptionalLabel(title, "title"), self._subtitle, spacing=2), 1))
@@ -87,16 +89,19 @@ class Page(QWidget):
     def may_close(self) -> bool:
         if not (self.job and self.job.active) or self.job.cancelled:
             return True
-        question = f"Close while {self.job.title.lower()}?"
-        return dialogs.confirm(self, question, "Nothing of it will be kept.", "Stop and close")
+        with speaking(self.language):
+            question = tr("{task:quoted} is not finished. Close anyway?", task=self.job.title)
+            return dialogs.confirm(
+                self, question, tr("Nothing of it will be kept."), tr("Stop and close")
+            )
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
-            self._stale = False
-            self.refresh()
+            self._outdate()
         super().showEvent(event)
 
     def _outdate(self) -> None:
         self._stale = not self.isVisible()
         if not self._stale:
-            self.refresh()
+            with speaking(self.language):
+                self.refresh()

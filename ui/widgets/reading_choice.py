@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 
 from hfsdr_core.formats.encodings import ENCODINGS
+from hfsdr_core.language import tr, translated
 from ui.widgets.controls import Choice
 
 
@@ -14,7 +15,7 @@ class ReadingChoice(Choice):
     chosen = Signal(object, object)  # the sheet and the encoding, one of them None
 
     def __init__(self) -> None:
-        super().__init__("Sheet")
+        super().__init__(tr("Sheet"))
         self._current: tuple[str | None, str | None] = (None, None)
         self.setMinimumWidth(210)
         self.activated.connect(self._choose)
@@ -24,11 +25,16 @@ class ReadingChoice(Choice):
         self._current = sheet, encoding
         if encoding:
             names = {encoding: encoding} | ENCODINGS
-            self.set_options({f"Text: {name}": (None, code) for code, name in names.items()})
+            self.set_options(
+                {
+                    tr("Text: {encoding}", encoding=translated(name)): (None, code)
+                    for code, name in names.items()
+                }
+            )
         else:
-            self.set_options({f"Sheet: {name}": (name, None) for name in sheets})
-        self.setAccessibleName("Encoding" if encoding else "Sheet")
-        self.setToolTip("If letters look wrong, choose another encoding." if encoding else "")
+            self.set_options({tr("Sheet: {name}", name=name): (name, None) for name in sheets})
+        self.setAccessibleName(tr("Encoding") if encoding else tr("Sheet"))
+        self.setToolTip(tr("If letters look wrong, choose another encoding.") if encoding else "")
         self.set_value(self._current)
 
     @property

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QTableView
 
 from hfsdr_core.arrays import Integers
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import tr, trn
 from hfsdr_core.progress import Progress
 from ui.jobs import JobRunner
 from ui.widgets import dialogs
@@ -109,10 +110,12 @@ class TableView(QTableView):
 
     def export(self) -> None:
         name = f"{self.accessibleName()}.csv"
-        if path := dialogs.save_file(self, "Export the table", name, dialogs.CSV + dialogs.XLSX):
+        if path := dialogs.save_file(
+            self, tr("Export the table"), name, dialogs.CSV + dialogs.XLSX
+        ):
             work = partial(export_columns, path, self.rows.columns, self.rows.order)
             if self._jobs:
-                self._jobs.start("Exporting the table", work)
+                self._jobs.start(tr("Exporting the table"), work)
             else:
                 work(Progress())
 
@@ -126,11 +129,11 @@ class TableView(QTableView):
         """Open the menu, which is also the keyboard's way to sort, by the Menu key."""
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        add_entry(menu, "&Copy", self.copy)
-        add_entry(menu, "&Export…", self.export)
+        add_entry(menu, tr("&Copy"), self.copy)
+        add_entry(menu, tr("&Export…"), self.export)
         menu.addSeparator()
         at = self.currentIndex().column()
-        for text, descending in (("Sort &up by this column", False), ("Sort &down", True)):
+        for text, descending in ((tr("Sort &up by this column"), False), (tr("Sort &down"), True)):
             add_entry(menu, text, partial(self.sort_by, at, descending)).setEnabled(at >= 0)
         menu.popup(event.globalPos())
 
@@ -142,7 +145,12 @@ class TableView(QTableView):
     def _copy(self, rows: Integers) -> None:
         if len(rows) * len(self.rows.columns) > _MOST_CELLS_COPIED:
             raise InputError(
-                f"{len(rows):,} rows are too many to copy.", "Select fewer, or export the table."
+                trn(
+                    "{count} row is too many to copy.",
+                    "{count} rows are too many to copy.",
+                    len(rows),
+                ),
+                tr("Select fewer, or export the table."),
             )
         QGuiApplication.clipboard().setText(as_clipboard_text(self.rows.columns, rows))
 
@@ -154,7 +162,9 @@ class TableView(QTableView):
         )
         if self._jobs and len(self.rows.order) > _MOST_SORTED_AT_ONCE:
             self._replaced.emit()
-            self._jobs.start("Sorting", lambda _: order(), self._reorder, stale_on=self._replaced)
+            self._jobs.start(
+                tr("Sorting"), lambda _: order(), self._reorder, stale_on=self._replaced
+            )
         else:
             self._reorder(order())
 
@@ -208,7 +218,7 @@ class TableCard(Card):
         self.body.addWidget(self.table, 1)
         if table_options.get("fit_rows"):
             self.body.addStretch()
-        entries = {"Copy": self.table.copy_all, "Save as CSV or Excel…": self.table.export}
-        export = menu_button("Export", entries, "quiet")
-        export.setAccessibleName(f"Export {title}")
+        entries = {tr("Copy"): self.table.copy_all, tr("Save as CSV or Excel…"): self.table.export}
+        export = menu_button(tr("Export"), entries, "quiet")
+        export.setAccessibleName(tr("Export {title}", title=title))
         self.add_action(export)

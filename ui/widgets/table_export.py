@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from hfsdr_core.arrays import Integers
 from hfsdr_core.formats.writer import delimited_lines, write_table
+from hfsdr_core.language import tr
 from hfsdr_core.progress import Progress
 from ui.widgets.table_model import ViewColumn, as_arrow
 
@@ -21,7 +22,7 @@ def export_columns(
     sources = [_whole(column) for column in columns]
     with write_table(path, [column.title for column in columns]) as write:
         for start in range(0, len(rows), step):
-            progress.report("Exporting the table", start / len(rows))
+            progress.report(tr("Exporting the table"), start / len(rows))
             batch = rows[start : start + step]
             write(
                 [

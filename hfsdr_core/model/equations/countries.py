@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from functools import cache
 
-from hfsdr_core.language import marked, translated
+from hfsdr_core.catalogues import ENGLISH
+from hfsdr_core.language import language, marked, translated
+from hfsdr_core.local_forms import country_name
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.equations.formula import read_rows
 from hfsdr_core.schema.spelling import find_name
@@ -27,6 +29,12 @@ class Country:
     regions: dict[str, str]  # by the equation's table; empty where it has none for the country
     units: dict[str, str]  # the usual ones, by the key of the quantity
     other_names: tuple[str, ...] = ()  # and those of its parts, such as England
+
+    @property
+    def shown(self) -> str:
+        """Return its name in the user's language."""
+        local = language() != ENGLISH and country_name(self.code, language())
+        return local or translated(self.name)
 
     @property
     def caution(self) -> str:

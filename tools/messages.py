@@ -1,0 +1,90 @@
+"""Finds the messages that must be translated: all that a nurse or a patient can meet."""
+
+import ast
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from jinja2 import Environment
+from jinja2.ext import extract_from_ast
+
+ROOT = Path(__file__).parent.parent
+
+Message = str | tuple[str, str]  # a sentence, or its singular and plural
+
+# How many of each call's first arguments are English.
+_CALLS = {"tr": 1, "marked": 1, "translated": 1, "trn": 2, "marked_plural": 2}
+# The keys of the data files whose values people read. Those of tables stand for all their values.
+_WORDED_KEYS = {
+    *"condition events findings guideline label made_for names outcome_name proviso".split(),
+    *"regions says text title whom words".split(),
+}
+
+
+def translated_files() -> list[Path]:
+    """Return the files that `[tool.hfsdr.translation]` in pyproject.toml names."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    rule = project["tool"]["hfsdr"]["translation"]
+    included, excluded = (_matching(rule[key]) for key in ("include", "exclude"))
+    return [path for path in included if path not in excluded]
+
+
+def messages() -> dict[Message, list[str]]:
+    """Return every message to be translated, with the files that have it."""
+    found: dict[Message, list[str]] = {}
+    for path in translated_files():
+        for message in dict.fromkeys(filter(None, messages_in(path))):
+            found.setdefault(message, []).append(path.relative_to(ROOT).as_posix())
+    return found
+
+
+def messages_in(path: Path) -> Iterator[Message]:
+    read = {".py": _in_python, ".html": _in_template, ".toml": _in_data}[path.suffix]
+    return read(path.read_text(encoding="utf-8"))
+
+
+def _matching(patterns: list[str]) -> dict[Path, None]:
+    paths: list[Path] = []
+    for pattern in patterns:
+        if not (found := sorted(ROOT.glob(pattern))):
+            raise ValueError(f"pyproject.toml names {pattern}, and there is no such file.")
+        paths += found
+    return dict.fromkeys(paths)
+
+
+def _in_python(source: str) -> Iterator[Message]:
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda each: (each.lineno, each.col_offset)):
+        if isinstance(call.func, ast.Name) and call.func.id in _CALLS:
+            english = call.args[: _CALLS[call.func.id]]
+            forms = [str(each.value) for each in english if isinstance(each, ast.Constant)]
+            if len(forms) == len(english):
+                yield _message(forms)
+
+
+def _in_template(source: str) -> Iterator[Message]:
+    for _, name, arguments in extract_from_ast(Environment().parse(source), list(_CALLS)):
+        english = (arguments if isinstance(arguments, tuple) else (arguments,))[: _CALLS[name]]
+        if all(english):
+            yield _message(list(map(str, english)))
+
+
+def _in_data(source: str) -> Iterator[Message]:
+    return _words_under(tomllib.loads(source), is_worded=False)
+
+
+def _words_under(value: object, is_worded: bool) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _words_under(each, is_worded or key in _WORDED_KEYS)
+        # A unit is a symbol in every language, unless it is a word, as "years" is.
+        yield from (each["name"] for each in value.get("units", ()) if each["name"].endswith("s"))
+    elif isinstance(value, list):
+        for each in value:
+            yield from _words_under(each, is_worded)
+    elif isinstance(value, str) and is_worded:
+        yield value
+
+
+def _message(forms: list[str]) -> Message:
+    return (forms[0], forms[1]) if len(forms) == 2 else forms[0]
