@@ -16,8 +16,8 @@ Message = str | tuple[str, str]  # a sentence, or its singular and plural
 _CALLS = {"tr": 1, "marked": 1, "translated": 1, "trn": 2, "marked_plural": 2}
 # The keys of the data files whose values people read. Those of tables stand for all their values.
 _WORDED_KEYS = {
-    *"condition events findings guideline label made_for names outcome_name proviso".split(),
-    *"regions says text title whom words".split(),
+    *("condition", "events", "findings", "guideline", "label", "made_for", "names"),
+    *("outcome_name", "proviso", "regions", "says", "text", "title", "whom", "words"),
 }
 
 
