@@ -104,7 +104,7 @@ def test_every_panel_draws_a_model_that_gives_everyone_one_risk(window, model, r
         tabs.setCurrentIndex(at)
         tabs.grab()
     words = tabs.findChild(ThresholdPanel).predictive.text()
-    assert ("Nobody is flagged" if risk < 0.2 else "Nobody is cleared") in words
+    assert ("Nobody is flagged" if risk < 0.2 else "Everyone is flagged") in words
 
 
 @pytest.fixture
