@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import shortened, tr
@@ -12,6 +11,7 @@ from hfsdr_core.schema.durations import parse_duration
 from hfsdr_core.tables.patients.conditions import parse_condition
 from hfsdr_core.tables.plan import ANY_AGE, EVER, Join, Plan, Visit
 from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.reading.stream import TableStream
 from hfsdr_core.tables.records.joins import join_named, with_own_records
 
 
@@ -60,7 +60,7 @@ def with_cohort(plan: Plan, table: Table, args: Namespace) -> Plan:
     conditions = (parse_condition(text, table.names) for text in args.where)
     return replace(
         plan,
-        joins=joins_from(args, table.path, table.sheets, plan.joins, table),
+        joins=joins_from(args, table, plan.joins),
         grouping=grouping_from(args, plan.grouping),
         conditions=tuple(dict.fromkeys((*plan.conditions, *conditions))),
         visit=Visit(args.visit or plan.visit),
@@ -68,20 +68,18 @@ def with_cohort(plan: Plan, table: Table, args: Namespace) -> Plan:
 
 
 def joins_from(
-    args: Namespace,
-    path: Path,
-    sheets: Sequence[str],
-    usual: Sequence[Join] = (),
-    table: Table | None = None,
+    args: Namespace, table: Table | TableStream, usual: Sequence[Join] = ()
 ) -> tuple[Join, ...]:
     """Return the joins that the options name for a table, or else the `usual` ones."""
-    joins = [join_named(text, path, sheets) for text in args.join] or list(usual)
-    if args.join and len(joins) == len(usual):  # newer files, in place of the usual ones
+    joins = [join_named(text, table.path, table.sheets) for text in args.join] or list(usual)
+    if (
+        args.join and len(joins) == len(usual) and not table.standard
+    ):  # newer files, in place of the usual ones
         joins = [
             replace(new, within_days=old.within_days, whole_history=old.whole_history)
             for new, old in zip(joins, usual, strict=True)
         ]
-    joins = list(with_own_records(joins, table) if table else joins)
+    joins = list(with_own_records(joins, table))
     for place, text in _for_each(args.on, "--on", joins):
         on, _, key = text.partition("=")
         joins[place] = replace(joins[place], on=on, key=key or None)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from app.commands.cohort_options import add_join_options, joins_from
+from app.commands.accept_option import add_accept_option
+from app.commands.cohort_options import add_join_options, grouping_from, joins_from
 from app.commands.model_options import (
     add_file_options,
     add_model_options,
@@ -24,12 +25,12 @@ from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.batch import BatchScorer
 from hfsdr_core.scoring.lists.list_facts import in_local_units
-from hfsdr_core.scoring.lists.open_list import finder_for, open_list
+from hfsdr_core.scoring.lists.open_list import open_list
 from hfsdr_core.scoring.matching.answers import with_date_order
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.scoring.matching.missing_columns import missing_columns
 from hfsdr_core.scoring.patient.wording import outcome_words
-from hfsdr_core.tables.plan import Join
+from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.stream import TableStream
 
 LIST_COLUMNS = Topic("list-columns", Severity.NOTE, marked("The columns are {names}."))
@@ -37,7 +38,12 @@ LIST_COLUMNS = Topic("list-columns", Severity.NOTE, marked("The columns are {nam
 
 def configure(parser: ArgumentParser) -> None:
     add_model_options(parser)
-    parser.add_argument("table", type=Path, metavar="TABLE", help="the patients, one a row")
+    parser.add_argument(
+        "table",
+        type=Path,
+        metavar="TABLE",
+        help="the patients, one a row; or a folder or zip of FHIR, OMOP or Synthea",
+    )
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv or .xlsx")
     add_file_options(parser)
     parser.add_argument(
@@ -46,7 +52,13 @@ def configure(parser: ArgumentParser) -> None:
         choices=[str(order) for order in DateOrder],
         help="how the list's dates are written, if they do not show it",
     )
+    parser.add_argument(
+        "--start",
+        metavar="COL|DATE",
+        help="the date of prediction; by default the visit, or else today",
+    )
     add_join_options(parser)
+    add_accept_option(parser)
 
 
 def run(args: Namespace) -> None:
@@ -60,22 +72,33 @@ def run(args: Namespace) -> None:
 
 
 @contextmanager
-def open_scorer(model: Model, args: Namespace, inputs: list[Path]) -> Iterator[BatchScorer]:
+def open_scorer(
+    model: Model, args: Namespace, inputs: list[Path], progress: Progress | None = None
+) -> Iterator[BatchScorer]:
     """Open and match the list, and say how afterwards. Any joined file is added to `inputs`."""
 
-    def joins(sheets: Sequence[str], usual: Sequence[Join]) -> tuple[Join, ...]:
-        chosen = joins_from(args, args.table, sheets, usual)
-        inputs.extend(Path(join.path) for join in chosen if join.path)
-        return chosen
+    order = DateOrder(args.date_order) if args.date_order else None
+
+    def choose(stream: TableStream, usual: Plan) -> Plan:
+        joins = joins_from(args, stream, usual.joins)
+        inputs.extend(Path(join.path) for join in joins if join.path)
+        grouping = grouping_from(args, usual.grouping)
+        return Plan(joins=joins, start=args.start, grouping=grouping, accepted=tuple(args.accept))
 
     with open_list(
-        model, args.table, sheet=args.sheet, encoding=args.encoding, joins=joins
-    ) as table:
-        finder = finder_for(model, table)
+        model,
+        args.table,
+        sheet=args.sheet,
+        encoding=args.encoding,
+        choose=choose,
+        date_order=order,
+        progress=progress,
+    ) as opened:
+        table, finder = opened.stream, opened.finder
         wider, own = finder.with_review(), len(model.measurements)
         matches = in_local_units(model, matches_from(wider, args), table.column)
-        if args.date_order:
-            matches = with_date_order(wider.model, matches, DateOrder(args.date_order))
+        if order:
+            matches = with_date_order(wider.model, matches, order)
         if missing := missing_columns(finder, matches[:own]):
             raise Unanswered(*missing, LIST_COLUMNS.ask(names=listed(table.names, 30)))
         scorer = BatchScorer(model, table, matches)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from hfsdr_core.language import listed, marked, marked_plural
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Question, Severity, Topic, Unanswered, still_open, stop_at_first
+from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.outcome import Outcome
 from hfsdr_core.schema.spelling import find_name
@@ -81,7 +84,10 @@ def table_finder(model: Model, table: Table) -> ColumnFinder:
     """Return what matches the columns of a table of past patients."""
     cells = CellClues(table.names, table.columns.__getitem__, past=True)
     units = [column.stated_unit for column in table.columns]
-    return ColumnFinder(model, table.names, units=units, cells=cells)
+    # The table's own groups were made as the analyst has now defined them.
+    made = (column.derivation.grouping for column in table.columns if column.derivation)
+    grouping = reduce(or_, made, Grouping())
+    return ColumnFinder(model, table.names, units=units, cells=cells, grouping=grouping)
 
 
 def propose_matches(model: Model, table: Table) -> list[Match]:

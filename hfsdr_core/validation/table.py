@@ -6,7 +6,7 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Question
 from hfsdr_core.schema.spelling import find_name
-from hfsdr_core.scoring.lists.open_list import trained_joins, usual_joins
+from hfsdr_core.scoring.lists.open_list import trained_flow, trained_joins, usual_joins
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.prepare import Prepared, prepare
 from hfsdr_core.tables.reader import Table
@@ -19,7 +19,10 @@ def choose_patients(
 ) -> Prepared:
     """Prepare the table by the plan. Its joins make the columns that the model's own made."""
     card = model.card
-    plan = replace(plan, joins=plan.joins or usual_joins(model, table))
+    flow = trained_flow(model)
+    joins = plan.joins or usual_joins(model, table)
+    plan = replace(plan, joins=joins, grouping=flow.grouping | plan.grouping)
+    plan = replace(plan, target=plan.target or flow.outcome_group)
     start = as_in_training(card.outcome, table, plan).start
     if start is None:
         dated = (join.start for join in trained_joins(model) if join.start)

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hfsdr_core.formats.batches import Batch
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
+from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.scoring.lists.batch import BatchScorer
 from hfsdr_core.scoring.lists.list_facts import in_local_units
 from hfsdr_core.scoring.lists.naming import naming_columns
-from hfsdr_core.scoring.lists.open_list import finder_for, open_list
+from hfsdr_core.scoring.lists.open_list import open_list
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import Match, check_distinct
 from hfsdr_core.scoring.matching.remembered import Remembered, recall, remember
-from hfsdr_core.tables.plan import Join
+from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reading.stream import TableStream
 
 _HEAD_CELLS = 500_000  # a longer file is checked by its first rows
@@ -25,7 +26,8 @@ _HEAD_CELLS = 500_000  # a longer file is checked by its first rows
 class PatientFile:
     model: Model
     stream: TableStream  # closed by now; it still knows how the file was read
-    joins: tuple[Join, ...]
+    plan: Plan  # its joins, its date of prediction, and its groups
+    opened: dict[tuple[Path, str | None], object]  # the joined tables, which are read only once
     added: tuple[Join, ...]  # those of the joins that the user asked for
     head: tuple[Batch, ...]
     is_whole: bool  # whether `head` has every row
@@ -34,6 +36,10 @@ class PatientFile:
     beside: tuple[Match, ...]  # of what the review takes, and the model does not
     naming: tuple[int, ...]  # the columns that say who each patient is
     is_remembered: bool  # whether the matches are those chosen for an earlier list
+
+    @property
+    def joins(self) -> tuple[Join, ...]:
+        return self.plan.joins
 
     @property
     def path(self) -> Path:
@@ -49,8 +55,14 @@ class PatientFile:
         check_distinct(self.model, matches)
         sheet, encoding = self.stream.sheet, self.stream.encoding
         with open_list(
-            self.model, self.path, sheet=sheet, encoding=encoding, joins=lambda *_: self.joins
-        ) as stream:
+            self.model,
+            self.path,
+            sheet=sheet,
+            encoding=encoding,
+            choose=lambda *_: self.plan,
+            opened=self.opened,
+        ) as listed:
+            stream = listed.stream
             stream.check_unchanged(since=self.stream.stamp)
             yield BatchScorer(self.model, stream, (*matches, *self.beside))
 
@@ -67,23 +79,29 @@ def look_at(
     added: Sequence[Join] = (),
     progress: Progress | None = None,
     country: str = "",
+    grouping: Grouping | None = None,
 ) -> PatientFile:
-    """Read the start of a list and propose its matching. `added` are joins beyond the usual."""
-    joins: list[Join] = []
+    """Read the start of a list and propose its matching. `added` are joins beyond the usual.
 
-    def choose(_: Sequence[str], usual: Sequence[Join]) -> list[Join]:
-        joins.extend(dict.fromkeys([*usual, *added]))
-        return joins
+    `grouping` has any groups and corrections beyond those of the model's study.
+    """
+    opened: dict[tuple[Path, str | None], object] = {}
+
+    def choose(_: TableStream, usual: Plan) -> Plan:
+        # A file that is added may be a newer one in place of that which was found.
+        kept = (each for each in usual.joins if each.name not in [own.name for own in added])
+        joins = tuple(dict.fromkeys([*kept, *added]))
+        return replace(usual, joins=joins, grouping=usual.grouping | (grouping or Grouping()))
 
     with open_list(
-        model, path, sheet=sheet, encoding=encoding, joins=choose, progress=progress
-    ) as stream:
+        model, path, sheet=sheet, encoding=encoding, choose=choose, opened=opened, progress=progress
+    ) as listed:
+        stream, finder = listed.stream, listed.finder
         head, cells, batches = [], 0, iter(stream)
         while cells < _HEAD_CELLS and (batch := next(batches, None)):
             head.append(batch)
             cells += batch.rows * len(batch.columns)
         is_whole = next(batches, None) is None
-    finder = finder_for(model, stream)
     kept = recall(finder, stream.column)
     found, own = finder.with_review().matches(), len(model.measurements)
     found[:own] = kept.matches if kept else found[:own]
@@ -92,7 +110,8 @@ def look_at(
     return PatientFile(
         model=model,
         stream=stream,
-        joins=tuple(joins),
+        plan=listed.plan,
+        opened=opened,
         added=tuple(added),
         head=tuple(head),
         is_whole=is_whole,

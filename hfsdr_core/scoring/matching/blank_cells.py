@@ -60,5 +60,6 @@ def empty_lists(model: Model, matches: Sequence[Match], column_at: ColumnAt) -> 
     return [
         NO_ITEMS.ask(column.name, [unit_answer(model, source, tr("That is right: nobody has"))])
         for source, column in lists.items()
-        if not column.filled and len(column.codes) >= _FEWEST_WITHOUT_ITEMS
+        # Records that were joined cannot have failed to be exported without a word.
+        if not (column.filled or column.glossary) and len(column.codes) >= _FEWEST_WITHOUT_ITEMS
     ]

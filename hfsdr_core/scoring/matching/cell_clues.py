@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import Derivation, Formula
 from hfsdr_core.schema.levels import level_meanings
@@ -13,14 +14,17 @@ from hfsdr_core.schema.ranges import outside_range
 from hfsdr_core.schema.spelling import FEMALE, category_key, tidy
 from hfsdr_core.schema.terms import meaning, says, without
 from hfsdr_core.schema.units import likely_unit
+from hfsdr_core.scoring.matching.from_lists import Listed
 from hfsdr_core.scoring.matching.likely_level import likely_level
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.derived import clues
+from hfsdr_core.tables.derived.groups import Listing, as_listing, is_whole_list
 from hfsdr_core.tables.derived.items import items_of
 from hfsdr_core.tables.meaning.dates import date_order, holds_dates
 from hfsdr_core.tables.patients.start_date import likely_start
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.records.mentions import Subject, holds_answers
 
 _SMOKING = ("never_smoker", "former_smoker", "current_smoker")
 _EXAMPLES, _MOST_WORDS = 4, 30
@@ -30,12 +34,19 @@ class CellClues:
     """Looks at a column only when it is asked about. `column_at` gives some or all of its rows.
 
     `past` is set for patients whose outcome is known, as opposed to those of a day's list.
+    `start` is the column that is stated to be the date of prediction.
     """
 
     def __init__(
-        self, names: Sequence[str], column_at: Callable[[int], Column], *, past: bool = False
+        self,
+        names: Sequence[str],
+        column_at: Callable[[int], Column],
+        *,
+        past: bool = False,
+        start: int | None = None,
     ) -> None:
         self._names, self._column, self.past = names, cache(column_at), past
+        self.start = start
 
     def examples(self, at: int) -> list[str]:
         """Return a column's first few cells."""
@@ -56,6 +67,8 @@ class CellClues:
                 return holds_dates(column, numbers=says("birth", column.name))
             case Formula.SYSTOLIC | Formula.DIASTOLIC:
                 return clues.are_pressures(column, share=0)
+            case Formula.GROUP:
+                return not (holds_answers(column) or column.name == derivation.makes)
             case Formula.ITEM if derivation.makes not in column.name:
                 listed = items_of(column).terms_with(derivation.item).any()
                 return bool(listed or clues.names_list(column.name))
@@ -96,6 +109,24 @@ class CellClues:
         return match
 
     @cached_property
+    def lists(self) -> list[Listed]:
+        """Return the lists of the patient's own diagnoses and drugs."""
+        whole = (
+            (at, name, as_listing(self._column(at)))
+            for at, name in enumerate(self._names)
+            if not (self.past and says("later", name)) and is_whole_list(self._column(at))
+        )
+        return [(at, name, each.subject) for at, name, each in whole if each and each.subject]
+
+    def lists_items(self, at: int) -> bool:
+        return clues.is_item_list(self._column(at))
+
+    def is_readable(self, listed: Listed) -> bool:
+        """Tell whether most codes of a list are understood."""
+        at, _, subject = listed
+        return not Listing(self._column(at), Subject(subject)).has_unknown_codes(Grouping())
+
+    @cached_property
     def pressures(self) -> list[int]:
         """Return the columns that hold pairs such as 138/84."""
         return [at for at in range(len(self._names)) if clues.are_pressures(self._column(at))]
@@ -103,6 +134,8 @@ class CellClues:
     @cached_property
     def visit(self) -> int | None:
         """Return the column that is plainly the date of the visit."""
+        if self.start is not None:
+            return self.start
         places = {
             self._column(at): at
             for at, name in enumerate(self._names)

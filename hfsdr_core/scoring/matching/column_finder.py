@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hfsdr_core.model.model import Model
+from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import (
     SEXES,
@@ -24,6 +25,7 @@ from hfsdr_core.schema.spelling import NO, YES, NameIndex
 from hfsdr_core.schema.terms import means, says
 from hfsdr_core.schema.units import match_unit
 from hfsdr_core.schema.vocabulary import QUANTITIES, label_for, recognise, without_search_words
+from hfsdr_core.scoring.matching.from_lists import Listed, from_lists, group_for
 from hfsdr_core.scoring.matching.match import Match, template_heading, training_columns
 from hfsdr_core.scoring.review.facts import asked_for
 
@@ -63,10 +65,11 @@ class ColumnFinder:
         header: Sequence[str] = (),
         units: Sequence[str] = (),
         cells: "CellClues | None" = None,
+        grouping: Grouping | None = None,
     ) -> None:
         self.model, self.names = model, tuple(names)
         self._header, self._units, self.cells = header, units, cells
-        self._index = NameIndex(names)
+        self._index, self.grouping = NameIndex(names), grouping or Grouping()
         # Among past patients the latest reading is not the first, and a bare "CHD" is an outcome.
         self._is_today = bool(cells and not cells.past)
         self._plain = tuple(map(without_search_words, names)) if self._is_today else self.names
@@ -87,7 +90,11 @@ class ColumnFinder:
 
     def to_column(self, measurement: Measurement, at: int) -> Match:
         """Return the match to one column, with its header's unit, or worked out from its cells."""
-        derivation = self._derivation(measurement)
+        group = group_for(self.model, measurement)
+        if group and self.cells and self.cells.are_raw(at, group) and self._is_list(at):
+            listed = at, self.names[at], group.subjects[0]
+            return from_lists(group, [listed], self.grouping) or Match(None)
+        derivation = None if group else self._derivation(measurement)
         if derivation and self.cells and self.cells.are_raw(at, derivation):
             return self._worked_out(derivation, first=at)
         words = recoding_of(measurement.name, self.model.card.derivations)
@@ -97,8 +104,7 @@ class ColumnFinder:
             words = (*words, *self._sex_words(measurement, at))
         if self.cells and measurement.quantity == "sex":
             words = (*self.cells.words_for_women(at, measurement), *words)
-        # Nobody is asked about words when a table is held against an equation.
-        if self.model.equation and measurement.name == "smoker" and self.cells and self.cells.past:
+        if self.model.equation and measurement.name == "smoker" and self.cells:
             words = (*words, *self.cells.smoking_words(at, measurement))
         match = Match(at, self._unit(measurement, at), words=words)
         if self.cells and measurement not in self._named:
@@ -109,13 +115,17 @@ class ColumnFinder:
         """Return the match that works it out, whether or not its sources are found."""
         if len(places := self._kinds_of(measurement)) > 1:
             return self._any_of(measurement, places)
+        if group := group_for(self.model, measurement):
+            first = replace(group, sources=group.sources[:1], subjects=group.subjects[:1])
+            unfound = Match.derived(first, [Match(None)]) if group.sources else None
+            return from_lists(group, self._lists(group), self.grouping) or unfound
         derivation = self._derivation(measurement)
         return self._worked_out(derivation) if derivation else None
 
     def find(self, measurement: Measurement) -> Match:
         """Return the match of an input, a source, or any other measurement."""
         if measurement not in self._found:
-            self._found[measurement] = self._search(measurement)
+            self._found[measurement] = self._with_lists(measurement, self._search(measurement))
         return self._found[measurement]
 
     def candidates(self, measurement: Measurement) -> list[int]:
@@ -124,6 +134,36 @@ class ColumnFinder:
             twins = self._written.get(self._header[at], []) if self._header else []
             return [self.names.index(name) for name in twins] or [at]
         return [at for at in self._alike(measurement) if self._is_free(at)]
+
+    def _with_lists(self, measurement: Measurement, own: Match) -> Match:
+        """Have an equation hear of a disease or a drug from the lists too, beside any column."""
+        group = group_for(self.model, measurement) if self.model.equation and self.cells else None
+        if group is None or (own.derivation and own.derivation.formula is Formula.GROUP):
+            return own
+        lists, beside = self._lists(group), []
+        if own.column is not None:
+            parts = list(own.parts(replace(measurement, name=self.names[own.column], label="")))
+            # The column must differ from the input that it is now only a source of.
+            beside = parts[1:] or parts
+            lists = [each for each in lists if self.cells and self.cells.is_readable(each)]
+        return from_lists(group, lists, self.grouping, beside) or own
+
+    def _lists(self, group: Derivation) -> list[Listed]:
+        """Return the lists, of which those named as in training are of what they were then."""
+        trained = zip(group.sources, group.subjects, strict=False)
+        places = {self._index.find(source.name): subject for source, subject in trained}
+        lists = {
+            at: (at, self.names[at], subject) for at, subject in places.items() if at is not None
+        }
+        return list(
+            ({each[0]: each for each in self.cells.lists} | lists if self.cells else lists).values()
+        )
+
+    def _is_list(self, at: int) -> bool:
+        return bool(
+            self.cells
+            and (at in [each[0] for each in self.cells.lists] or self.cells.lists_items(at))
+        )
 
     def _search(self, measurement: Measurement) -> Match:
         is_input = measurement in self._named
@@ -255,7 +295,7 @@ class ColumnFinder:
 
     def _visit(self, source: Measurement) -> Match:
         at = self._index.find(source.name)
-        if at is None and self.cells:
+        if self.cells and (at is None or self.cells.start is not None):
             at = self.cells.visit
         return Match(None) if at is None else self.to_column(source, at)
 

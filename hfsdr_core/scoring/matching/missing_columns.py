@@ -77,7 +77,11 @@ def _questions(finder: ColumnFinder, missing: Sequence[Measurement]) -> Iterator
         elif model.equation and part.name == REGION:
             yield NO_REGION.ask(title=model.equation.title, address=model.equation.address)
         elif (match := finder.from_sources(part)) and (way := match.derivation):
-            yield ask(NO_SOURCES, [part], name=name, sources=[each.name for each in way.answers])
+            if way.item and way.sources[0].name in joined:
+                absent.setdefault(joined[way.sources[0].name], []).append(part)
+            else:
+                sources = [each.name for each in way.answers]
+                yield ask(NO_SOURCES, [part], name=name, sources=sources)
         else:
             absent.setdefault(joined.get(part.name, ""), []).append(part)
     for table, parts in absent.items():

@@ -34,7 +34,6 @@ from hfsdr_core.tables.plan_names import named_columns
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.mentions import (
     Says,
-    Subject,
     membership,
     verdict,
 )
@@ -203,11 +202,10 @@ def _set_members_aside(
 
 def unknown_codes(listing: Listing, grouping: Grouping) -> Question | None:
     """Ask about a list most of whose rows have a code that is not understood."""
-    name, column = "statin" if listing.subject is Subject.DRUGS else "known_cvd", listing.column
-    if 2 * np.count_nonzero(listing.says(name, grouping) == Says.UNREADABLE) <= column.filled:
+    if not listing.has_unknown_codes(grouping):
         return None
-    terms = _commonest(listing, [name], grouping, Says.UNREADABLE)
-    return UNKNOWN_CODES.ask(column.name, terms=terms[:3])
+    terms = _commonest(listing, [listing.telltale], grouping, Says.UNREADABLE)
+    return UNKNOWN_CODES.ask(listing.column.name, terms=terms[:3])
 
 
 def doubts(listing: Listing, names: Sequence[str], grouping: Grouping) -> Question | None:

@@ -8,12 +8,15 @@ import numpy as np
 from hfsdr_core.schema.coding.groups import Grouping, Term
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import Derivation, Formula
-from hfsdr_core.schema.terms import says
+from hfsdr_core.schema.terms import says, without
+from hfsdr_core.tables.derived.clues import is_item_list
+from hfsdr_core.tables.meaning.dates import holds_dates
 from hfsdr_core.tables.meaning.measurement import may_be_stored
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.mentions import (
     Says,
     Subject,
+    holds_answers,
     mentions_in,
     subject_named,
     subject_of,
@@ -32,6 +35,30 @@ class Listing:
     def says(self, name: str, grouping: Grouping) -> np.ndarray:
         """Return what each row says of a group."""
         return mentions_in(self.column).in_group(name, grouping, self.subject)[self.column.codes]
+
+    def has_unknown_codes(self, grouping: Grouping) -> bool:
+        """Tell whether most rows that list anything have a code that is not understood."""
+        unread = self.says(self.telltale, grouping) == Says.UNREADABLE
+        return bool(2 * np.count_nonzero(unread) > self.column.filled)
+
+    @property
+    def telltale(self) -> str:
+        """Return a group that any unknown code in this list leaves in doubt."""
+        return "statin" if self.subject is Subject.DRUGS else "known_cvd"
+
+
+def is_whole_list(column: Column) -> bool:
+    """Tell whether a column lists all of a patient's diagnoses or drugs, however few rows it has.
+
+    `Active problems` does. `Diabetes diagnosis` and `Number of drugs` do not.
+    """
+    if column.glossary or not subject_named(column.name) or says("no_item", column.name):
+        return bool(column.glossary)
+    if column.filled and (holds_answers(column) or holds_dates(column)):
+        return False
+    if column.filled and column.all_plain:
+        return any(term.system for term in mentions_in(column).terms)
+    return not without(column.name, "diagnoses", "drugs", "about_a_list") or is_item_list(column)
 
 
 def as_listing(column: Column) -> Listing | None:

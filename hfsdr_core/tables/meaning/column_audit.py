@@ -186,7 +186,7 @@ def audit_column(
     """Decide what one column is, and what is done with it. `events` are the kept rows'."""
     blanks = len(column.codes) - column.filled
     wanted = choice.use in (Use.OFFER, Use.FORCE)
-    if column.superseded and not wanted:
+    if column.superseded and (column.glossary or not wanted):
         why = _CHOSEN_OUT[choice.use] if choice.use else Exclusion.SUPERSEDED
         return ColumnReport(column, kind, Role.LEFT_OUT, blanks, why)
     if kind in _NO_INPUT:

@@ -17,7 +17,7 @@ from hfsdr_core.schema.coding.built_in import built_in_groups
 from hfsdr_core.schema.coding.groups import Grouping, Term
 from hfsdr_core.schema.coding.phrases import SEPARATORS, Membership, split_list, stands_alone
 from hfsdr_core.schema.coding.systems import System, code_and_words, systems_of
-from hfsdr_core.schema.spelling import is_blank
+from hfsdr_core.schema.spelling import NO, YES, is_blank
 from hfsdr_core.schema.terms import means, says
 from hfsdr_core.tables.reading.column import Column
 
@@ -103,6 +103,12 @@ def subject_of_group(name: str) -> Subject | None:
     """Return the lists that can tell who is not in a built-in group."""
     group = built_in_groups().get(name)
     return (Subject.DRUGS if group.is_drug else Subject.DIAGNOSES) if group else None
+
+
+def holds_answers(column: Column) -> bool:
+    """Tell whether a column holds only yes and no."""
+    keys = (column.key(at) for at in np.flatnonzero(~column.blank).tolist())
+    return 0 < column.different <= 3 and all(key in ("0", "1", *YES, *NO) for key in keys)
 
 
 def subject_named(header: str) -> Subject | None:

@@ -54,7 +54,13 @@ def scan(
     In the `trusted` columns of statuses, one that is not understood is taken as valid.
     """
     reader = _Reader(source, shape, patients, moments, plan, trusted)
-    purpose = shape, patients.key, moments.digest, trusted, [each.order for each in reader.clocks]
+    purpose = (
+        shape,
+        patients.key.texts,
+        moments.digest,
+        trusted,
+        [each.order for each in reader.clocks],
+    )
     if source.last_read[0] != purpose:
         source.last_read = None, None
         for chunk in source.chunks(reader.names, progress):

@@ -9,7 +9,6 @@ import numpy as np
 from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Answer, Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.coding.coded_results import quantity_of_test
-from hfsdr_core.schema.spelling import NO, YES
 from hfsdr_core.schema.terms import means, says
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.meaning.dates import holds_dates
@@ -17,7 +16,7 @@ from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.answers import join_answer
-from hfsdr_core.tables.records.mentions import Subject, subject_named, subject_of
+from hfsdr_core.tables.records.mentions import Subject, holds_answers, subject_named, subject_of
 from hfsdr_core.tables.records.statuses import holds_statuses
 from hfsdr_core.tables.roles import distinct, fill_role
 
@@ -243,7 +242,7 @@ def _by_values(
     occasions = key.codes[rows].astype(np.int64)
     if date:
         occasions = occasions * len(date.texts) + date.codes[rows]
-    for test in (each for each in rest if not subject_named(each.name) and not _is_flag(each)):
+    for test in (each for each in rest if not subject_named(each.name) and not holds_answers(each)):
         if not 2 <= len(test.texts) <= len(rows) / 5 or says("no_test", test.name):
             continue
         codes = test.codes[rows]
@@ -256,7 +255,7 @@ def _by_values(
 
 def _lists(other: Table, rest: Sequence[Column], apart: bool) -> list[Field]:
     """Return the fields of diagnoses and drugs. Unless `apart`, a code and its words are one."""
-    rest = [c for c in rest if c.filled and not _is_flag(c) and not says("no_item", c.name)]
+    rest = [c for c in rest if c.filled and not holds_answers(c) and not says("no_item", c.name)]
     system = next((c.name for c in rest if means("code_system", c.name)), None)
     rest = [column for column in rest if column.name != system]
     named = [column for column in rest if subject_named(column.name)]
@@ -305,12 +304,6 @@ def _is_label(column: Column) -> bool:
 def _mostly_codes(column: Column) -> bool:
     texts = [column.text(at) for at in column.commonest_first[:50]]
     return 2 * sum(" " not in text and any(map(str.isdigit, text)) for text in texts) > len(texts)
-
-
-def _is_flag(column: Column) -> bool:
-    """Tell whether a column holds only yes and no."""
-    keys = (column.key(at) for at in np.flatnonzero(~column.blank).tolist())
-    return column.different <= 2 and all(key in ("0", "1", *YES, *NO) for key in keys)
 
 
 def _agree(one: Column, other: Column) -> bool:

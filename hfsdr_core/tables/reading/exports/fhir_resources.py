@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
+from hfsdr_core.schema.coding.coded_results import smoking_of_code
+from hfsdr_core.schema.terms import meaning
 from hfsdr_core.tables.reading.exports.sheets import COMPLETED, STOPPED, SUSPECTED, VOID, race_of
 
 # Of several codings of one thing, the first in one of these systems is taken, in this order.
@@ -15,6 +17,7 @@ _STATUSES = {
     **dict.fromkeys(("unconfirmed", "provisional", "differential"), SUSPECTED),
     **dict.fromkeys(("stopped", "on-hold"), STOPPED),
 }
+_SMOKING = ("never_smoker", "former_smoker", "current_smoker")
 Row = tuple[str, ...]  # the cells of a sheet of records, after the patient's
 
 
@@ -124,7 +127,8 @@ class Result(_Element, frozen=True):
             return f"{self.value_quantity.comparator}{self.value_quantity.value:.10g}"
         if self.value_codeable_concept:
             _, code, words = self.value_codeable_concept.cells
-            return words or code
+            is_plain = meaning(words, _SMOKING) or not smoking_of_code(code)
+            return words if words and is_plain else code
         if self.value_boolean is not None:
             return "yes" if self.value_boolean else "no"
         return self.value_string if self.value_integer is None else str(self.value_integer)
