@@ -83,14 +83,23 @@ def joins_from(
     for place, text in _for_each(args.on, "--on", joins):
         on, _, key = text.partition("=")
         joins[place] = replace(joins[place], on=on, key=key or None)
-    for place, text in _for_each(args.join_within, "--join-within", joins):
-        days = ANY_AGE if text.strip().lower() == EVER else parse_duration(text)
-        joins[place] = replace(joins[place], within_days=days)
+    for place, text in _for_each(args.join_within, "--join-within", joins) if joins else ():
+        joins[place] = replace(joins[place], within_days=_days(text))
     for place, text in _for_each(args.join_date, "--join-date", joins):
         joins[place] = replace(joins[place], date=text)
     for place, text in _for_each(args.join_value, "--join-value", joins):
         joins[place] = replace(joins[place], value=text)
     return tuple(dict.fromkeys(joins))
+
+
+def reading_age_from(args: Namespace) -> float | None:
+    """Return how old any reading may be, if that is said once for all."""
+    general = [text for text in args.join_within if ":" not in text]
+    return _days(general[0]) if len(general) == 1 else None
+
+
+def _days(text: str) -> float:
+    return ANY_AGE if text.strip().lower() == EVER else parse_duration(text)
 
 
 def grouping_from(args: Namespace, grouping: Grouping) -> Grouping:

@@ -138,7 +138,10 @@ def _part_named(
     name, value = split_pair(pair, known)
     at = find_name(name, finder.names)
     given = (part for part, match in parts.items() if match.column == at and not match.derivation)
-    part = _first_named(name, list(parts)) or (None if at is None else next(given, None))
+    # An input that is worked out may have a source of its own name, which is what is meant.
+    plain = [part for part, match in parts.items() if not match.derivation]
+    named = _first_named(name, plain) or _first_named(name, list(parts))
+    part = named or (None if at is None else next(given, None))
     # A column that this model does without is no mistake: one script may serve many models.
     if part is None and find_name(name, list(set(known))) is None:
         raise no_such_input(model, name)

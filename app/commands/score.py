@@ -7,7 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from app.commands.accept_option import add_accept_option
-from app.commands.cohort_options import add_join_options, grouping_from, joins_from
+from app.commands.cohort_options import (
+    add_join_options,
+    grouping_from,
+    joins_from,
+    reading_age_from,
+)
 from app.commands.model_options import (
     add_file_options,
     add_model_options,
@@ -82,8 +87,13 @@ def open_scorer(
     def choose(stream: TableStream, usual: Plan) -> Plan:
         joins = joins_from(args, stream, usual.joins)
         inputs.extend(Path(join.path) for join in joins if join.path)
-        grouping = grouping_from(args, usual.grouping)
-        return Plan(joins=joins, start=args.start, grouping=grouping, accepted=tuple(args.accept))
+        return Plan(
+            joins=joins,
+            start=args.start,
+            reading_age=reading_age_from(args),
+            grouping=grouping_from(args, usual.grouping),
+            accepted=tuple(args.accept),
+        )
 
     with open_list(
         model,

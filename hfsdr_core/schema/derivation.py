@@ -23,6 +23,7 @@ class Formula(StrEnum):
     GROUP = "group"  # any number of such lists, and of columns of yes and no; yes if any says so
     RECODED = "recoded"  # the category itself, as the table spells it
     MEASURED = "measured"  # any column; yes where it is filled in
+    EITHER = "either"  # a measurement, and the same as it is worked out; the first that is known
     ANY = "any"  # several columns of yes and no; yes where any says so
 
 

@@ -137,6 +137,9 @@ class Plan:
     competing: str | None = None  # death from another cause; empty if the table records none
     competing_values: tuple[str, ...] | None = None  # those that mean it, if it is a status
     accepted: Accepted = ()
+    reading_age: float | None = (
+        None  # as `Join.within_days`, for readings dated in the table itself
+    )
     grouping: Grouping = field(default_factory=Grouping)  # the analyst's groups and corrections
     offers_groups: bool = True  # the built-in ones, in place of their members
 

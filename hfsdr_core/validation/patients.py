@@ -82,7 +82,9 @@ class OtherPatients:
 
 def table_finder(model: Model, table: Table) -> ColumnFinder:
     """Return what matches the columns of a table of past patients."""
-    cells = CellClues(table.names, table.columns.__getitem__, past=True)
+    cells = CellClues(
+        table.names, table.columns.__getitem__, past=True, is_whole=bool(table.standard)
+    )
     units = [column.stated_unit for column in table.columns]
     # The table's own groups were made as the analyst has now defined them.
     made = (column.derivation.grouping for column in table.columns if column.derivation)

@@ -19,7 +19,7 @@ from ui.widgets.text import Label, breakable, restyle
 LEAVE_BLANK = marked("Not in this file: leave it blank")
 WORK_OUT = marked("Work it out from other columns")
 TODAY = marked("Today")
-FROM_SEVERAL = (*TAKES, Formula.ANY, Formula.GROUP)
+FROM_SEVERAL = (*TAKES, Formula.ANY, Formula.EITHER, Formula.GROUP)
 _HOW = {
     Formula.AGE: marked("from the date"),
     Formula.SYSTOLIC: marked("the first number"),

@@ -80,7 +80,7 @@ def open_list(
             records = trained_joins(model)
             stream = JoinedStream(stream, plan, start, records, date_order, opened, progress)
             start = stream.start
-        cells = CellClues(stream.names, stream.column, start=start)
+        cells = CellClues(stream.names, stream.column, start=start, is_whole=bool(stream.standard))
         header, units = stream.header, stream.layout.units
         yield OpenList(
             stream, plan, ColumnFinder(model, stream.names, header, units, cells, plan.grouping)

@@ -34,7 +34,8 @@ class CellClues:
     """Looks at a column only when it is asked about. `column_at` gives some or all of its rows.
 
     `past` is set for patients whose outcome is known, as opposed to those of a day's list.
-    `start` is the column that is stated to be the date of prediction.
+    `start` is the column that is stated to be the date of prediction. The table `is_whole` if it
+    is an export of all that is recorded, so that what it lacks was never measured.
     """
 
     def __init__(
@@ -44,9 +45,10 @@ class CellClues:
         *,
         past: bool = False,
         start: int | None = None,
+        is_whole: bool = False,
     ) -> None:
         self._names, self._column, self.past = names, cache(column_at), past
-        self.start = start
+        self.start, self.is_whole = start, is_whole
 
     def examples(self, at: int) -> list[str]:
         """Return a column's first few cells."""

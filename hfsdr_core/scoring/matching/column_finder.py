@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from hfsdr_core.model.equations.inputs import ESSENTIAL
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Kind, Measurement
@@ -125,7 +126,9 @@ class ColumnFinder:
     def find(self, measurement: Measurement) -> Match:
         """Return the match of an input, a source, or any other measurement."""
         if measurement not in self._found:
-            self._found[measurement] = self._with_lists(measurement, self._search(measurement))
+            match = self._with_lists(measurement, self._search(measurement))
+            is_whole = self.model.equation and self.cells and self.cells.is_whole
+            self._found[measurement] = self._in_export(measurement, match) if is_whole else match
         return self._found[measurement]
 
     def candidates(self, measurement: Measurement) -> list[int]:
@@ -147,6 +150,27 @@ class ColumnFinder:
             beside = parts[1:] or parts
             lists = [each for each in lists if self.cells and self.cells.is_readable(each)]
         return from_lists(group, lists, self.grouping, beside) or own
+
+    def _in_export(self, measurement: Measurement, match: Match) -> Match:
+        """Take a test that nobody has had as blank, and work out an eGFR for those who lack one."""
+        if match.column is None:
+            is_untested = measurement in self._named and measurement.name not in ESSENTIAL
+            return (
+                Match(None, confirmed=True)
+                if is_untested and not self.candidates(measurement)
+                else match
+            )
+        other = None if match.derivation else self.from_sources(measurement)
+        if not (
+            other
+            and other.column is not None
+            and other.derivation
+            and other.derivation.formula in TAKES
+        ):
+            return match
+        names = self.names[match.column], f"{measurement.name} (calculated)"
+        sources = tuple(replace(measurement, name=name, label="") for name in names)
+        return Match.derived(Derivation(Formula.EITHER, measurement.name, sources), [match, other])
 
     def _lists(self, group: Derivation) -> list[Listed]:
         """Return the lists, of which those named as in training are of what they were then."""

@@ -60,6 +60,11 @@ def derive(derivation: Derivation, given: Sequence[Given], *, past: bool = False
             return replace(given[0], column=recoded(first, derivation.renamed))
         case Formula.ITEM:
             made = _answers(items_of(first).saying(derivation.item, derivation.system), first.codes)
+        case Formula.EITHER:
+            unit = derivation.sources[0].unit
+            (own, other), _ = _read_all(derivation.sources, given, (unit, unit))
+            wrong = given[0].read(derivation.sources[0]).bad[first.codes]
+            made = _as_column(np.where(np.isnan(own), other, own), wrong)
         case Formula.MEASURED:
             made = _answers(np.where(first.blank, _NO, _YES), first.codes)
         case Formula.ANY | Formula.GROUP:

@@ -258,7 +258,7 @@ class FollowUpReader:
     def _leave_out_unregistered(self) -> None:
         """Leave out those who were not yet patients on a day that is everyone's start."""
         for column in self._table.columns if ISO_DATE.fullmatch(self._timing.start or "") else ():
-            if means("joined", column.name) and is_dated(column):
+            if (means("joined", column.name) or says("birth", column.name)) and is_dated(column):
                 self._leave_out(self._days(column) > 0, JOINED_LATER, column.name)
 
     def _leave_out_impossible(

@@ -120,6 +120,7 @@ class History:
             column.texts,
             column.codes,
             "",
+            superseded=True,  # a model sees only its groups and items
             glossary=Glossary(glossary, self.subject, self.dated),
         )
 

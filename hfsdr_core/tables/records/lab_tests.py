@@ -15,6 +15,7 @@ from hfsdr_core.schema.units import possible_range
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit, label_for, recognise, unit_key
 from hfsdr_core.tables.records.records import Entry
 
+_LABELS = {"smoking": "Smoking status"}  # as its results are not all yes or no
 _OF_URINE = "uacr"  # the one quantity whose specimen is not blood
 
 
@@ -141,7 +142,11 @@ def _test(key: str, stated: bool, entries: Mapping[int, Entry], counts: Sequence
     if quantity and not stated:
         # The column's name must show what it is, and state no unit that only some results had.
         shown = [unit for each, unit in recognise(name) if each is quantity]
-        name = quantity.label if not shown or (shown[0] and len(names) > 1) else name
+        name = (
+            _LABELS.get(quantity.key, quantity.label)
+            if not shown or (shown[0] and len(names) > 1)
+            else name
+        )
     keys = {category_key(each) for each in (key, name, *names)}
     keys |= {category_key(each.code) for each in entries.values() if each.code}
     return LabTest(name, quantity, tuple(entries), frozenset(keys))

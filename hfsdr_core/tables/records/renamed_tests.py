@@ -78,11 +78,11 @@ def with_renamed(
 def _run(test: LabTest, readings: Readings) -> _Run | None:
     records, entries = readings.records, list(test.entries)
     numbers = readings.numbers_of(entries)
-    if len(numbers := numbers[~np.isnan(numbers)]) < _FEWEST_RESULTS:
+    numbers, count = numbers[~np.isnan(numbers)], int(records.counts[entries].sum())
+    if count < _FEWEST_RESULTS or not len(numbers):
         return None
     first, last = int(records.first[entries].min()), int(records.last[entries].max())
-    count, median = int(records.counts[entries].sum()), float(np.median(numbers))
-    return _Run(test, first, last, count, readings.usual_unit(test), median)
+    return _Run(test, first, last, count, readings.usual_unit(test), float(np.median(numbers)))
 
 
 def _successions(runs: Sequence[_Run]) -> Iterator[tuple[_Run, _Run]]:

@@ -90,7 +90,9 @@ def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool)
     rest = [column for column in other.columns if column is not key]
     statuses = [c for c in rest if c.name not in plan.outcome_columns and holds_statuses(c)]
     rest = [column for column in rest if column not in statuses]
-    dates = [column for column in rest if holds_dates(column, numbers=_names_date(column))]
+    # LOINC's code for cholesterol, 2093-3, is also a month.
+    dates = [c for c in rest if _names_date(c) or not (_is_label(c) or _known_tests(c))]
+    dates = [column for column in dates if holds_dates(column, numbers=_names_date(column))]
     rest = [column for column in rest if column not in dates]
     repeats = key.different < key.filled
     date = other.column(join.date) if join.date else None
