@@ -36,7 +36,7 @@ _UNANSWERED = Reason(
     marked("After a heart attack, a stroke, angina or the like, the score does not apply."),
 )
 # A date of birth and 140/90 are typed in the input's own field. These need fields of their own.
-_FROM_PARTS = (Formula.BMI, Formula.EGFR, Formula.ITEM)
+_FROM_PARTS = (Formula.BMI, Formula.EGFR, Formula.ITEM, Formula.GROUP)
 
 
 @dataclass(frozen=True)
@@ -228,7 +228,9 @@ def _question(key: str, needed: Input, model: Model) -> FormItem:
     derivation = derivation_of(needed.measurement, model.card.derivations, model.measurements)
     if derivation is None or derivation.formula not in _FROM_PARTS:
         return FormItem(key, needed, optional=True)
-    is_list = derivation.formula is Formula.ITEM
+    is_list = bool(derivation.item)
+    if is_list:  # Any other list could only add a doubt, and left blank must not mean no.
+        derivation = replace(derivation, sources=derivation.sources[:1])
     parts = (
         FormItem(_key(each, model), Input(each), is_list=is_list) for each in derivation.sources
     )
