@@ -134,7 +134,9 @@ def test_an_equation_takes_raw_columns_and_asks_for_a_unit_in_doubt(score):
         "Statin": "N",
         "BP meds": "Y",
     }
-    raw, tidy = ([row | lipids for row in without(rows, "Smoking")] for rows in (RAW, TIDY))
+    raw, tidy = (
+        [row | lipids for row in without(rows, "Smoking", "Diagnoses")] for rows in (RAW, TIDY)
+    )
     equation = "eq:prevent-cvd-10y"
     risks = score(tidy, using=equation).risks
     assert any(risks) and score(raw, using=equation).risks == risks
