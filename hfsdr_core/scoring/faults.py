@@ -107,7 +107,8 @@ def screen_faults(equation: Equation, values: Floats, faults: Integers) -> Scree
     places = {name: place for place, name in enumerate(equation.inputs)}
     for name in equation.optional:
         column = faults[:, places[name]]
-        column *= (column != Fault.BLANK.value) | screening.needed(name)
+        blank, needed = column == Fault.BLANK.value, screening.needed(name)
+        column -= (blank if needed is False else blank & np.logical_not(needed)).view(np.int8)
     if not screening.eligible.all():
         for obstacle in screening.obstacles:
             column = faults[:, places[obstacle.input]]

@@ -6,6 +6,8 @@ sentences as it has different numbers.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -56,7 +58,9 @@ class Screening:
     def needed(self, name: str) -> Flags | bool:
         """Return which patients must give this input."""
         places = [at for at, each in enumerate(self.equation.formulas) if name in each.needs]
-        return np.isin(self.formulas, places) if places else name in self.equation.required
+        if places:
+            return reduce(or_, (self.formulas == place for place in places))
+        return name in self.equation.required
 
     def own_bands(self, row: int) -> Bands | None:
         return self.equation.bands[self.bands[row]] if self.bands[row] >= 0 else None
@@ -205,8 +209,10 @@ def _exclusions(
         )
         cause = each.asked_by or next(iter(each.when))
         obstacle = Obstacle(sentence, cause, has_alternatives=each.has_alternatives)
-        flags = each.applies(filled) & (given[each.asked_by] == 1 if each.asked_by else True)
-        stopped[obstacle] = flags | stopped.get(obstacle, False)
+        flags = given[each.asked_by] == 1 if each.asked_by else each.applies(filled)
+        if each.asked_by and each.when and flags.any():
+            flags &= each.applies(filled)
+        stopped[obstacle] = flags | stopped[obstacle] if obstacle in stopped else flags
     yield from stopped.items()
 
 
@@ -240,6 +246,8 @@ def _mask(flags: Iterable[bool]) -> int:
 def _bits(rows: int, flags: list[Flags]) -> Integers:
     bits = np.zeros(rows, np.int32)
     for bit, each in enumerate(flags):
-        if each.any():
+        if each.all():
+            bits |= 1 << bit
+        elif each.any():
             bits |= each * np.int32(1 << bit)
     return bits

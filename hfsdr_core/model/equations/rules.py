@@ -1,7 +1,9 @@
 """What an equation says besides its arithmetic: whom it is for, and the guidelines' bands."""
 
 from enum import StrEnum
+from functools import cached_property, reduce
 from math import inf, nextafter
+from operator import and_
 
 import numpy as np
 from msgspec import Struct, field
@@ -25,7 +27,7 @@ class Grade(StrEnum):
     KNOWN_DISEASE = "known_disease"
     URGENT = "urgent"
 
-    @property
+    @cached_property
     def rank(self) -> int:
         return GRADES.index(self)
 
@@ -52,6 +54,8 @@ class Span(Struct, frozen=True, forbid_unknown_fields=True):
     def holds(self, values: Floats) -> Flags:
         if self.equals is not None:
             return values == self.equals
+        if self.below is not None and self.at_least == -inf and self.above is None:
+            return values < self.below
         inside = values >= self.at_least if self.above is None else values > self.above
         if self.at_most is not None:
             inside &= values <= self.at_most
@@ -62,10 +66,8 @@ class Span(Struct, frozen=True, forbid_unknown_fields=True):
 
 def all_hold(spans: dict[str, Span], columns: Columns) -> Flags:
     """Return the patients whose named inputs are all in their spans."""
-    flags = np.ones(len(columns["age"]), bool)
-    for name, span in spans.items():
-        flags &= span.holds(columns[name])
-    return flags
+    each = (span.holds(columns[name]) for name, span in spans.items())
+    return reduce(and_, each) if spans else np.ones(len(columns["age"]), bool)
 
 
 class Conditional(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):

@@ -13,7 +13,7 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.schema.derivation import UNITS
 from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.scoring.faults import Fault, fault_sentence
-from hfsdr_core.scoring.lists.worded_columns import standing_notes
+from hfsdr_core.scoring.lists.worded_columns import finding_notes, screening_notes
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.scoring.review.decide import TOO_BLANK, UNFOUNDED
 from hfsdr_core.scoring.scores import Scores, Status
@@ -73,7 +73,7 @@ class Notes:
             return np.where(imputed, ends, -1).astype(int)
 
         # These two are the whole note of a patient with no fault.
-        found, screened = standing_notes(scores)
+        found, screened = finding_notes(scores), screening_notes(scores)
         parts = [
             found.dictionary.take(found.indices.take(rows)),
             _pick(self._too_blank, scores.too_blank[rows] - 1),
@@ -87,7 +87,10 @@ class Notes:
             _pick(self._measure, scores.to_measure[rows]),
             screened.dictionary.take(screened.indices.take(rows)),
         ]
-        pairs = found.indices.to_numpy() * len(screened.dictionary) + screened.indices.to_numpy()
+        pairs = (
+            found.indices.to_numpy() * np.int32(len(screened.dictionary))
+            + screened.indices.to_numpy()
+        )
         others = pa.array(pairs).dictionary_encode()
         firsts, lasts = np.divmod(others.dictionary.to_numpy(), len(screened.dictionary))
         stock = _joined([found.dictionary.take(firsts), screened.dictionary.take(lasts)])

@@ -23,23 +23,21 @@ def review_cells(scores: Scores) -> pa.DictionaryArray:
 
 def short_reasons(scores: Scores) -> pa.DictionaryArray:
     """Return the one reason for each patient's review that a printed line has room for."""
-    return _worded(scores.reviews.codes(), scores.reviews.short)
+    leading = scores.reviews.leading()
+    return pa.DictionaryArray.from_arrays(leading.places, ["", *(r.short for r in leading.reasons)])
 
 
-def standing_notes(scores: Scores) -> tuple[pa.DictionaryArray, pa.DictionaryArray]:
-    """Return what holds of each patient whatever the score, and what their equation says of them.
+def finding_notes(scores: Scores) -> pa.DictionaryArray:
+    """Return the gravest thing that holds of each patient whatever the score, and then a space."""
+    leading = scores.reviews.leading(of_score=False)
+    phrases = (f"{r.short} " * (r.review is not Review.NONE) for r in leading.reasons)
+    return pa.DictionaryArray.from_arrays(leading.places, ["", *phrases])
 
-    That is why they got no risk, or else its cautions and assumptions. A sentence ends in a space.
-    """
-    reviews, screening = scores.reviews, scores.screening
 
-    def findings(row: int) -> str:
-        reasons = reviews.reasons(row, of_score=False)
-        return "".join(f"{each.short} " for each in reasons if each.review is not Review.NONE)
-
-    found = _worded(reviews.codes(of_score=False), findings)
-    if screening is None:
-        return found, pa.DictionaryArray.from_arrays(np.zeros(len(found), np.int8), [""])
+def screening_notes(scores: Scores) -> pa.DictionaryArray:
+    """Return why an equation gave no risk, or else its cautions and assumptions."""
+    if (screening := scores.screening) is None:
+        return pa.DictionaryArray.from_arrays(np.zeros(len(scores.risks), np.int8), [""])
     refused = scores.statuses == Status.NOT_SCORED.value
 
     def sentences(row: int) -> str:
@@ -51,7 +49,7 @@ def standing_notes(scores: Scores) -> tuple[pa.DictionaryArray, pa.DictionaryArr
     codes = (
         np.where(refused, ~screening.barred, remarks) << 8 | screening.alternatives - NONE_OFFERED
     )
-    return found, _worded(codes, sentences)
+    return _worded(codes, sentences)
 
 
 def equation_columns(scores: Scores) -> tuple[pa.DictionaryArray, ...]:
@@ -74,7 +72,7 @@ def _band_cells(scores: Scores, screening: Screening) -> pa.DictionaryArray:
     def words(row: int) -> str:
         return band_words(screening.own_bands(row), scores.low[row], scores.high[row], reviews, row)
 
-    codes = reviews.codes(of_score=False) << 16
+    codes = reviews.overrulers.places.astype(np.int32) << 16
     codes |= (screening.bands.astype(np.int16) + 1) << 8 | reviews.score_grades << 3 | last
     has_band = (scores.statuses != Status.NOT_SCORED.value) & (reviews.levels != Review.CHECK.value)
     return _worded((codes + 1) * has_band, words)

@@ -147,7 +147,7 @@ def _reasons(result: Result) -> tuple[str, ...]:
 
 
 def _score_reasons(result: Result) -> list[str]:
-    standing = [reason for each in result.reviews.standing for reason in each.at(0)]
+    standing = [reason for each in result.reviews.standing if (reason := each.at(0))]
     if ABOVE in standing and result.threshold is not None:
         limit = limit_text(result.threshold)
         if bands := result.bands:

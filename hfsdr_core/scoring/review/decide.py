@@ -128,15 +128,15 @@ def _by_milder_twin(
         differs = differs | (own[name] == 1) if name in equation.required else differs
     if not len(rows := np.flatnonzero(differs & (score_grades < Grade.VERY_HIGH.rank))):
         return
-    twins = np.asfortranarray(values[rows])
-    columns, faults = equation.columns(twins), found.faults[rows]
+    twins = values.T.take(rows, axis=1).T  # column by column in memory
+    columns, faults = equation.columns(twins), found.faults.T.take(rows, axis=1).T
     for name in (equation.limits.keys() & columns.keys()) - {"age"}:
         low, high = equation.limits[name].ends
         bounds = (low, None) if name in WORSE_WHEN_LOW else (None, high)
         columns[name].clip(*bounds, out=columns[name])
     for name in equation.aggravating:
         columns[name][:] = 0 if equation.inputs[name].shares else np.nan
-    states = np.where(np.isnan(twins), State.MISSING, State.FINE)
+    states = np.isnan(twins) * np.int8(State.MISSING)
     slips = (blocking(faults) & (faults != Fault.INELIGIBLE.value)).any(axis=1)
     grades = _score_grades(model, estimate(model, twins, states, progress, withheld=slips))
     places = np.zeros(len(values), np.int8)

@@ -1,8 +1,9 @@
 """The values of the review, the reasons for them, and both for many patients at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -80,6 +81,11 @@ class Reason:
         return cls(review, rule.finding, advice, "", rule.grade, rule.topic, rule.source)
 
     @property
+    def weight(self) -> int:
+        """Return a number that is greater for a reason that matters more."""
+        return (len(Review) - self.review) * len(GRADES) + self.grade.rank
+
+    @property
     def short(self) -> str:
         return tr(self.finding, name=translated(self.name))
 
@@ -121,10 +127,12 @@ class Choice:
         return cls((reason,), flags.view(np.int8))
 
     def levels(self) -> Integers:
+        if len(self.reasons) == 1:  # which is quicker than looking it up
+            return Review.NONE.value - self.places * np.int8(Review.NONE - self.reasons[0].review)
         return np.array([Review.NONE, *(r.review for r in self.reasons)], np.int8).take(self.places)
 
-    def at(self, row: int) -> list[Reason]:
-        return [self.reasons[self.places[row] - 1]] if self.places[row] else []
+    def at(self, row: int) -> Reason | None:
+        return self.reasons[self.places[row] - 1] if self.places[row] else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,8 +150,8 @@ class Reviews:
         """Return a patient's reasons, the gravest first."""
         choices = self.findings + self.standing * of_score
         found = sorted(
-            (reason for each in choices for reason in each.at(row)),
-            key=lambda reason: (reason.review, -reason.grade.rank),
+            (reason for each in choices if (reason := each.at(row))),
+            key=lambda reason: -reason.weight,
         )
         if self.levels[row] == Review.GONE:
             return [each for each in found if each.review is Review.GONE]
@@ -152,30 +160,34 @@ class Reviews:
             firsts.setdefault(each.topic or each, each)
         return list(firsts.values())
 
-    def short(self, row: int) -> str:
-        """Return the one reason that a line of a list has room for."""
-        return next((each.short for each in self.reasons(row)), "")
+    def leading(self, *, of_score: bool = True) -> Choice:
+        """Return each patient's first reason, which is all that a list's line has room for."""
+        choices = self.findings + self.standing * of_score
+        return self._weightiest(choices, lambda reason: reason.weight)
+
+    @cached_property
+    def overrulers(self) -> Choice:
+        """Return the finding that puts each patient in a graver band than their score does."""
+        graded = range(Grade.MODERATE.rank, Grade.VERY_HIGH.rank + 1)
+        found = self._weightiest(self.findings, lambda r: r.grade.rank * (r.grade.rank in graded))
+        ranks = np.array([0, *(each.grade.rank for each in found.reasons)], np.int8)
+        return Choice(found.reasons, found.places * (ranks.take(found.places) > self.score_grades))
 
     def overruling(self, row: int) -> Reason | None:
-        """Return the finding that puts a patient in a graver band than their score does."""
-        least = max(self.score_grades[row], Grade.NOTE.rank)
-        found = (reason for each in self.findings for reason in each.at(row))
-        graver = (each for each in found if least < each.grade.rank <= Grade.VERY_HIGH.rank)
-        return max(graver, key=lambda each: each.grade.rank, default=None)
+        return self.overrulers.at(row)
 
     def grade(self, row: int) -> Grade:
         """Return the graver of a patient's score and their findings."""
         reason = self.overruling(row)
         return reason.grade if reason else GRADES[self.score_grades[row]]
 
-    def codes(self, *, of_score: bool = True) -> Integers:
-        """Return a number for each patient that is the same for those with the same reasons."""
-        codes, size = np.zeros(len(self.levels), np.int64), 1
-        for each in self.findings + self.standing * of_score:
-            if size > 1 << 24:  # callers add fields of their own
-                distinct, codes = np.unique(codes, return_inverse=True)
-                size = len(distinct)
-            codes *= len(each.reasons) + 1
-            codes += each.places
-            size *= len(each.reasons) + 1
-        return codes
+    def _weightiest(self, choices: Sequence[Choice], weigh: Callable[[Reason], int]) -> Choice:
+        """Merge choices into one. The first of equals wins, and one of no weight never does."""
+        weighed = dict.fromkeys(r for each in choices for r in each.reasons if weigh(r))
+        ordered = sorted(weighed, key=weigh, reverse=True)[::-1]
+        numbers = {reason: place for place, reason in enumerate(ordered, 1)}
+        places = np.zeros(len(self.levels), np.int16)
+        for each in choices:
+            own = np.array([0, *(numbers.get(reason, 0) for reason in each.reasons)], np.int16)
+            np.maximum(places, own.take(each.places), out=places)
+        return Choice(ordered, places)
