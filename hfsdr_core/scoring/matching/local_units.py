@@ -26,11 +26,14 @@ def with_local_units(
         if match.column is None or match.unit or match.confirmed or match.derivation:
             continue
         local = found.units.get(needed.measurement.quantity or "") if found else None
-        # Nobody is asked about a measurement that only the review takes.
-        others = [local] if local else units_of(needed.measurement)[1:2]
-        if others and (local or place >= len(model.measurements)):
-            unit = _likelier(needed, middle_of(match.column), others[0], is_local=bool(local))
-            settled[place] = replace(match, unit=unit)
+        if not local and place < len(model.measurements):
+            continue
+        middle = middle_of(match.column)
+        unit = _likelier(needed, middle, local, is_local=True) if local else None
+        if place >= len(model.measurements):  # Nobody is asked about what only the review takes.
+            for other in units_of(needed.measurement)[1:2]:
+                unit = unit or _likelier(needed, middle, other, is_local=False)
+        settled[place] = replace(match, unit=unit)
     return settled
 
 

@@ -127,7 +127,7 @@ def benefit(result: Result, what_if: WhatIf) -> Benefit:
     """Return a scored patient's risk after those of the changes that apply to them."""
     counted = tuple(each for each in open_to(result) if each in what_if.changes)
     ratios = math.prod((_ratios(result, what_if, each) for each in counted), start=np.ones(3))
-    risks = 1 - (1 - result.risk) ** ratios if counted else np.full(3, result.risk)
+    risks = np.where(ratios < 1, 1 - (1 - result.risk) ** ratios, result.risk)
     after, best, worst = risks.tolist()
     return Benefit(result.risk, after, best, worst, counted)
 

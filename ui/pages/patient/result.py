@@ -21,6 +21,7 @@ from hfsdr_core.scoring.review.reasons import Review
 from ui.pages.patient.banner import Banner
 from ui.pages.patient.fields import PAUSE_MILLISECONDS
 from ui.pages.patient.gauge import RiskScale
+from ui.responsiveness import in_turn
 from ui.widgets.cards import Card, LongBadge, Notice, OptionalLabel
 from ui.widgets.controls import button
 from ui.widgets.layout import STRETCH, column, holder, row
@@ -32,7 +33,7 @@ class ResultCard(Card):
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        self.model, self._brief = model, False
+        self.model, self._brief, self._is_turning = model, False, False
         heading = tr("Risk of {outcome}", outcome=wording.outcome_words(model))
         self.setAccessibleName(heading)
         self.patient = OptionalLabel(role="patient")
@@ -131,10 +132,13 @@ class ResultCard(Card):
             bottom = shown[-1].label.mapTo(view, shown[-1].label.rect().bottomLeft()).y()
             # Warnings that are taller than the view fill it once the risk is at its top.
             cut_off = bottom > view.height() and top > 0
-        self._front.setCurrentWidget(self._veil if cut_off else self._risk)
-        # Showing one of the two may lay the card out, and so come here again before it is done.
-        for each in (self._veil, self._risk):
-            each.setVisible(each is self._front.currentWidget())
+        wanted = self._veil if cut_off else self._risk
+        # Showing either may lay the card out, and so come here again before it is done.
+        if wanted is not self._front.currentWidget() and not self._is_turning:
+            self._is_turning = True
+            self._front.setCurrentWidget(wanted)
+            self._is_turning = False
+            in_turn(self, partial(self.keep_warnings_in_sight, view))
 
     def _show_waiting(self) -> None:
         if self._waiting:

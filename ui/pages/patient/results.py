@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtWidgets import QScrollArea
+from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
 from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
@@ -31,6 +31,7 @@ class ResultColumn(QScrollArea):
         self._sheet.setObjectName("sheet")
         self.setWidget(self._sheet)
         self.setMinimumSize(300, 120)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.why.what_if.changed.connect(self._reveal_what_if)
         self.verticalScrollBar().valueChanged.connect(self.keep_warnings_in_sight)
 
