@@ -172,7 +172,7 @@ def _answer(measurement: Measurement, match: Match, texts: Sequence[str]) -> Ans
     if not (match.derivation or match.words):
         return Answer(texts[match.column], match.unit)
     # These bring in Arrow, which plain values do without.
-    from hfsdr_core.scoring.matching.working_out import answer_in
+    from hfsdr_core.scoring.patient.worked_out import answer_in
     from hfsdr_core.tables.derived.reader import column_of
 
     for source, own in list(match.parts(measurement))[1:]:

@@ -10,10 +10,10 @@ from PySide6.QtGui import QImage, QPainter
 
 from hfsdr_core.language import language, tr
 from hfsdr_core.model.wording import model_warning
-from hfsdr_core.scoring.explanation import context
+from hfsdr_core.scoring.explanation import context, plain_words
 from hfsdr_core.scoring.explanation.shapley import explain
 from hfsdr_core.scoring.explanation.shares import baseline_words, doubted_inputs, largest_shares
-from hfsdr_core.scoring.patient import plain_words, wording
+from hfsdr_core.scoring.patient import wording
 from hfsdr_core.scoring.patient.note import what_if_lines
 from hfsdr_core.scoring.patient.result import Result
 from hfsdr_core.scoring.patient.typed import long_date

@@ -10,12 +10,12 @@ from hfsdr_core.model.equations.published import other_horizons
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spec import State
 from hfsdr_core.scoring.explanation.shapley import background
-from hfsdr_core.scoring.explanation.typical import shared_traits, typical_person
 from hfsdr_core.scoring.patient.figures import limit_text, range_text, risk_text
 from hfsdr_core.scoring.patient.result import Result
 from hfsdr_core.scoring.patient.wording import limits_of, population_words
 from hfsdr_core.scoring.per_model import once_per_model
 from hfsdr_core.scoring.scores import Status, score_values
+from hfsdr_core.scoring.typical import shared_traits, typical_person
 
 _WHO = {
     (): marked("A typical patient of this model"),

@@ -14,7 +14,7 @@ from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.model.card import QUANTILE_RANKS, Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.scoring.blanks import plausible_values
-from hfsdr_core.scoring.explanation.typical import typical_person
+from hfsdr_core.scoring.typical import typical_person
 
 _BACKGROUND_ROWS = 48
 # What one explanation may spend. It is counted in the model's work and never

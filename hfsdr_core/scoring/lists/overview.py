@@ -16,9 +16,9 @@ from hfsdr_core.scoring.lists.naming import patient_name
 from hfsdr_core.scoring.lists.patient_file import PatientFile
 from hfsdr_core.scoring.lists.tally import Tally
 from hfsdr_core.scoring.matching.match import Match
-from hfsdr_core.scoring.matching.working_out import answer_in
 from hfsdr_core.scoring.patient.figures import range_text
 from hfsdr_core.scoring.patient.result import Answer
+from hfsdr_core.scoring.patient.worked_out import answer_in
 from hfsdr_core.scoring.review.facts import asked_for
 from hfsdr_core.scoring.review.reasons import Review
 from hfsdr_core.scoring.scores import NO_VERDICT, Status

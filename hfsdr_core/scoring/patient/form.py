@@ -153,7 +153,7 @@ class Questionnaire:
         before, worked_out = self._worked_out.get(question.key, ([], Answer()))
         if given != before:
             # It brings in Arrow, which a form without parts never needs.
-            from hfsdr_core.scoring.matching.working_out import work_out
+            from hfsdr_core.scoring.patient.worked_out import work_out
 
             worked_out = work_out(question.derivation, given) or Answer()
             self._worked_out[question.key] = given, worked_out

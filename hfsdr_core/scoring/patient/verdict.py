@@ -9,7 +9,6 @@ from hfsdr_core.language import marked, tr, translated
 from hfsdr_core.model.equations.countries import find_country
 from hfsdr_core.model.equations.rules import Grade
 from hfsdr_core.scoring.estimates import DECIMALS, most_blanks
-from hfsdr_core.scoring.explanation.typical import shared_traits
 from hfsdr_core.scoring.faults import Fault
 from hfsdr_core.scoring.patient.figures import limit_text, of_100, range_text
 from hfsdr_core.scoring.patient.result import Result
@@ -17,6 +16,7 @@ from hfsdr_core.scoring.patient.wording import names_of
 from hfsdr_core.scoring.review.bands import band_words
 from hfsdr_core.scoring.review.decide import ABOVE, TOO_BLANK, UNFOUNDED
 from hfsdr_core.scoring.review.reasons import Review
+from hfsdr_core.scoring.typical import shared_traits
 
 
 class Tone(StrEnum):

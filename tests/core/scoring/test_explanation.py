@@ -5,7 +5,7 @@ import pytest
 
 from hfsdr_core.scoring.explanation import shapley
 from hfsdr_core.scoring.explanation.shapley import background, curve, explain
-from hfsdr_core.scoring.explanation.typical import typical_person
+from hfsdr_core.scoring.typical import typical_person
 from tests.clinic import clinic_model
 
 PATIENT = np.array([24000, 160, 90, 190, 95, 31, 1.0])

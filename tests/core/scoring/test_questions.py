@@ -7,10 +7,9 @@ import pytest
 from hfsdr_core.model.card import Input
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.derivation import Derivation, Formula
-from hfsdr_core.scoring.explanation import context
+from hfsdr_core.scoring.explanation import context, plain_words
 from hfsdr_core.scoring.explanation.shapley import explain
 from hfsdr_core.scoring.explanation.shares import doubted_inputs, largest_shares
-from hfsdr_core.scoring.patient import plain_words
 from hfsdr_core.scoring.patient.form import Questionnaire
 from hfsdr_core.scoring.patient.result import Answer, score_patient
 from tests.clinic import clinic_model, practice_model

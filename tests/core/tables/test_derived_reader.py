@@ -7,8 +7,8 @@ from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.dates import DateOrder
 from hfsdr_core.schema.derivation import Derivation, Formula, derivation_of
 from hfsdr_core.schema.vocabulary import QUANTITIES
-from hfsdr_core.scoring.matching.working_out import work_out
 from hfsdr_core.scoring.patient.result import Answer
+from hfsdr_core.scoring.patient.worked_out import work_out
 from hfsdr_core.tables.derived.reader import UNUSABLE, Given, column_of, derive
 
 

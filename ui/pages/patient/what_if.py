@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox, QWidget
 
 from hfsdr_core.language import tr, trn
+from hfsdr_core.scoring.explanation.plain_words import hundreds
 from hfsdr_core.scoring.patient import what_if
-from hfsdr_core.scoring.patient.plain_words import hundreds
 from hfsdr_core.scoring.patient.result import Result
 from hfsdr_core.scoring.patient.what_if import LOWEST_PRESSURE, Change, Statin, WhatIf
 from ui.plots.figures import FigureArray

@@ -12,6 +12,7 @@ from hfsdr_core.evaluation.summary import chance_warning
 from hfsdr_core.language import tr, translated
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.levels import plain_name
+from hfsdr_core.scoring.explanation.plain_words import hundreds
 from hfsdr_core.scoring.explanation.shapley import curve, explain
 from hfsdr_core.scoring.explanation.shares import (
     baseline_words,
@@ -19,12 +20,11 @@ from hfsdr_core.scoring.explanation.shares import (
     doubted_inputs,
     largest_shares,
 )
-from hfsdr_core.scoring.explanation.typical import may_be_followed
 from hfsdr_core.scoring.patient import wording
-from hfsdr_core.scoring.patient.plain_words import hundreds
 from hfsdr_core.scoring.patient.result import Result
 from hfsdr_core.scoring.patient.verdict import verdict
 from hfsdr_core.scoring.patient.what_if import open_to
+from hfsdr_core.scoring.typical import may_be_followed
 from ui.pages.patient.what_if import WhatIfPanel
 from ui.plots.shares import LEAST_ROW, ShareBars
 from ui.responsiveness import in_turn
