@@ -6,19 +6,21 @@ from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
+from hfsdr_core.language import marked
+
 
 class FileKind(StrEnum):
     """The kinds that HFSDR writes, in the words that messages use."""
 
-    TABLE = "a text table"
-    WORKBOOK = "a workbook"
-    MODEL = "a model"
-    STUDY = "a study"
-    PIPELINE = "a Python pipeline"
-    PDF = "a PDF document"
-    PICTURE = "a picture"
-    DRAWING = "a drawing"
-    OTHER = "a file of another kind"
+    TABLE = marked("a text table")
+    WORKBOOK = marked("a workbook")
+    MODEL = marked("a model")
+    STUDY = marked("a study")
+    PIPELINE = marked("a Python pipeline")
+    PDF = marked("a PDF document")
+    PICTURE = marked("a picture")
+    DRAWING = marked("a drawing")
+    OTHER = marked("a file of another kind")
 
 
 _STARTS = {

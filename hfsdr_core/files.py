@@ -9,6 +9,7 @@ from pathlib import Path
 from hfsdr_core import windows
 from hfsdr_core.errors import InputError
 from hfsdr_core.file_kinds import FileKind, kind_of
+from hfsdr_core.language import marked, tr, translated
 from hfsdr_core.scratch import scratch_folder
 
 
@@ -18,14 +19,20 @@ def check_destination(
     """Refuse, before any long work, a path that is an input or cannot take a file of this kind."""
     with _explained(path):
         if path.is_dir():
-            raise InputError(f"{path} is a folder.", "Give the name of a file to write.")
+            raise InputError(
+                tr("{file} is a folder.", file=path), tr("Give the name of a file to write.")
+            )
         if path.exists() and any(_is_part_of(path, source) for source in inputs):
             raise InputError(
-                f"{path.name} is one of the inputs, and inputs are never overwritten.",
-                "Choose another name for the output.",
+                tr(
+                    "{file} is one of the inputs, and inputs are never overwritten.", file=path.name
+                ),
+                tr("Choose another name for the output."),
             )
         if path.exists() and not path.is_file():
-            raise InputError(f"{path} is not an ordinary file.", "Choose another name.")
+            raise InputError(
+                tr("{file} is not an ordinary file.", file=path), tr("Choose another name.")
+            )
         if kind:
             _check_kind(path, kind)
         with scratch_folder(path.parent):
@@ -61,11 +68,21 @@ def _is_part_of(path: Path, source: Path) -> bool:
     return source.exists() and (path.samefile(source) or source.resolve() in path.resolve().parents)
 
 
+def system_reason(error: OSError) -> str:
+    """Return the system's own words for an error, to follow a colon."""
+    return (error.strerror or str(error)).lower()
+
+
 def _check_kind(path: Path, kind: FileKind) -> None:
     if path.exists() and path.stat().st_size and (present := kind_of(path)) is not kind:
         raise InputError(
-            f"{path.name} is {present}, so it is not replaced with {kind}.",
-            "Choose another name for the output, or remove that file first.",
+            tr(
+                "{file} is {present}, so it is not replaced with {kind}.",
+                file=path.name,
+                present=translated(present),
+                kind=translated(kind),
+            ),
+            tr("Choose another name for the output, or remove that file first."),
         )
 
 
@@ -75,12 +92,15 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if isinstance(error, FileNotFoundError):
-            cause, remedy = "its folder does not exist", "Create the folder or choose another."
+            cause = marked("{file} could not be written: its folder does not exist.")
+            remedy = tr("Create the folder or choose another.")
         elif isinstance(error, PermissionError):
-            cause = "permission was denied"
-            remedy = "Close it if another program such as Excel has it open, or save elsewhere."
+            cause = marked("{file} could not be written: permission was denied.")
+            remedy = tr("Close it if another program such as Excel has it open, or save elsewhere.")
         elif error.errno == errno.ENOSPC:
-            cause, remedy = "the disk is full", "Free some space or save elsewhere."
+            cause = marked("{file} could not be written: the disk is full.")
+            remedy = tr("Free some space or save elsewhere.")
         else:
-            cause, remedy = (error.strerror or str(error)).lower(), "Save it elsewhere."
-        raise InputError(f"{path} could not be written: {cause}.", remedy) from error
+            cause = marked("{file} could not be written: {reason}.")
+            remedy = tr("Save it elsewhere.")
+        raise InputError(tr(cause, file=path, reason=system_reason(error)), remedy) from error

@@ -44,7 +44,7 @@ def speaking(code: str) -> Iterator[None]:
 
 def tr(sentence: str, /, **facts: object) -> str:
     """Return a sentence in the user's language, with its blanks filled."""
-    return _FILLER.vformat(translated(sentence), (), facts)
+    return _FILLER.vformat(catalogue(language()).gettext(sentence), (), facts)
 
 
 def trn(singular: str, plural: str, /, count: int, **facts: object) -> str:
@@ -55,7 +55,11 @@ def trn(singular: str, plural: str, /, count: int, **facts: object) -> str:
 
 def translated(words: str) -> str:
     """Return a label from a data file in the user's language. A user's own label stays as it is."""
-    return catalogue(language()).gettext(words)
+    gettext = catalogue(language()).gettext
+    if (whole := gettext(words)) != words:
+        return whole
+    name, bracket, code = words.partition(" (")  # as in "Anaemia (D64)"
+    return gettext(name) + bracket + code
 
 
 def formatted(value: object, spec: str = "") -> str:

@@ -21,39 +21,42 @@ _WORDED_KEYS = {
 }
 
 
-def translated_files() -> list[Path]:
-    """Return the files that `[tool.hfsdr.translation]` in pyproject.toml names."""
+def translated_parts() -> list[tuple[Path, str]]:
+    """Return the files that pyproject.toml names, each with its one function or "" for all."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     rule = project["tool"]["hfsdr"]["translation"]
-    included, excluded = (_matching(rule[key]) for key in ("include", "exclude"))
-    return [path for path in included if path not in excluded]
+    included, excluded = (list(_matching(rule[key])) for key in ("include", "exclude"))
+    return [part for part in dict.fromkeys(included) if part not in excluded]
 
 
 def messages() -> dict[Message, list[str]]:
     """Return every message to be translated, with the files that have it."""
     found: dict[Message, list[str]] = {}
-    for path in translated_files():
-        for message in dict.fromkeys(filter(None, messages_in(path))):
+    for path, function in translated_parts():
+        for message in dict.fromkeys(filter(None, messages_in(path, function))):
             found.setdefault(message, []).append(path.relative_to(ROOT).as_posix())
     return found
 
 
-def messages_in(path: Path) -> Iterator[Message]:
-    read = {".py": _in_python, ".html": _in_template, ".toml": _in_data}[path.suffix]
-    return read(path.read_text(encoding="utf-8"))
+def messages_in(path: Path, function: str = "") -> Iterator[Message]:
+    source = path.read_text(encoding="utf-8")
+    if path.suffix != ".py":
+        return _in_template(source) if path.suffix == ".html" else _in_data(source)
+    module = ast.parse(source)
+    functions = {each.name: each for each in module.body if isinstance(each, ast.FunctionDef)}
+    return _in_python(functions[function] if function else module)
 
 
-def _matching(patterns: list[str]) -> dict[Path, None]:
-    paths: list[Path] = []
+def _matching(patterns: list[str]) -> Iterator[tuple[Path, str]]:
     for pattern in patterns:
-        if not (found := sorted(ROOT.glob(pattern))):
+        files, _, function = pattern.partition("::")
+        if not (found := sorted(ROOT.glob(files))):
             raise ValueError(f"pyproject.toml names {pattern}, and there is no such file.")
-        paths += found
-    return dict.fromkeys(paths)
+        yield from ((path, function) for path in found)
 
 
-def _in_python(source: str) -> Iterator[Message]:
-    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+def _in_python(tree: ast.AST) -> Iterator[Message]:
+    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
     for call in sorted(calls, key=lambda each: (each.lineno, each.col_offset)):
         if isinstance(call.func, ast.Name) and call.func.id in _CALLS:
             english = call.args[: _CALLS[call.func.id]]

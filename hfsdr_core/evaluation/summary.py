@@ -8,7 +8,7 @@ import numpy as np
 from hfsdr_core.evaluation.design import Independence, Scheme
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.intervals import Measure
-from hfsdr_core.language import marked, tr
+from hfsdr_core.language import formatted, marked, tr
 from hfsdr_core.schema.durations import duration_words
 
 _GRADES = (
@@ -72,11 +72,11 @@ class Figure:
 def percent(share: float) -> str:
     """Write a share in whole percents, but with a decimal near the ends, where it matters."""
     near_an_end = 0 < share < 0.0995 or 0.9905 < share < 1
-    return f"{share:.1%}" if near_an_end else f"{share:.0%}"
+    return formatted(share, ".1%" if near_an_end else ".0%")
 
 
 def threshold_text(threshold: float) -> str:
-    return f"{round(100 * threshold, 4):g}%"
+    return tr("{percent:g}%", percent=round(100 * threshold, 4))
 
 
 def share_text(measure: Measure) -> str:

@@ -9,6 +9,7 @@ from hfsdr_core.formats.batches import Contents, Layout
 from hfsdr_core.formats.delimited import read_rows
 from hfsdr_core.formats.records import Syntax
 from hfsdr_core.formats.text_file import TextFile, lines_of
+from hfsdr_core.language import tr
 
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:(['"])(.*?)(?<!\\)\1|([^\s{]+))""", re.IGNORECASE)
 
@@ -33,8 +34,8 @@ def read_arff(file: TextFile, head: str) -> Contents:
     data = "".join(lines)
     if not names or re.match(r"(\s*%.*\n)*\s*\{", data):
         raise InputError(
-            f"{file.path.name} is a sparse ARFF file, or declares no attributes.",
-            "Save it from Weka as an ordinary ARFF or CSV file.",
+            tr("{file} is a sparse ARFF file, or declares no attributes.", file=file.path.name),
+            tr("Save it from Weka as an ordinary ARFF or CSV file."),
         )
     quote = '"' if re.search(r'(^|,)\s*"', data, re.MULTILINE) else "'"
     # Weka parts values by commas or by blanks, and passes over any at the end of a row.

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from hfsdr_core.arrays import Flags
+from hfsdr_core.language import marked, tr
 
 Rows = Sequence[list[str]]
 Widths = Mapping[tuple[int, int], int]  # how many columns the merged cell at (row, column) spans
@@ -59,6 +60,22 @@ class RowDefect(StrEnum):
     TOO_SHORT = "has fewer cells than the other rows, so its values may be in the wrong columns"
     HEADER = "repeats the header"
     TOTAL = "holds totals"
+
+    def said_of(self, row: str) -> str:
+        """Return a sentence on the defect, whose subject is such as "This row"."""
+        return tr(_CLAUSES[self], row=row)
+
+
+_CLAUSES = {
+    RowDefect.TOO_LONG: marked(
+        "{row} has more cells than the other rows, so its values may be in the wrong columns."
+    ),
+    RowDefect.TOO_SHORT: marked(
+        "{row} has fewer cells than the other rows, so its values may be in the wrong columns."
+    ),
+    RowDefect.HEADER: marked("{row} repeats the header."),
+    RowDefect.TOTAL: marked("{row} holds totals."),
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ from hfsdr_core.formats.batches import (
 from hfsdr_core.formats.records import Syntax, cells_of, parse
 from hfsdr_core.formats.text_arrays import holds_any
 from hfsdr_core.formats.text_file import TextFile, lines_of
-from hfsdr_core.language import quoted, tr
+from hfsdr_core.language import tr
 from hfsdr_core.schema.spelling import parse_number
 
 BLOCK = 1 << 21
@@ -111,14 +111,19 @@ def _first_rows(file: TextFile, text: str, syntax: Syntax) -> list[list[str]]:
         return rows
     if unclosed := text[len(syntax.whole_records(text)) :]:
         raise _never_closed(file, unclosed)
-    raise InputError(f"{file.path.name} is empty.", "Choose a table with one patient a row.")
+    raise InputError(
+        tr("{file} is empty.", file=file.path.name), tr("Choose a table with one patient a row.")
+    )
 
 
 def _never_closed(file: TextFile, text: str) -> InputError:
     return InputError(
-        f"In {file.path.name}, a quotation mark is never closed in the line that starts "
-        f"{quoted(lines_of(text)[0])}.",
-        "Close or remove it.",
+        tr(
+            "In {file}, a quotation mark is never closed in the line that starts {line:quoted}.",
+            file=file.path.name,
+            line=lines_of(text)[0],
+        ),
+        tr("Close or remove it."),
     )
 
 

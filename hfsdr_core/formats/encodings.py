@@ -3,24 +3,26 @@
 import re
 from typing import BinaryIO
 
+from hfsdr_core.language import marked
+
 # By Python's own name for each. Beside Unicode, they are those in which Excel saves CSV.
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
-    "utf-8-sig": "Unicode (UTF-8 with BOM)",
+    "utf-8-sig": marked("Unicode (UTF-8 with BOM)"),
     "utf-16": "Unicode (UTF-16)",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1257": "Baltic",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp874": "Thai",
-    "gb18030": "Chinese, simplified",
-    "big5hkscs": "Chinese, traditional",
-    "cp932": "Japanese",
-    "cp949": "Korean",
+    "cp1252": marked("Western European"),
+    "cp1250": marked("Central European"),
+    "cp1257": marked("Baltic"),
+    "cp1251": marked("Cyrillic"),
+    "cp1253": marked("Greek"),
+    "cp1254": marked("Turkish"),
+    "cp1255": marked("Hebrew"),
+    "cp1256": marked("Arabic"),
+    "cp874": marked("Thai"),
+    "gb18030": marked("Chinese, simplified"),
+    "big5hkscs": marked("Chinese, traditional"),
+    "cp932": marked("Japanese"),
+    "cp949": marked("Korean"),
 }
 _BLOCK = 1 << 18
 

@@ -53,7 +53,9 @@ def read_labelled(path: Path, kind: tuple[str, str], encoding: str | None) -> Co
     columns, labels, blanked = [], {}, []
     for name, title, stored_as, display_format, value_labels, values in variables:
         if values is None:
-            raise limits.too_large(path, limits.MOST_SHEET_CELLS, "cells", tr("Export it as CSV."))
+            raise limits.past_limit(
+                path, limits.MOST_SHEET_CELLS, limits.TOO_MANY_CELLS, tr("Export it as CSV.")
+            )
         cells = pa.array(
             _texts(as_displayed(values, package, display_format), stored_as), pa.string()
         )

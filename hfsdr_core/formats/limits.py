@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import tr
+from hfsdr_core.language import marked, tr
 
 # A table that is streamed, as for scoring, may have any number of rows.
 MOST_ROWS = 5_000_000
@@ -24,10 +24,18 @@ TIGHTEST_PACKING = 200  # real records pack up to about 50 to one, and a zip bom
 MOST_JSON_BYTES = 250_000_000  # in one bundle or resource, which is held whole
 DEEPEST_JSON = 100
 
+TOO_MANY_BYTES = marked("{file} is past the limit of {limit} bytes.")
+TOO_MANY_CELLS = marked("{file} is past the limit of {limit} cells.")
+
 
 def too_large(path: Path, limit: int, what: str, remedy: str) -> InputError:
     """Return the refusal of a file that has more than `limit` of `what`."""
     return InputError(f"{path.name} is past the limit of {limit:,} {what}.", remedy)
+
+
+def past_limit(path: Path, limit: int, cause: str, remedy: str) -> InputError:
+    """Return the refusal of a file. Its `cause` is marked, with blanks for `file` and `limit`."""
+    return InputError(tr(cause, file=path.name, limit=limit), remedy)
 
 
 def too_many_patients(path: Path) -> InputError:
@@ -39,19 +47,36 @@ def too_many_patients(path: Path) -> InputError:
 def check_columns(path: Path, columns: int) -> None:
     """Refuse a table of too many columns."""
     if columns > MOST_COLUMNS:
-        raise too_large(path, MOST_COLUMNS, "columns", "Save a copy with the columns you need.")
+        raise past_limit(
+            path,
+            MOST_COLUMNS,
+            marked("{file} is past the limit of {limit} columns."),
+            tr("Save a copy with the columns you need."),
+        )
 
 
 def check_join(path: Path, *, rows: int, columns: int) -> None:
     """Refuse a join that would add too many columns, or too many cells to so many rows."""
-    remedy = "Export only the tests that you need."
+    remedy = tr("Export only the tests that you need.")
     if columns > MOST_JOINED_COLUMNS:
-        raise too_large(path, MOST_JOINED_COLUMNS, "joined tests or columns", remedy)
+        raise past_limit(
+            path,
+            MOST_JOINED_COLUMNS,
+            marked("{file} is past the limit of {limit} joined tests or columns."),
+            remedy,
+        )
     if rows * columns > MOST_CELLS:
-        raise too_large(path, MOST_CELLS, "joined cells", remedy)
+        raise past_limit(
+            path, MOST_CELLS, marked("{file} is past the limit of {limit} joined cells."), remedy
+        )
 
 
 def cell_too_long(path: Path) -> InputError:
     """Return the refusal of a file with an overlong cell."""
-    remedy = "Shorten the cell, or look for a quotation mark that is never closed."
-    return too_large(path, LONGEST_CELL, "characters in a cell", remedy)
+    remedy = tr("Shorten the cell, or look for a quotation mark that is never closed.")
+    return past_limit(
+        path,
+        LONGEST_CELL,
+        marked("{file} is past the limit of {limit} characters in a cell."),
+        remedy,
+    )

@@ -10,6 +10,7 @@ from pathlib import Path
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
 from hfsdr_core.formats.encodings import guess_encoding
+from hfsdr_core.language import marked, tr
 
 _CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
@@ -34,17 +35,29 @@ class TextFile:
             rest = self._text.readline(limits.LONGEST_LINE)
         except UnicodeError as error:
             raise InputError(
-                f"{self.path.name} cannot be read as a table: part of it is damaged, or is not "
-                f"text in the encoding {self.encoding}.",
-                "Save it again as CSV UTF-8, with one patient a line and the same columns in each.",
+                tr(
+                    "{file} cannot be read as a table: part of it is damaged, or is not text in "
+                    "the encoding {encoding}.",
+                    file=self.path.name,
+                    encoding=self.encoding,
+                ),
+                tr(
+                    "Save it again as CSV UTF-8, with one patient a line and the same columns "
+                    "in each."
+                ),
             ) from error
         # Fixed-width exports pad cells, and sometimes the file, with NULs.
         text = (block + rest).replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
         if len(_CONTROLS.findall(text[:4000])) > 20 or (len(rest) > 4000 and not text):
             raise _not_text(self.path)
         if len(rest) == limits.LONGEST_LINE:
-            remedy = "Check that it is a table with one patient a line."
-            raise limits.too_large(self.path, limits.LONGEST_LINE, "characters in a line", remedy)
+            remedy = tr("Check that it is a table with one patient a line.")
+            raise limits.past_limit(
+                self.path,
+                limits.LONGEST_LINE,
+                marked("{file} is past the limit of {limit} characters in a line."),
+                remedy,
+            )
         return text or ("\n" if block or rest else "")
 
 
@@ -60,7 +73,8 @@ def open_text(path: Path, encoding: str | None) -> Iterator[TextFile]:
             text = TextFile(path, raw, encoding)
         except LookupError as error:
             raise InputError(
-                f"There is no encoding called {encoding}.", "Name one such as utf-8 or cp1250."
+                tr("There is no encoding called {encoding}.", encoding=encoding),
+                tr("Name one such as utf-8 or cp1250."),
             ) from error
         yield text
 
@@ -73,6 +87,9 @@ def lines_of(block: str) -> list[str]:
 
 def _not_text(path: Path) -> InputError:
     return InputError(
-        f"{path.name} is not a table: it holds binary data, is damaged, or is in a rare encoding.",
-        "Open it in a spreadsheet and save it as xlsx or CSV UTF-8.",
+        tr(
+            "{file} is not a table: it holds binary data, is damaged, or is in a rare encoding.",
+            file=path.name,
+        ),
+        tr("Open it in a spreadsheet and save it as xlsx or CSV UTF-8."),
     )

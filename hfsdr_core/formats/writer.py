@@ -18,6 +18,7 @@ from hfsdr_core.file_kinds import FileKind
 from hfsdr_core.files import atomic_write
 from hfsdr_core.formats.batches import Dialect
 from hfsdr_core.formats.text_arrays import first_bytes, holds_any, matches, text_bytes
+from hfsdr_core.language import tr
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,10 @@ def write_table(
     """
     suffix, style = path.suffix.lower(), dialect or Dialect(byte_order_mark=True)
     if suffix in _OTHER_SUFFIXES:
-        raise InputError(f"A table cannot be saved as {suffix}.", "End the name in .csv or .xlsx.")
+        raise InputError(
+            tr("A table cannot be saved as {suffix}.", suffix=suffix),
+            tr("End the name in .csv or .xlsx."),
+        )
     kind = FileKind.WORKBOOK if suffix == ".xlsx" else FileKind.TABLE
     with atomic_write(path, inputs, kind) as temporary:
         if kind is FileKind.WORKBOOK:

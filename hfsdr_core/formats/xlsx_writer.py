@@ -11,6 +11,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import tr
 
 _MOST_ROWS, _LONGEST_CELL = 1_048_576, 32_767  # Excel's own limits
 
@@ -35,12 +36,16 @@ def write_sheet(
     def write(columns: Sequence[pa.Array]) -> None:
         nonlocal rows
         if rows + len(columns[0]) > _MOST_ROWS:
-            raise InputError(f"A sheet holds at most {_MOST_ROWS:,} rows.", "Save it as CSV.")
+            raise InputError(
+                tr("A sheet holds at most {limit} rows.", limit=_MOST_ROWS), tr("Save it as CSV.")
+            )
         for cells in zip(*(column.to_pylist() for column in columns), strict=True):
             for place, cell in enumerate(cells):
                 if len(cell) > _LONGEST_CELL:
-                    cause = f"A sheet's cell holds at most {_LONGEST_CELL:,} characters."
-                    raise InputError(cause, "Save it as CSV.")
+                    cause = tr(
+                        "A sheet's cell holds at most {limit} characters.", limit=_LONGEST_CELL
+                    )
+                    raise InputError(cause, tr("Save it as CSV."))
                 if len(cell) <= 16 and (found := number.fullmatch(cell)):
                     style = with_places(len(found[1])) if found[1] else None
                     sheet.write_number(rows, place, float(cell.replace(",", ".")), style)

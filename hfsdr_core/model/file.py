@@ -13,7 +13,8 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats, from_npy, to_npy
 from hfsdr_core.errors import InputError
-from hfsdr_core.files import atomic_write
+from hfsdr_core.files import atomic_write, system_reason
+from hfsdr_core.language import tr
 from hfsdr_core.learning.steps import Calibration
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.equations.catalogue import is_address
@@ -148,8 +149,8 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         stream = path.open("rb")
     except OSError as error:
         raise InputError(
-            f"{path} could not be opened: {(error.strerror or 'no reason given').lower()}.",
-            "Check the name, and that you may read the file.",
+            tr("{file} could not be opened: {reason}.", file=path, reason=system_reason(error)),
+            tr("Check the name, and that you may read the file."),
         ) from error
     try:
         with stream, zipfile.ZipFile(stream) as archive:
@@ -159,8 +160,8 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     # Damage surfaces as a dozen kinds of error from the zip, JSON, array and tree readers.
     except Exception as error:
         raise InputError(
-            f"{path.name} is not an HFSDR model, or it is damaged or was altered.",
-            "Use another copy of the model, or train it again.",
+            tr("{file} is not an HFSDR model, or it is damaged or was altered.", file=path.name),
+            tr("Use another copy of the model, or train it again."),
         ) from error
 
 
@@ -169,9 +170,12 @@ def _read(path: Path, archive: zipfile.ZipFile) -> tuple[_Manifest, dict[str, by
     entries = archive.infolist()
     if sum(entry.file_size for entry in entries) > MOST_UNPACKED_BYTES:
         raise InputError(
-            f"{path.name} unpacks to more than {MOST_UNPACKED_BYTES >> 20} MiB, "
-            "which is the limit for a model.",
-            "Use a model that HFSDR saved.",
+            tr(
+                "{file} unpacks to more than {limit} MiB, which is the limit for a model.",
+                file=path.name,
+                limit=MOST_UNPACKED_BYTES >> 20,
+            ),
+            tr("Use a model that HFSDR saved."),
         )
     # Only these two methods stop unpacking at the size that the archive declares.
     if any(
@@ -182,9 +186,14 @@ def _read(path: Path, archive: zipfile.ZipFile) -> tuple[_Manifest, dict[str, by
     version = msgspec.json.decode(text, type=_Version).format_version
     if version > FORMAT_VERSION:
         raise InputError(
-            f"{path.name} was saved by a newer HFSDR (model format {version}; "
-            f"this one reads format {FORMAT_VERSION}).",
-            "Upgrade HFSDR to open it.",
+            tr(
+                "{file} was saved by a newer HFSDR (model format {found}; this one reads format "
+                "{known}).",
+                file=path.name,
+                found=version,
+                known=FORMAT_VERSION,
+            ),
+            tr("Upgrade HFSDR to open it."),
         )
     if version < 1 or archive.read(_SEAL).decode() != _sha256(text):
         raise ValueError("the manifest was changed")

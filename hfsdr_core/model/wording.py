@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from hfsdr_core.evaluation.summary import chance_warning, percent
-from hfsdr_core.language import listed, marked, tr
+from hfsdr_core.language import listed, marked, tr, translated
 from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.provenance import Gap, Trained
@@ -118,9 +118,10 @@ def retraining_warning(card: ModelCard) -> str:
     flexible = CLASSIFIERS[card.study.chosen.candidate.classifier].blanks is Blanks.DRAWN
     if not flexible or not (gappy := _blank_in_training(card)):
         return ""
-    return (
-        f"This model was trained by release 1 on patients who lacked {listed(gappy)}, so it may "
-        "take an average reading for a blank, and give it a wrong risk. Train it again."
+    return tr(
+        "This model was trained by release 1 on patients who lacked {inputs}, so it may take an "
+        "average reading for a blank, and give it a wrong risk. Train it again.",
+        inputs=list(map(translated, gappy)),
     )
 
 
@@ -140,7 +141,7 @@ def _study_cautions(card: ModelCard) -> list[str]:
 
 def _blank_in_training(card: ModelCard) -> list[str]:
     if card.recalibration:  # its evidence describes other patients
-        return ["some measurements"] * bool(card.study.flow.missing_cells)
+        return [marked("some measurements")] * bool(card.study.flow.missing_cells)
     needed = card.measurements_by_name
     columns = card.evidence.characteristics.columns
     return [each.label for each in columns if each.column in needed and each.missing]

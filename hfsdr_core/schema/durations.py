@@ -4,12 +4,17 @@ import math
 import re
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import quoted
-from hfsdr_core.schema.spelling import counted, parse_number, tidy
+from hfsdr_core.language import marked_plural, quoted, trn
+from hfsdr_core.schema.spelling import parse_number, tidy
 from hfsdr_core.schema.terms import header_words, meaning
 
 DAYS_IN = {"years": 365.25, "months": 365.25 / 12, "weeks": 7.0, "days": 1.0, "hours": 1 / 24}
 _LETTERS = {unit[0]: unit for unit in DAYS_IN}
+_LENGTHS = {
+    "days": marked_plural("{count} day", "{count} days"),
+    "months": marked_plural("{count} month", "{count} months"),
+    "years": marked_plural("{count} year", "{count} years"),
+}
 _LONGEST_YEARS = 100
 LONGEST_DAYS = _LONGEST_YEARS * DAYS_IN["years"]
 
@@ -60,7 +65,7 @@ def round_duration(days: int) -> tuple[int, str]:
 def duration_words(days: int) -> str:
     """Return a length of time for a sentence, such as "5 years" or "30 days"."""
     amount, unit = round_duration(days)
-    return counted(amount, unit.removesuffix("s"))
+    return trn(*_LENGTHS[unit], amount)
 
 
 def duration_text(days: int) -> str:

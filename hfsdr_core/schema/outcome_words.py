@@ -3,11 +3,16 @@
 import re
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import listed, marked, quoted, tr
-from hfsdr_core.schema.durations import DAYS_IN, duration_words, time_unit
+from hfsdr_core.language import listed, marked, marked_plural, quoted, tr, trn
+from hfsdr_core.schema.durations import DAYS_IN, round_duration, time_unit
 from hfsdr_core.schema.outcome import Outcome, Timing
 
-AT_ANY_TIME = "at any time during follow-up"
+AT_ANY_TIME = marked("at any time during follow-up")
+_WITHIN = {
+    "days": marked_plural("within {count} day", "within {count} days"),
+    "months": marked_plural("within {count} month", "within {count} months"),
+    "years": marked_plural("within {count} year", "within {count} years"),
+}
 _AMOUNTS = {
     **dict.fromkeys(("a", "an", "next", "first"), 1),
     **{
@@ -34,8 +39,9 @@ _OLDEST_PERIOD_YEARS = 35  # more than this is somebody's age
 def when_words(outcome: Outcome) -> str:
     """Return words such as "within 5 years", or none if the table says nothing of time."""
     if outcome.within_days:
-        return f"within {duration_words(outcome.within_days)}"
-    return AT_ANY_TIME if outcome.timing else ""
+        amount, unit = round_duration(outcome.within_days)
+        return trn(*_WITHIN[unit], amount)
+    return tr(AT_ANY_TIME) if outcome.timing else ""
 
 
 def column_words(outcome: Outcome) -> str:

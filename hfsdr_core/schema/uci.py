@@ -4,22 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hfsdr_core.language import marked
 from hfsdr_core.schema.spelling import parse_number
 
-_NO_YES = {"0": "no", "1": "yes"}
+_NO_YES = {"0": marked("no"), "1": marked("yes")}
 UCI_LABELS = {
-    "sex": {"0": "female", "1": "male"},
+    "sex": {"0": marked("female"), "1": marked("male")},
     "cp": {
-        "1": "typical angina",
-        "2": "atypical angina",
-        "3": "non-anginal pain",
-        "4": "asymptomatic",
+        "1": marked("typical angina"),
+        "2": marked("atypical angina"),
+        "3": marked("non-anginal pain"),
+        "4": marked("asymptomatic"),
     },
     "fbs": _NO_YES,
-    "restecg": {"0": "normal", "1": "ST-T abnormality", "2": "left ventricular hypertrophy"},
+    "restecg": {
+        "0": marked("normal"),
+        "1": marked("ST-T abnormality"),
+        "2": marked("left ventricular hypertrophy"),
+    },
     "exang": _NO_YES,
-    "slope": {"1": "upsloping", "2": "flat", "3": "downsloping"},
-    "thal": {"3": "normal", "6": "fixed defect", "7": "reversible defect"},
+    "slope": {"1": marked("upsloping"), "2": marked("flat"), "3": marked("downsloping")},
+    "thal": {"3": marked("normal"), "6": marked("fixed defect"), "7": marked("reversible defect")},
 }
 _SPANS = {
     "age": (18, 100),

@@ -7,7 +7,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import tr
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.quantities import Quantity, Unit
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit, unit_key
@@ -44,10 +44,14 @@ def unit_named(measurement: Measurement, text: str) -> str:
         return unit
     units = units_of(measurement)
     raise InputError(
-        f"{quoted(measurement.name)} cannot be converted from {quoted(text)}.",
-        f"Its units are {listed(units)}."
+        tr(
+            "{name:quoted} cannot be converted from {unit:quoted}.",
+            name=measurement.name,
+            unit=text,
+        ),
+        tr("Its units are {units}.", units=list(units))
         if units
-        else "The model knows no unit for it: give it as the training table did.",
+        else tr("The model knows no unit for it: give it as the training table did."),
     )
 
 

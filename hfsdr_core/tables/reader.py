@@ -17,15 +17,15 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
 from hfsdr_core.formats.archive import sha256_of
 from hfsdr_core.formats.batches import Batch, Dialect, RowDefect
-from hfsdr_core.language import listed, quoted
+from hfsdr_core.language import listed, marked, tr, trn
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema.spelling import counted, find_name
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.tables.meaning.missing_codes import has_far_noughts, missing_codes
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.stream import TableStream, open_table
 from hfsdr_core.tables.source import Source
 
-_SMALLER = "Train on a random sample of the patients, or with fewer columns."
+_SMALLER = marked("Train on a random sample of the patients, or with fewer columns.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +55,9 @@ class Table:
     @property
     def title(self) -> str:
         """Return the file's name for a sentence, with the sheet if there are several."""
-        sheet = f" (sheet {quoted(self.sheet)})" if self.sheet and len(self.sheets) > 1 else ""
-        return self.path.name + sheet
+        if self.sheet and len(self.sheets) > 1:
+            return tr("{file} (sheet {sheet:quoted})", file=self.path.name, sheet=self.sheet)
+        return self.path.name
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -85,9 +86,9 @@ class Table:
             return self.columns[place]
         near = get_close_matches(name, self.names, 1)
         raise InputError(
-            f"{self.path.name} has no column {quoted(name)}.",
-            (f"Did you mean {quoted(near[0])}? " if near else "")
-            + f"Its columns are {listed(self.names, 30)}.",
+            tr("{file} has no column {name:quoted}.", file=self.path.name, name=name),
+            (tr("Did you mean {name:quoted}?", name=near[0]) + " " if near else "")
+            + tr("Its columns are {columns}.", columns=listed(self.names, 30)),
         )
 
 
@@ -110,7 +111,9 @@ def read_table(
         path, sheet=sheet, encoding=encoding, wanted=wanted, joined=joined, progress=reading
     ) as stream:
         if not stream.standard and path.stat().st_size > limits.MOST_FILE_BYTES:
-            raise limits.too_large(path, limits.MOST_FILE_BYTES, "bytes", _SMALLER)
+            raise limits.past_limit(
+                path, limits.MOST_FILE_BYTES, limits.TOO_MANY_BYTES, tr(_SMALLER)
+            )
         notes: list[str] = []
         chunks, rows = [list[pa.Array]() for _ in stream.names], 0
         for batch in sound_batches(stream, reading, notes):
@@ -132,7 +135,7 @@ def table_of(
     columns: list[Column] = []
     blocks: list[list[str]] = [[]]
     for place, written in enumerate(stream.header):
-        progress.report("Reading the table", place / len(chunks))
+        progress.report(tr("Reading the table"), place / len(chunks))
         column = _column(stream, place, chunks[place])
         chunks[place] = []
         if written.strip() or column.filled:
@@ -142,8 +145,8 @@ def table_of(
             blocks.append([])
     if not columns or not len(columns[0].codes):
         raise InputError(
-            f"{path.name} has no row that can be read. {' '.join(notes)}".strip(),
-            "Give each row one cell for each name in the header.",
+            " ".join([tr("{file} has no row that can be read.", file=path.name), *notes]),
+            tr("Give each row one cell for each name in the header."),
         )
     stream.check_unchanged()
     notes = [*stream.notes, *notes]
@@ -169,7 +172,7 @@ def sound_batches(
     defects, firsts = Counter[RowDefect](), dict[RowDefect, int]()
     rows = 0
     for batch in stream:
-        progress.report("Reading the table", batch.fraction)
+        progress.report(tr("Reading the table"), batch.fraction)
         for row, defect in sorted(batch.defects.items()):
             defects[defect] += 1
             firsts.setdefault(defect, rows + row + 1)
@@ -178,25 +181,39 @@ def sound_batches(
     uneven = defects[RowDefect.TOO_LONG] + defects[RowDefect.TOO_SHORT]
     if uneven > max(0.2 * rows, 5):
         raise InputError(
-            f"In {stream.path.name}, {uneven:,} of {rows:,} rows do not have one cell for each of "
-            f"the {len(stream.names)} columns, starting at row {min(firsts.values())} under the "
-            "header.",
-            "Look for a separator inside a value, such as a decimal comma, and save it again.",
+            tr(
+                "In {file}, {uneven} of {rows} rows do not have one cell for each of the {columns} "
+                "columns, starting at row {first} under the header.",
+                file=stream.path.name,
+                uneven=uneven,
+                rows=rows,
+                columns=len(stream.names),
+                first=min(firsts.values()),
+            ),
+            tr("Look for a separator inside a value, such as a decimal comma, and save it again."),
         )
-    notes += [
-        f"Left out {counted(count, 'row')}: row {firsts[defect]:,} under the header"
-        f"{'' if count == 1 else ', the first of them,'} {defect}."
-        for defect, count in defects.items()
-    ]
+    for defect, count in defects.items():
+        subject = trn(
+            "Left out {count} row: row {first} under the header",
+            "Left out {count} rows: row {first} under the header, the first of them,",
+            count,
+            first=firsts[defect],
+        )
+        notes.append(defect.said_of(subject))
 
 
 def _check_size(stream: TableStream, batch: Batch, rows: int) -> None:
     # Going by the part read so far, a table far past a limit is refused without reading it all.
     least = max(rows, rows / batch.fraction / 2 if rows > 100_000 else 0)
     if least > limits.MOST_ROWS:
-        raise limits.too_large(stream.path, limits.MOST_ROWS, "rows", _SMALLER)
+        raise limits.past_limit(
+            stream.path,
+            limits.MOST_ROWS,
+            marked("{file} is past the limit of {limit} rows."),
+            tr(_SMALLER),
+        )
     if least * len(batch.columns) > limits.MOST_CELLS:
-        raise limits.too_large(stream.path, limits.MOST_CELLS, "cells", _SMALLER)
+        raise limits.past_limit(stream.path, limits.MOST_CELLS, limits.TOO_MANY_CELLS, tr(_SMALLER))
 
 
 def _column(stream: TableStream, place: int, chunks: list[pa.Array]) -> Column:

@@ -18,7 +18,7 @@ from hfsdr_core.formats.sheets.appearance import (
     column_letters,
 )
 from hfsdr_core.formats.values import cell_texts
-from hfsdr_core.language import quoted
+from hfsdr_core.language import tr
 from hfsdr_core.schema.spelling import parse_number
 
 _CELLS_A_BLOCK = 100_000
@@ -112,7 +112,11 @@ def _show(
             texts[row - block.top] = shown[value]
         elif pattern == PERCENT and type(value) is str and 0 < abs(parse_number(value)) < 1:
             raise InputError(
-                f"The cell {column_letters(column)}{row + 1} is formatted as a percentage but "
-                f"holds the text {quoted(value)}, which may be a percentage or a fraction.",
-                "Type such cells again, with a % sign.",
+                tr(
+                    "The cell {cell} is formatted as a percentage but holds the text "
+                    "{text:quoted}, which may be a percentage or a fraction.",
+                    cell=f"{column_letters(column)}{row + 1}",
+                    text=value,
+                ),
+                tr("Type such cells again, with a % sign."),
             )

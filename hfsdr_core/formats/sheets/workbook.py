@@ -18,8 +18,8 @@ from hfsdr_core.formats.batches import Batch, Contents, FindLayout, Layout, Rows
 from hfsdr_core.formats.sheets import ods, xlsx
 from hfsdr_core.formats.sheets.appearance import Appearance, Merge, column_letters, column_number
 from hfsdr_core.formats.sheets.cells import Block, filled_down, text_blocks
-from hfsdr_core.language import listed, quoted
-from hfsdr_core.schema.spelling import counted, find_name
+from hfsdr_core.language import listed, marked, quoted, tr, trn
+from hfsdr_core.schema.spelling import find_name
 
 _GLANCE_ROWS = 60
 
@@ -52,8 +52,8 @@ def read_workbook(
     if (first := next(blocks, None)) is None or cells.end is None:
         _check_calculated(path, appearance, 0)
         raise InputError(
-            f"The sheet {quoted(cells.name)} of {path.name} is empty.",
-            "Choose a sheet with one patient a row.",
+            tr("The sheet {sheet:quoted} of {file} is empty.", sheet=cells.name, file=path.name),
+            tr("Choose a sheet with one patient a row."),
         )
     widths = {
         (merge.top - first.top, merge.left - first.left): merge.right - merge.left + 1
@@ -65,7 +65,8 @@ def read_workbook(
     notes = _hidden_notes(appearance, layout, first, end)
     others = listed(quoted(name) for name in names if name != cells.name)
     if others and sheet is None:
-        notes.insert(0, f"This is the sheet {quoted(cells.name)}. The workbook also has {others}.")
+        note = marked("This is the sheet {sheet:quoted}. The workbook also has {others}.")
+        notes.insert(0, tr(note, sheet=cells.name, others=others))
     batches = (
         Batch(tuple(pa.array(column, pa.string()) for column in block.columns), block.end / end)
         for block in filled_down(chain([first], blocks), appearance.merges)
@@ -83,8 +84,8 @@ def _candidates(
     place = find_name(sheet, names)
     if place is None:
         raise InputError(
-            f"{path.name} has no sheet {quoted(sheet)}.",
-            f"Its sheets are {listed(map(quoted, names), 20)}.",
+            tr("{file} has no sheet {sheet:quoted}.", file=path.name, sheet=sheet),
+            tr("Its sheets are {sheets}.", sheets=listed(map(quoted, names), 20)),
         )
     return (names[place],)
 
@@ -116,7 +117,10 @@ def _choose_sheet(
         if merit > best_merit:
             best, best_merit = sheet, merit
     if best is None:
-        raise InputError(f"{path.name} has no visible sheet.", "Unhide the sheet with the table.")
+        raise InputError(
+            tr("{file} has no visible sheet.", file=path.name),
+            tr("Unhide the sheet with the table."),
+        )
     return best
 
 
@@ -148,8 +152,8 @@ def _appearance(
             bottom, right = sheet.end or (0, 0)
             return ods.ods_appearance(archive, sheet.name, bottom + 1, right + 1)
     raise InputError(
-        f"{path.name} is a binary workbook, in which 90% cannot be told from 0.9.",
-        "Open it in Excel and save it as xlsx.",
+        tr("{file} is a binary workbook, in which 90% cannot be told from 0.9.", file=path.name),
+        tr("Open it in Excel and save it as xlsx."),
     )
 
 
@@ -157,10 +161,16 @@ def _check_calculated(path: Path, appearance: Appearance, top: int) -> None:
     columns = sorted(column for column, row in appearance.uncalculated.items() if row >= top)
     if columns:
         raise InputError(
-            f"In {path.name}, the formulas in column{'s' * (len(columns) > 1)} "
-            f"{listed(map(column_letters, columns))} have never been calculated, so the file does "
-            "not hold their values.",
-            "Open it in Excel and save it. In LibreOffice, press Ctrl+Shift+F9 before saving.",
+            trn(
+                "In {file}, the formulas in column {columns} have never been calculated, so the "
+                "file does not hold their values.",
+                "In {file}, the formulas in columns {columns} have never been calculated, so the "
+                "file does not hold their values.",
+                len(columns),
+                file=path.name,
+                columns=list(map(column_letters, columns)),
+            ),
+            tr("Open it in Excel and save it. In LibreOffice, press Ctrl+Shift+F9 before saving."),
         )
 
 
@@ -171,8 +181,13 @@ def _hidden_notes(appearance: Appearance, layout: Layout, first: Block, end: int
     )
     if hidden := sum(map(len, spans)):
         notes.append(
-            f"The sheet hides {counted(hidden, 'row')}, by a filter or by hand. Hidden rows are "
-            "read like the others. To use only those that you see, copy them to a new sheet."
+            trn(
+                "The sheet hides {count} row, by a filter or by hand. Hidden rows are read like "
+                "the others. To use only those that you see, copy them to a new sheet.",
+                "The sheet hides {count} rows, by a filter or by hand. Hidden rows are read like "
+                "the others. To use only those that you see, copy them to a new sheet.",
+                hidden,
+            )
         )
     names = [
         quoted(name)
@@ -180,7 +195,9 @@ def _hidden_notes(appearance: Appearance, layout: Layout, first: Block, end: int
         if name.strip() and any(place in columns for columns in appearance.hidden_columns)
     ]
     if names:
-        notes.append(f"The sheet hides {listed(names)}. Hidden columns are read like the others.")
+        notes.append(
+            tr("The sheet hides {columns}. Hidden columns are read like the others.", columns=names)
+        )
     return notes
 
 
@@ -197,7 +214,12 @@ def _check_size(path: Path) -> None:
     # Real sheets pack about ten to one.
     most = min(limits.MOST_UNPACKED_BYTES, max(50_000_000, 100 * path.stat().st_size))
     if unpacked > most:
-        raise limits.too_large(path, most, "bytes unpacked", "Save the sheet as CSV.")
+        raise limits.past_limit(
+            path,
+            most,
+            marked("{file} is past the limit of {limit} bytes unpacked."),
+            tr("Save the sheet as CSV."),
+        )
 
 
 def _check_extent(path: Path, start: bytes) -> None:
@@ -207,8 +229,13 @@ def _check_extent(path: Path, start: bytes) -> None:
 
 
 def _sheet_too_large(path: Path) -> InputError:
-    remedy = "Delete any stray cell far from the table, or save the sheet as CSV."
-    return limits.too_large(path, limits.MOST_SHEET_CELLS, "cells in a sheet", remedy)
+    remedy = tr("Delete any stray cell far from the table, or save the sheet as CSV.")
+    return limits.past_limit(
+        path,
+        limits.MOST_SHEET_CELLS,
+        marked("{file} is past the limit of {limit} cells in a sheet."),
+        remedy,
+    )
 
 
 @contextmanager
@@ -217,7 +244,8 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except calamine.PasswordError as error:
         raise InputError(
-            f"{path.name} is protected by a password.", "Save a copy without the password."
+            tr("{file} is protected by a password.", file=path.name),
+            tr("Save a copy without the password."),
         ) from error
     except (
         calamine.CalamineError,
@@ -232,6 +260,6 @@ def _explained(path: Path) -> Iterator[None]:
         if "limit exceeded" in str(error):
             raise _sheet_too_large(path) from error
         raise InputError(
-            f"{path.name} is damaged, or is not a workbook.",
-            "Open it in its own program and save it again as xlsx or CSV.",
+            tr("{file} is damaged, or is not a workbook.", file=path.name),
+            tr("Open it in its own program and save it again as xlsx or CSV."),
         ) from error

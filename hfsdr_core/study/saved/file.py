@@ -113,7 +113,9 @@ def _read(path: Path) -> dict[str, Any]:
         if not path.is_file():
             raise InputError(f"There is no file {path}.", "Check its name and folder.")
         if path.stat().st_size > _MOST_BYTES:
-            raise limits.too_large(path, _MOST_BYTES, "bytes", "Choose a study that HFSDR saved.")
+            raise limits.past_limit(
+                path, _MOST_BYTES, limits.TOO_MANY_BYTES, "Choose a study that HFSDR saved."
+            )
         written = json.loads(path.read_bytes(), parse_constant=_no_constant)
     except OSError as error:
         cause = f"{path} could not be read: {(error.strerror or str(error)).lower()}."

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from statistics import median_low
 
 from hfsdr_core.formats.batches import Layout, Rows, Widths
-from hfsdr_core.schema.spelling import counted, is_blank, parse_number, tidy
+from hfsdr_core.language import marked, tr, trn
+from hfsdr_core.schema.spelling import is_blank, parse_number, tidy
 from hfsdr_core.schema.uci import UCI_NAMES, fits_uci
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit
 from hfsdr_core.tables.reading.two_row_header import joined_header
@@ -29,12 +30,17 @@ def find_layout(rows: Rows, widths: Widths) -> Layout:
         uci = fits_uci([_trimmed(row) for row in data])
         names = UCI_NAMES if uci else ()
         note = (
-            "The file has no header but is in the UCI heart disease layout, whose names are used."
+            marked(
+                "The file has no header but is in the UCI heart disease layout, whose names "
+                "are used."
+            )
             if uci
-            else "The file has no header, so its columns are called column_1, column_2 and so on."
+            else marked(
+                "The file has no header, so its columns are called column_1, column_2 and so on."
+            )
         )
         header = (*names, *[""] * (_usual_length(data) - len(names)))
-        notes = (*_titles_note(start), note)
+        notes = (*_titles_note(start), tr(note))
         lengths = _lengths(data, len(header))
         return Layout(header, places[start], lengths, has_header=False, notes=notes)
 
@@ -44,12 +50,18 @@ def find_layout(rows: Rows, widths: Widths) -> Layout:
             merged = {at: width for (row, at), width in widths.items() if row == places[upper]}
             if joined := _two_rows(body[upper:], merged, numeric):
                 written, data = joined, body[upper + 2 :]
-                notes = (*_titles_note(upper), "The header has two rows, whose names are joined.")
+                notes = (
+                    *_titles_note(upper),
+                    tr("The header has two rows, whose names are joined."),
+                )
                 break
     units: tuple[str, ...] = ()
     if len(data) > 1 and _is_units_row(data[0], numeric):
         units, data = tuple(cell.strip(" ()[]-–—=") for cell in data[0]), data[1:]
-        notes = (*notes, "The row under the header holds units, and is not taken for a patient.")
+        notes = (
+            *notes,
+            tr("The row under the header holds units, and is not taken for a patient."),
+        )
     header = _complete_header(written, data)
     first_row = places[len(body) - len(data) - 1] + 1
     return Layout(header, first_row, _lengths(data, len(header)), units=units, notes=notes)
@@ -185,7 +197,12 @@ def _lengths(data: Rows, width: int) -> tuple[int, int]:
 
 
 def _titles_note(count: int) -> tuple[str, ...]:
-    return (f"Skipped {counted(count, 'title row')} above the table.",) if count else ()
+    note = trn(
+        "Skipped {count} title row above the table.",
+        "Skipped {count} title rows above the table.",
+        count,
+    )
+    return (note,) if count else ()
 
 
 def _filled(row: list[str]) -> int:

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags
 from hfsdr_core.errors import InputError
+from hfsdr_core.files import system_reason
 from hfsdr_core.formats import limits
 from hfsdr_core.formats.archive import is_archive
 from hfsdr_core.formats.arff import is_arff, read_arff
@@ -24,7 +25,7 @@ from hfsdr_core.formats.encodings import ENCODINGS
 from hfsdr_core.formats.labelled import labelled_kind, read_labelled
 from hfsdr_core.formats.text_arrays import holds_any, matches, text_bytes
 from hfsdr_core.formats.text_file import open_text
-from hfsdr_core.language import tr
+from hfsdr_core.language import tr, translated
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import EITHER_MARK, parse_number, tidy
 from hfsdr_core.schema.terms import meaning
@@ -64,8 +65,8 @@ class TableStream:
         first = next(self._batches, None)
         if first is None:
             raise InputError(
-                f"{path.name} has a header but no rows under it.",
-                "Choose a table with one patient a row.",
+                tr("{file} has a header but no rows under it.", file=path.name),
+                tr("Choose a table with one patient a row."),
             )
         self.first = first  # to judge the columns by, before the work begins
 
@@ -76,8 +77,8 @@ class TableStream:
         """Refuse a file that has been written to, as its rows may then be lost or doubled."""
         if not self.path.exists() or _stamp(self.path) != (since or self.stamp):
             raise InputError(
-                f"{self.path.name} has changed since it was opened.",
-                "Let the program that is writing it finish, and open it again.",
+                tr("{file} has changed since it was opened.", file=self.path.name),
+                tr("Let the program that is writing it finish, and open it again."),
             )
 
     @cached_property
@@ -202,9 +203,12 @@ class TableStream:
                 repeats.append(row)
             elif sorted(words) == sorted(header):
                 raise InputError(
-                    f"Part of the way down {self.path.name} the header comes again with its "
-                    "columns in another order, as if two tables had been joined.",
-                    "Put the columns of both parts in the same order.",
+                    tr(
+                        "Part of the way down {file} the header comes again with its columns in "
+                        "another order, as if two tables had been joined.",
+                        file=self.path.name,
+                    ),
+                    tr("Put the columns of both parts in the same order."),
                 )
         return repeats
 
@@ -265,15 +269,16 @@ def _contents(
     head = file.read(BLOCK)
     if _OTHER_FORMATS.match(head[:200]):
         raise InputError(
-            f"{path.name} is a web page, a document or JSON rather than a table.",
-            "Open it in a spreadsheet and save it as xlsx or CSV.",
+            tr("{file} is a web page, a document or JSON rather than a table.", file=path.name),
+            tr("Open it in a spreadsheet and save it as xlsx or CSV."),
         )
     contents = read_arff(file, head) if is_arff(head) else read_delimited(file, head, find_layout)
     if encoding or file.encoding.startswith("utf"):
         return contents
-    note = (
-        f"The text is read as {ENCODINGS[file.encoding]} ({file.encoding}). "
-        "If letters look wrong, choose another encoding."
+    note = tr(
+        "The text is read as {name} ({encoding}). If letters look wrong, choose another encoding.",
+        name=translated(ENCODINGS[file.encoding]),
+        encoding=file.encoding,
     )
     return replace(contents, notes=(note,))
 
@@ -285,10 +290,12 @@ def _stamp(path: Path) -> Stamp:
 
 def _unopened(path: Path, error: OSError) -> InputError:
     if isinstance(error, FileNotFoundError):
-        return InputError(f"There is no file {path}.", "Check its name and folder.")
+        return InputError(
+            tr("There is no file {file}.", file=path), tr("Check its name and folder.")
+        )
     return InputError(
-        f"{path} could not be read: {(error.strerror or str(error)).lower()}.",
-        "Close it in any other program, and check that you may read it.",
+        tr("{file} could not be read: {reason}.", file=path, reason=system_reason(error)),
+        tr("Close it in any other program, and check that you may read it."),
     )
 
 
