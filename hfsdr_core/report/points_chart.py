@@ -94,11 +94,13 @@ def points_chart(model: Model) -> PointsChart:
 
 def error_words(chart: PointsChart) -> str:
     """Say how far the chart's risk can be from the model's."""
-    return (
-        f"Rounding to points moves the risk from the app's by {100 * chart.usual_error:.1f} "
-        f"percentage points on average, and by under {math.ceil(100 * chart.high_error)} for 95 of "
-        f"100 patients. For values on the chart it is never more than "
-        f"{math.ceil(100 * chart.worst_error)}."
+    return tr(
+        "Because points are rounded, the chart's risk differs from the app's by {usual:.1f} "
+        "percentage points on average. The difference is under {high} for 95 of 100 patients, and "
+        "never more than {worst} for values on the chart.",
+        usual=100 * chart.usual_error,
+        high=math.ceil(100 * chart.high_error),
+        worst=math.ceil(100 * chart.worst_error),
     )
 
 

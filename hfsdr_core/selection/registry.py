@@ -35,7 +35,7 @@ def _evolutionary(criteria: str, aim: str) -> SelectorEntry:
     return SelectorEntry(
         f"Evolutionary, {criteria}",
         "Search",
-        f"Keeps what the best trade-offs share between {aim}.",
+        f"Balances two aims ({aim}), and keeps what the best subsets have in common.",
         "evolutionary.EvolutionarySelector",
         {"criteria": criteria},
     )

@@ -206,8 +206,10 @@ class ValidationDialog(QDialog):
         name = dialogs.ask_text(
             self,
             "Recalibrate to these patients",
-            "A new model will rank patients as this one does, with risks resized to this clinic. "
-            "This one stays as it is. Name the new model:",
+            tr(
+                "This makes a new model, whose risks are adjusted to these patients. It ranks "
+                "patients in the same order, and the original is kept. Name the new model:"
+            ),
             validation.new_name,
         )
         if name is not None:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.evaluation import summary
+from hfsdr_core.language import tr
 from hfsdr_core.questions import Severity
 from hfsdr_core.validation.validate import Validation
 from ui.evidence.tabs import EvidenceTabs
@@ -63,7 +64,7 @@ class ValidationResult(QWidget):
         shifts, trained = self.validation.shifts, self.validation.model.equation is None
         card = TableCard(
             "Which inputs have shifted" if trained else "The inputs among these patients",
-            "For a number, the median (quartiles); for a category, one level's share.",
+            tr("Figures are the median (interquartile range), or the percentage in one category."),
             fit_rows=14,
         )
         card.table.set_columns(

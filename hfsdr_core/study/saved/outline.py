@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.evaluation.summary import measure_text, percent, threshold_text
-from hfsdr_core.language import listed
+from hfsdr_core.language import listed, tr
 from hfsdr_core.learning.classifiers import classifier_label
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.record import Candidate
@@ -97,7 +97,7 @@ def difference_words(earlier: ModelOutline, new: ModelOutline) -> str:
         (_, low, high), (_, new_low, new_high) = earlier.measures["auc"], new.measures["auc"]
         verdict = "higher" if new_low > high else "lower" if new_high < low else ""
         words += f" Its AUC is clearly {verdict}." if verdict else " The AUCs' intervals overlap."
-    return f"{words} Each is measured on its own export."
+    return " ".join([words, tr("Each model was tested on its own export.")])
 
 
 def _figures(model: ModelOutline) -> dict[str, str]:

@@ -54,6 +54,17 @@ SEALED_VALUES = Topic(
     marked("Put that table back in its place, or make those choices again."),
     accept=marked("Go on without those values"),
 )
+SEALED_PHRASES = Topic(
+    "sealed-phrases",
+    Severity.STOP,
+    marked(
+        "The study's corrections to groups quote patients' records, so its file keeps them locked. "
+        "They open only on the computer that saved the study, or with the table that it was made "
+        "from."
+    ),
+    marked("Put that table back in its place, or make those corrections again."),
+    accept=marked("Go on without those corrections"),
+)
 
 _DIGEST = re.compile(r"#[0-9a-f]{16}")  # as format 1 had such a value
 _MONTH_END = re.compile(r"\d{4}-\d\d-(01|28|29|30|31)")
@@ -147,7 +158,7 @@ def sealed_choices(plan: Plan) -> Iterator[Question]:
     """Ask about each column whose choices could not be unsealed, as the model would differ."""
     for column, values in named_values(plan).items():
         if is_sealed(values):
-            yield SEALED_VALUES.ask(column)
+            yield SEALED_VALUES.ask(column) if column else SEALED_PHRASES.ask()
 
 
 def revealed(condition: Condition, table: Table, plan: Plan) -> Condition:
