@@ -99,7 +99,7 @@ def audit_table(
     except Unanswered as stop:
         key, patients = None, Patients(labelled, None, (stop.question,))
     ill = None if events is None else events[patients.rows] == 1
-    numbers = (c for c in measured if kinds[c.name] is Kind.NUMBER)
+    numbers = (c for c in columns if kinds[c.name] is Kind.NUMBER)
     plan, scores = with_scores_set_apart(
         plan, (c for c in numbers if outcome and c.name not in outcome.columns)
     )

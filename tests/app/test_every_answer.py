@@ -123,7 +123,7 @@ def todays_list():
 LISTS = {
     "no column": lambda t: t.drop(columns=["smoker", "diabetes"]),
     "two columns": lambda t: t.rename(columns={"sbp": "Systolic"}).assign(SysBP=t.sbp + 5),
-    "likely words": lambda t: t.assign(smoker=np.where(t.smoker, "Current smoker", "Ex-smoker")),
+    "likely words": lambda t: t.assign(bp_treated=np.where(t.smoker, "Present", "Absent")),
     "unknown word": lambda t: t.assign(diabetes=["no"] * 29 + ["ask Dr. A: soon"]),
     "other codes": lambda t: t.assign(smoker=t.smoker + 1),
     "no number": lambda t: t.assign(sbp=[*t.sbp[:20], *["refused"] * 10]),
