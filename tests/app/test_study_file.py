@@ -192,6 +192,13 @@ def test_the_released_study_opens_with_every_choice(hfsdr):
     assert result.json["rows_used"] == study.model.patients
 
 
+def test_a_score_that_was_an_input_in_format_1_stays_one(tmp_path):
+    text = (RELEASED / "clinic.hfsdr-study").read_text(encoding="utf-8")
+    study = tmp_path / "old.hfsdr-study"
+    study.write_text(text.replace("Total cholesterol", "QRISK3"), encoding="utf-8")
+    assert load_study(study).plan.choice("QRISK3").use == "offer"
+
+
 def test_framingham_gives_the_known_ten_year_figures(hfsdr, data_dir, tmp_path):
     result = hfsdr(
         *("train", data_dir / "framingham_visits.csv", "--target", "CVD", "--within", "10y"),

@@ -13,6 +13,7 @@ from hfsdr_core.model.card import Purpose
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.record import in_winning_order
 from hfsdr_core.progress import Progress, Update
+from hfsdr_core.schema.levels import level_words
 from hfsdr_core.schema.outcome_words import column_words
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.study.saved.outline import ModelOutline, as_chosen
@@ -232,7 +233,7 @@ def _bare_codes(cohort: Cohort) -> str:
     coded = [
         each.shown
         for each in cohort.measurements
-        if each.levels and all(level.shown.isdigit() for level in each.levels)
+        if each.levels and all(map(str.isdigit, level_words(each)))
     ]
     if not coded:
         return ""
