@@ -13,10 +13,11 @@ from hfsdr_core.arrays import Flags, Floats
 _MOST_STEPS = 50
 # Convergence is quadratic, so the step taken at this gain per row leaves about its square.
 _SMALL_GAIN = 1e-7
+_LONGEST_ODDS = 80  # their exponential fits in single precision
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return 1 / (1 + np.exp(np.minimum(-logits, _LONGEST_ODDS)))
 
 
 def logit(risks: Floats) -> Floats:

@@ -19,6 +19,7 @@ from hfsdr_core.progress import Progress
 
 _MOST_STEPS = 15
 _EVIDENCE_FOR_HALF = 6.0  # the chi-square at which a term moves halfway to the horizon's value
+_SHORT_STEP = 0.003  # the mean square of its change in log-odds
 _SETTLED = 0.1  # a step's chi-square, for every hundred terms
 # Each pair below is for the lines, and for the bends.
 _USUAL_VARIANCE = np.array([0.3, 0.07]) ** 2  # of a coefficient, in a table of up to
@@ -187,9 +188,13 @@ def _estimate(
     """
     kinds, shared = blocks % 2, usual
     trust, penalties = _TRUST_IN_SHARED[kinds], np.concatenate([[1e-6], 1 / shared[kinds]])
+    gain = np.inf
     for _ in range(_MOST_STEPS):
         progress.check()
-        information = _gram(terms, weights * risks * (1 - risks), progress)
+        precisions = weights * risks * (1 - risks)
+        # After a short step the information has hardly changed, and it is the dearest part.
+        if gain > _SHORT_STEP * precisions.sum():
+            information = _gram(terms, precisions, progress)
         gradient = terms @ (weights * (events - risks)).astype(np.float32)
         penalties[light] = penalties[light].clip(max=_LIGHT_PENALTY)
         targets = np.array([information @ coefficients + gradient, penalties * published])

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _BINS = 64
 _ROWS_FOR_BINS = 4_000
+_ROWS_FOR_QUANTILES = 1_500  # with fewer, it is quicker to let XGBoost find the bins
 _ROWS_FOR_FOREST = 60_000  # a forest grows in one step that cannot be cancelled
 _ROWS_FOR_TREE_IN_FOREST = 15_000
 _AVERAGING = {"objective": "reg:squarederror", "eta": 1, "lambda": 0}
@@ -81,10 +82,10 @@ def _binned(task: Task) -> "QuantileDMatrix":
 
     features = np.ascontiguousarray(task.features, dtype=np.float32)
     edges = None
-    if len(features) > 2 * _ROWS_FOR_BINS:
+    if len(features) > _ROWS_FOR_QUANTILES:
         # Finding the bins' edges is most of the cost, so XGBoost sees only each column's
         # quantiles. The extremes bring in any rare category.
-        ordered = np.sort(features[:: len(features) // _ROWS_FOR_BINS], axis=0)
+        ordered = np.sort(features[:: max(len(features) // _ROWS_FOR_BINS, 1)], axis=0)
         quantiles = ordered[:: len(ordered) // (4 * _BINS)]
         sample = np.vstack([quantiles, features.min(axis=0), features.max(axis=0)])
         edges = QuantileDMatrix(sample, max_bin=_BINS, nthread=1)

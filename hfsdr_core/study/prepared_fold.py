@@ -178,12 +178,16 @@ class PreparedFold:
     def _balance(self, candidate: Candidate, progress: Progress) -> Floats | None:
         if candidate.route == "components":
             return self._full_balance()
-        readings = self.encoded.training[:, self.columns(candidate)]
-        return balance(
-            self.outcomes,
-            np.isnan(readings),
-            lambda: self.curves(candidate, progress).log_odds(readings),
-        )
+
+        def work_out() -> Floats | None:
+            readings = self.encoded.training[:, self.columns(candidate)]
+            return balance(
+                self.outcomes,
+                np.isnan(readings),
+                lambda: self.curves(candidate, progress).log_odds(readings),
+            )
+
+        return self._once(("balance", self.identity(candidate)), work_out)
 
     def tested(self, candidate: Candidate, progress: Progress) -> Floats:
         """Return a candidate's features for the rows that this fold tests."""
@@ -209,21 +213,23 @@ class PreparedFold:
             fit, modelled = self.additive_fit(candidate, progress)
             columns = self.columns(candidate)
             curves = fit.curves(np.searchsorted(modelled, columns))
-            if candidate.route == "components" or not self._settings.interactions:
+            if not self._may_interact(candidate, progress):
                 return curves
-            # One look at the full model spares every subset a search where there is nothing.
-            full = self._once(
-                fit, lambda: interacting(fit.curves(np.arange(len(modelled))), modelled)
-            )
-            if len(columns) == len(modelled):
-                return full
-            return curves if full.products is None else interacting(curves, columns)
-
-        def interacting(curves: Curves, columns: Integers) -> Curves:
             readings, groups = self.encoded.training[:, columns], self.encoded.groups[columns]
             return with_interactions(curves, readings, self.outcomes, groups)
 
         return self._once(self.identity(candidate), work_out)
+
+    def _may_interact(self, candidate: Candidate, progress: Progress) -> bool:
+        """Where the selector's own choice has no interaction, no other subset is searched."""
+        if candidate.route == "components" or not self._settings.interactions:
+            return False
+        own = Candidate("measurements", "hybrid", None, "additive")
+        if not self._modelling_selector(candidate) or self.identity(own) == self.identity(
+            candidate
+        ):
+            return True
+        return self.curves(own, progress).products is not None
 
     def full_model(self, candidate: Candidate, progress: Progress) -> tuple[AdditiveFit, Integers]:
         """Return the widest additive model that has a candidate's measurements, and its columns."""
