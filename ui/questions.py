@@ -19,6 +19,12 @@ def choose_table(workspace: Workspace, parent: QWidget) -> None:
         workspace.open_path(path)
 
 
+def choose_folder(workspace: Workspace, parent: QWidget) -> None:
+    """Ask for a folder of tables or of a standard's export, and open it."""
+    if path := dialogs.open_folder(parent, tr("Open a folder of records")):
+        workspace.open_together([path])
+
+
 def choose_model(workspace: Workspace, parent: QWidget) -> None:
     """Ask for a model file, and put it in use."""
     if path := dialogs.open_file(parent, tr("Open a model"), dialogs.MODELS):

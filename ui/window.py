@@ -99,13 +99,13 @@ class MainWindow(QMainWindow):
         self.rail.set_narrow(self.width() < _NARROW)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
+        if _dropped_files(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
+        if paths := _dropped_files(event.mimeData()):
             # A question asked during the drop would freeze the program that it came from.
-            QTimer.singleShot(0, self, partial(self._open_dropped, path))
+            QTimer.singleShot(0, self, partial(self._open_dropped, paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         pages_agree = all(page.may_close() for page in self._pages.values())
@@ -203,10 +203,12 @@ class MainWindow(QMainWindow):
         # Not at once: the import would compete with drawing the table that was just opened.
         QTimer.singleShot(200, self, warm)
 
-    def _open_dropped(self, path: Path) -> None:
+    def _open_dropped(self, paths: list[Path]) -> None:
         page = self._pages.get(self.current)
-        if not (page and page.accept_file(path)):
-            self.workspace.open_path(path)
+        if paths[1:] or paths[0].is_dir():
+            self.workspace.open_together(paths, to_score=self.current in ("batch", "patient"))
+        elif not (page and page.accept_file(paths[0])):
+            self.workspace.open_path(paths[0])
 
 
 def _import_page(name: str, _: Progress) -> None:
@@ -217,6 +219,5 @@ def _import_training(_: Progress) -> None:
     import_for_later("hfsdr_core.study.run")
 
 
-def _dropped_file(content: QMimeData) -> Path | None:
-    urls = content.urls()
-    return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None
+def _dropped_files(content: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]

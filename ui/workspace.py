@@ -1,6 +1,6 @@
 """The state that pages show, and the steps that change it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hfsdr_core.model.model import Model
     from hfsdr_core.study.run import Study
     from hfsdr_core.tables.audit import Audit
+    from hfsdr_core.tables.plan import Join
     from ui.study_keeper import StudyKeeper
 
 PageAction = Callable[[Any], object]
@@ -148,6 +149,24 @@ class Workspace(QObject):
             self.go_to("batch", lambda page: page.open_path(path))
         else:
             self.go_to("data", lambda page: page.open_table(path, then=lambda: self._opened(path)))
+
+    def open_together(self, paths: Sequence[Path], to_score: bool = False) -> None:
+        """Open a folder, or the patients among several tables with the others joined to them."""
+
+        def sort(progress: Progress) -> tuple[Path, tuple["Join", ...]]:
+            from hfsdr_core.tables.several_files import table_and_joins
+
+            return table_and_joins(paths, progress)
+
+        def show(found: tuple[Path, tuple["Join", ...]]) -> None:
+            path, joins = found
+            if self.in_clinic_mode or (to_score and self.model):
+                self.go_to("batch", lambda page: page.open_path(path, joins=joins))
+            else:
+                then = partial(self._opened, path)
+                self.go_to("data", lambda page: page.open_table(path, then=then, joins=joins))
+
+        self.jobs.start(tr("Looking at the files"), sort, show)
 
     def open_sample(self) -> None:
         """Open the bundled table and train on it."""

@@ -58,6 +58,9 @@ def _choice_of_rows(flow: Flow) -> list[tuple[str, int, bool]]:
     for step in flow.narrowings:
         if step.condition:
             words = tr("left out for not meeting the condition “{condition}”", condition=step.words)
+        elif step.without:
+            group = flow.grouping.shown(step.without)
+            words = tr("left out for an earlier record of {group:quoted}", group=group)
         elif step.visit:
             words = f"left out, by keeping only each patient's {step.visit} visit"
         else:

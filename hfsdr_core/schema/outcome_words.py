@@ -4,6 +4,7 @@ import re
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import listed, marked, marked_plural, quoted, tr, trn
+from hfsdr_core.schema.coding.built_in import built_in_groups
 from hfsdr_core.schema.durations import DAYS_IN, round_duration, time_unit
 from hfsdr_core.schema.outcome import Outcome, Timing
 
@@ -108,6 +109,8 @@ def timing_words(timing: Timing) -> str:
 
 
 def _coded(outcome: Outcome) -> str:
+    if not outcome.positive and (group := built_in_groups().get(outcome.column)):
+        return group.shown[0].lower() + group.shown[1:]
     if not outcome.positive:
         return f"the event in {quoted(outcome.column)}"
     if len(outcome.positive) > len(outcome.negative):

@@ -18,7 +18,7 @@ from ui.widgets.text import Label
 Filters = tuple[str, ...]  # each a kind of file in English, and its patterns in brackets
 
 _TABLES = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.arff"
-_TABLES += " *.sav *.zsav *.por *.dta *.sas7bdat *.xpt"
+_TABLES += " *.sav *.zsav *.por *.dta *.sas7bdat *.xpt *.zip *.json *.ndjson"
 _ANY = marked("All files") + " (*)"
 TABLES = (marked("Tables") + f" ({_TABLES})", _ANY)
 STUDIES = ("HFSDR study (*.hfsdr-study)",)
@@ -108,6 +108,11 @@ def ask_text(parent: QWidget | None, title: str, prompt: str, text: str = "") ->
 
 def open_file(parent: QWidget | None, title: str, filters: Filters) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), _offered(filters))
+    return _remembered(Path(name)) if name else None
+
+
+def open_folder(parent: QWidget | None, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(_folder()))
     return _remembered(Path(name)) if name else None
 
 

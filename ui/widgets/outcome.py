@@ -1,5 +1,7 @@
 """Choosing the outcome, and which of its values mean disease, and by when."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -25,6 +27,11 @@ from ui.widgets.ticks import tick, ticked
 _OF_ONE_OUTCOME = ("positive", "negative", "time", "competing", "competing_values", "within")
 
 
+def new_target(name: str | None) -> dict[str, object]:
+    """Return the plan's fields for another outcome, without what was said of the last."""
+    return {**dict.fromkeys(_OF_ONE_OUTCOME), "target": name}
+
+
 class OutcomeCard(Card):
     changed = Signal(object)  # a dict of the plan's fields
 
@@ -36,7 +43,7 @@ class OutcomeCard(Card):
         self.target.setFixedWidth(240)
         self.target.activated.connect(self._choose_target)
         self.boxes: dict[str, QAbstractButton] = {}
-        self._names: tuple[str, ...] = ()
+        self._targets: dict[str, str] = {}
         self._values: dict[str, int] = {}
         self._chosen: str | None = None
         self._group = QButtonGroup(self)
@@ -53,11 +60,17 @@ class OutcomeCard(Card):
         self.body.addWidget(self.follow_up)
 
     def show_outcome(
-        self, names: tuple[str, ...], plan: Plan, mapped: TimedOutcome | None, doubted: bool = False
+        self,
+        names: tuple[str, ...],
+        plan: Plan,
+        mapped: TimedOutcome | None,
+        doubted: bool = False,
+        targets: Mapping[str, str] | None = None,
     ) -> None:
-        if names != self._names:
-            self._names = names
-            self.target.set_options({name: name for name in names})
+        """Show the outcome. `targets` are what it could be by their labels, if not all `names`."""
+        if (targets := dict(targets or {name: name for name in names})) != self._targets:
+            self._targets = targets
+            self.target.set_options(targets)
         self._chosen = plan.target
         self.target.set_value(self._chosen)
         values = mapped.values if mapped else {}
@@ -99,7 +112,7 @@ class OutcomeCard(Card):
         if self.target.value != self._chosen:
             self._chosen = self.target.value
             self._positive.hide()  # They are the old outcome's values.
-            self.changed.emit({**dict.fromkeys(_OF_ONE_OUTCOME), "target": self._chosen})
+            self.changed.emit(new_target(self._chosen))
 
     def _choose_positive(self) -> None:
         self.changed.emit({"positive": ticked(self.boxes), "negative": None})

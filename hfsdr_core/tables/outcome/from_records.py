@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.language import marked, marked_plural, tr
 from hfsdr_core.questions import Question, Severity, Step, Topic, Unanswered
-from hfsdr_core.schema.coding.groups import Term
+from hfsdr_core.schema.coding.groups import Grouping, Term
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.answers import plan_answer
@@ -20,7 +20,7 @@ from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.histories import History
-from hfsdr_core.tables.records.mentions import Says, membership, subject_of_group, verdict
+from hfsdr_core.tables.records.mentions import Says, Subject, membership, subject_of_group, verdict
 
 USUAL_OUTCOME = "mi_or_stroke"
 _NOT_KNOWN = "not known"  # no date, so follow-up leaves the patient out and counts them
@@ -86,6 +86,12 @@ class RecordedOutcome:
     column: Column  # the date of each row's event
     at_risk: Flags  # the rows that are known to have had no such record by their date
     findings: tuple[Question, ...]
+
+
+def outcome_choices(grouping: Grouping) -> dict[str, str]:
+    """Return the groups that could be an outcome by their labels, the usual one first."""
+    names = (name for name in grouping.names if subject_of_group(name) is not Subject.DRUGS)
+    return {grouping.shown(name): name for name in (USUAL_OUTCOME, *names)}
 
 
 def outcome_group(plan: Plan, table: Table) -> str | None:

@@ -11,6 +11,7 @@ from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role, share_in_words
 from ui.pages.data.derive import DeriveBar
 from ui.pages.data.editor import ColumnEditor
+from ui.pages.data.groups import GroupsButton
 from ui.theme import colours
 from ui.widgets.layout import column, row
 from ui.widgets.table import TableView, ViewColumn
@@ -39,11 +40,13 @@ class ColumnsPanel(QWidget):
             "Hold Ctrl or Shift to change several at once.",
             "muted",
         )
-        foot = row((question, 1), self.derive.add_button)
+        self.groups = GroupsButton()
+        foot = row((question, 1), self.groups, self.derive.add_button)
         self.setLayout(row((column((self.table, 1), self.derive, foot, spacing=6), 1), self.editor))
 
     def show_audit(self, audit: Audit) -> None:
         self.derive.show_audit(audit)
+        self.groups.show_audit(audit)
         same = self._audit is not None and self._audit.table.as_read is audit.table.as_read
         chosen = [report.name for report in self._chosen() if report.name in audit.table.names]
         if not (same and chosen):

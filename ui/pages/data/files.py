@@ -11,7 +11,9 @@ from hfsdr_core.language import shortened
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import Join
+from ui.pages.data.groups import GroupsButton
 from ui.pages.data.join import JoinCard
+from ui.pages.data.study_question import QuestionCard, is_of_records
 from ui.widgets import dialogs
 from ui.widgets.cards import Card
 from ui.widgets.controls import button, menu_button
@@ -34,21 +36,28 @@ class FilesPanel(QWidget):
         self.join_file = button("Join a file…", self._choose_file)
         self._offers = row()
         self._table = Card()
+        self.question, self.groups = QuestionCard(), GroupsButton()
+        self.question.changed.connect(self.changed)
+        self.groups.changed.connect(self.changed)
+        self._table.add_action(self.groups)
         self._table.add_action(self.reading)
         hint = Label(
             "Laboratory results, diagnoses or follow-up are added by patient number.", "muted"
         )
         self._table.body.addLayout(row(self._offers, self.join_file, (hint, 1)))
         self._cards = column()
-        self.setLayout(column(self._table, self._cards, STRETCH))
+        self.setLayout(column(self.question, self._table, self._cards, STRETCH))
 
     def show_audit(self, audit: Audit) -> None:
         table, self._joins = audit.table.as_read, audit.prepared.asked.joins
+        self.question.setVisible(is_of_records(audit))
+        self.question.show_audit(audit)
+        self.groups.show_audit(audit)
         self._table.title.setText(shortened(table.path.name))
         size = f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
         self._table.subtitle.setText(size)
         self.reading.show_file(table.sheets, table.sheet, table.encoding)
-        self.reading.setVisible(self.reading.has_alternatives)
+        self.reading.setVisible(self.reading.has_alternatives and not table.standard)
         taken = {table.sheet, *(join.sheet for join in self._joins if not join.path)}
         self._offer([sheet for sheet in table.sheets if sheet not in taken])
         while len(self.cards) > len(self._joins):

@@ -9,13 +9,14 @@ import pyarrow as pa
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from hfsdr_core.language import shortened
+from hfsdr_core.language import shortened, tr
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.durations import duration_words, parse_duration
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import ANY_AGE, USUAL_WITHIN_DAYS, Join
-from hfsdr_core.tables.records.joins import already_read
+from hfsdr_core.tables.records.joins import NO_START, already_read
+from ui.pages.data.study_question import is_of_records
 from ui.widgets import dialogs
 from ui.widgets.cards import Card, OptionalLabel
 from ui.widgets.controls import Choice, button
@@ -69,7 +70,9 @@ class JoinCard(Card):
         sheets = other.sheets if other and join.path and len(other.sheets) > 1 else ()
         dates = [report.name for report in audit.columns if report.kind is Kind.DATE]
         start = joined.record.start if joined else audit.plan.start
+        waits = bool(refusal and refusal.topic is NO_START)
         dated = bool(made.date) or not joined
+        is_standard = bool(table.standard and not join.path)  # so its columns are not in doubt
         periods = sorted({*_PERIODS, int(join.within_days or _PERIODS[0])} - {ANY_AGE})
         ages: dict[str, object] = {f"{duration_words(days)} old": days for days in periods}
         self._fill(self.sheet, _named(sheets), other and other.sheet)
@@ -80,9 +83,17 @@ class JoinCard(Card):
         self._fill(self.start, _named([*dates, *filter(None, [start])]) if dated else {}, start)
         ages = {"Of any age": ANY_AGE, **ages, "Another period…": _OTHER_PERIOD}
         self._fill(self.within, ages if dated else {}, join.within_days or USUAL_WITHIN_DAYS)
+        has_readings = not joined or len(joined.histories) < len(joined.columns)
+        self._fields[self.within].setVisible(dated and (has_readings or join.whole_history))
+        self._fields[self.start].setVisible(dated and not is_of_records(audit))
+        for choice in (self.on, self.key, self.date) if is_standard or waits else ():
+            self._fields[choice].hide()
+        self.remove.setVisible(not is_standard)
         said = [refusal] if refusal else joined.findings if joined else []
         self.account.setText("\n".join(finding.message for finding in said))
-        restyle(self.account, role="danger" if refusal else "muted")
+        if waits:
+            self.account.setText(tr("It is read once the date of prediction is given."))
+        restyle(self.account, role="danger" if refusal and not waits else "muted")
         missed = joined.record.unmatched if joined else 0
         self.unmatched.setText(f"List the {counted(missed, 'row')} without a match…")
         self.unmatched.setVisible(bool(missed))

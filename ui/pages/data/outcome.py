@@ -8,6 +8,7 @@ from hfsdr_core.questions import Severity, Step
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.outcome.account import account_of
 from hfsdr_core.tables.outcome.blank_outcome import empty_outcomes
+from hfsdr_core.tables.outcome.from_records import outcome_choices
 from ui.widgets.cards import Notice
 from ui.widgets.layout import STRETCH, column
 from ui.widgets.outcome import OutcomeCard
@@ -29,7 +30,8 @@ class OutcomePanel(QWidget):
         self.setLayout(column(self.card, STRETCH))
 
     def show_audit(self, audit: Audit) -> None:
-        self.card.show_outcome(audit.table.names, audit.plan, audit.outcome, audit.inverted)
+        names, plan = audit.table.names, audit.plan
+        self.card.show_outcome(names, plan, audit.outcome, audit.inverted, _targets(audit))
         empty = empty_outcomes(audit.prepared.whole, audit.plan)
         self.blank_is_no.setVisible(bool(empty))
         self.blank_is_no.setText(
@@ -54,3 +56,15 @@ class OutcomePanel(QWidget):
 
     def _choose_blank(self, ticked: bool) -> None:
         self.changed.emit({"blank_is_no": ticked, "positive": None, "negative": None})
+
+
+def _targets(audit: Audit) -> dict[str, str]:
+    """Return the groups of any dated records, and each column that is not made from those."""
+    before = {name for name, history in audit.prepared.histories.items() if history.dated}
+    groups = outcome_choices(audit.plan.grouping) if before else {}
+    for made in (each.derivation for each in audit.table.columns if each.derivation):
+        before |= {made.makes} if made.sources[0].name in before else set()
+    is_group = audit.flow.outcome_group
+    columns = [name for name in audit.table.names if name not in before and name != is_group]
+    offered = {label: name for label, name in groups.items() if name not in columns}
+    return offered | {name: name for name in columns}

@@ -6,13 +6,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from hfsdr_core.language import shortened
+from hfsdr_core.language import shortened, tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Answer, stops
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.study.saved import SUFFIX
 from hfsdr_core.study.saved.file import save_study
 from hfsdr_core.tables.export import export_cohort
+from hfsdr_core.tables.plan import Join
 from ui.pages.data.columns import ColumnsPanel
 from ui.pages.data.files import FilesPanel
 from ui.pages.data.findings import FindingsPanel
@@ -22,8 +23,9 @@ from ui.pages.data.preview import Preview
 from ui.pages.data.questions import Questions, step_of
 from ui.pages.data.session import Request, Session
 from ui.pages.data.steps import Steps
+from ui.pages.data.study_question import waits_for_a_date
 from ui.pages.data.summaries import first_step, summaries
-from ui.questions import choose_table
+from ui.questions import choose_folder, choose_table
 from ui.widgets import dialogs
 from ui.widgets.controls import button, menu_button
 from ui.widgets.layout import column, holder
@@ -55,6 +57,7 @@ class DataPage(Page):
             self.add_action(action)
         self._first_steps = (
             button("Open a table…", partial(choose_table, workspace, self), "primary"),
+            button(tr("Open a folder…"), partial(choose_folder, workspace, self)),
             button("Try the sample", workspace.open_sample),
             button("Practise on a made-up export", workspace.open_made_up_export),
         )
@@ -106,6 +109,7 @@ class DataPage(Page):
     def columns(self) -> ColumnsPanel:
         panel = ColumnsPanel()
         panel.derive.changed.connect(self._change_plan)
+        panel.groups.changed.connect(self._change_plan)
         panel.editor.changed.connect(self._change_columns)
         return panel
 
@@ -126,9 +130,10 @@ class DataPage(Page):
         path: Path,
         target: str | None = None,
         then: Callable[[], object] | None = None,
+        joins: tuple[Join, ...] = (),
     ) -> None:
         """Open a study, or a table with whatever choices were kept for it."""
-        self.session.open(Request(path, target, then=then))
+        self.session.open(Request(path, target, then=then, joins=joins))
 
     def save_study(self) -> None:
         audit, build = self.workspace.data, self.workspace.keeper.snapshot()
@@ -168,7 +173,8 @@ class DataPage(Page):
             self.show_empty(
                 "Open a table of past patients",
                 "The clinic's export will do as it comes: measurements, and what became of each "
-                "patient. Drop a table or a saved study here, or choose one.",
+                "patient. Drop one table here, several together, a folder or zip of FHIR, OMOP or "
+                "Synthea, or a saved study.",
                 *self._first_steps,
             )
         else:
@@ -203,6 +209,8 @@ class DataPage(Page):
     def _start_path(self) -> None:
         assert self.workspace.data
         self.steps.open(first_step(self.workspace.data))
+        if waits_for_a_date(self.workspace.data):
+            self.files.question.start.setFocus()
 
     def _read_again(self, sheet: str | None, encoding: str | None) -> None:
         """Read the file again. A new sheet is a new table; a new encoding keeps the choices."""

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QWidget
 
-from hfsdr_core.language import listed, shortened
+from hfsdr_core.language import listed, shortened, tr
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
@@ -13,7 +13,7 @@ from hfsdr_core.tables.steps_taken import who_is_left
 from ui.pages.data.condition import COUNT_WIDTH, NAME_WIDTH, ConditionRow
 from ui.widgets.cards import Card
 from ui.widgets.controls import Choice, button
-from ui.widgets.layout import STRETCH, clear, column, row
+from ui.widgets.layout import STRETCH, clear, column, holder, row
 from ui.widgets.text import Label, restyle, set_tooltip
 
 _VISITS = {Visit.ALL: "Every visit", Visit.FIRST: "The first", Visit.LAST: "The last"}
@@ -47,12 +47,17 @@ class PatientsPanel(QWidget):
         self._group.buttonClicked.connect(self._choose_visit)
         self.repeats = Choice("Repeated rows", _REPEATS)
         self.repeats.activated.connect(self._choose_repeats)
-        self.counts = {name: Label(role="muted") for name in ("read", "visit", "copies", "outcome")}
+        self.counts = {
+            name: Label(role="muted") for name in ("read", "at risk", "visit", "copies", "outcome")
+        }
         self.counts["used"] = Label(role="strong")
         self._read = Label()
 
         card = Card("Who is the model for?")
         card.body.addLayout(self._line("In the table", "read", (self._read, 1)))
+        self._earlier = Label()
+        self._at_risk = holder(self._line(tr("Not already ill"), "at risk", (self._earlier, 1)))
+        card.body.addWidget(self._at_risk)
         card.body.addLayout(self._conditions)
         card.body.addLayout(row(self.add, self.proposal, (self._proposal_columns, 1)))
         card.body.addLayout(self._line("Of a patient's visits", "visit", *self.visits.values()))
@@ -87,6 +92,10 @@ class PatientsPanel(QWidget):
         merged = prepared.narrowings.get(None)
         self._read.setText(f"REDCap's {flow.rows_read:,} rows, as one a record" if merged else "")
         self.counts["read"].setText(merged.left if merged else counted(flow.rows_read, "row"))
+        at_risk = prepared.narrowings.get(flow.outcome_group) if flow.outcome_group else None
+        self._at_risk.setVisible(at_risk is not None)
+        self._earlier.setText(at_risk.words if at_risk else "")
+        self.counts["at risk"].setText(at_risk.left if at_risk else "")
         steps = [(each.left, each.condition) for each in self.rows]
         for label, step in (*steps, (self.counts["visit"], prepared.asked.visit)):
             refusal = prepared.refusals.get(step) if step else None

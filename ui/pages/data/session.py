@@ -18,7 +18,7 @@ from hfsdr_core.study.saved.kept import kept_study
 from hfsdr_core.study.saved.reopening import Reopened, read_for, reopen
 from hfsdr_core.tables.audit import Audit, audit_table
 from hfsdr_core.tables.outcome.values import likely_target
-from hfsdr_core.tables.plan import Plan
+from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reader import Table, read_table
 from hfsdr_core.tables.records.joins import already_read
 from ui.jobs import Job
@@ -40,6 +40,7 @@ class Request:
     encoding: str | None = None
     study: Callable[[], SavedStudy] | None = None  # to run on it, in place of the kept one
     afresh: bool = False
+    joins: tuple[Join, ...] = ()  # of the files that came with it
     then: Callable[[], object] | None = None
 
 
@@ -165,9 +166,18 @@ def _open(request: Request, progress: Progress) -> Audit | Reopened | SavedStudy
     how: dict[str, Any] = {"sheet": request.sheet, "encoding": request.encoding}
     reading, rest = progress.part(0, 0.6), progress.part(0.6, 1)
     if study is None:
-        return _audit_afresh(read_table(path, progress=reading, **how), request.target, rest)
-    return reopen(beside_table(study, path), read_for(study, path, progress=reading, **how), rest)
+        table = read_table(path, progress=reading, **how)
+        return _audit_afresh(table, request.target, rest, request.joins)
+    study = beside_table(study, path)
+    known = {Path(join.path).name for join in study.plan.joins}
+    more = (join for join in request.joins if join.name not in known)
+    study = replace(study, plan=replace(study.plan, joins=(*study.plan.joins, *more)))
+    return reopen(study, read_for(study, path, progress=reading, **how), rest)
 
 
-def _audit_afresh(table: Table, target: str | None, progress: Progress) -> Audit:
-    return audit_table(table, Plan(target or likely_target(table.columns)), progress)
+def _audit_afresh(
+    table: Table, target: str | None, progress: Progress, joins: tuple[Join, ...] = ()
+) -> Audit:
+    # Beside records, a date of death is seldom what the analyst means to predict.
+    target = target or (None if joins or table.standard else likely_target(table.columns))
+    return audit_table(table, Plan(target, joins=joins), progress)

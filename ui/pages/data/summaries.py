@@ -52,7 +52,8 @@ def _outcome(audit: Audit) -> tuple[str, str]:
     plan = audit.plan
     if plan.target is None:
         return tr("Not chosen"), ""
-    name = shortened(plan.target, 20)
+    is_group = audit.flow.outcome_group
+    name = shortened(plan.grouping.shown(plan.target) if is_group else plan.target, 22)
     if plan.horizon_days:
         name = tr("{outcome} within {time}", outcome=name, time=duration_words(plan.horizon_days))
     if audit.ready is None:

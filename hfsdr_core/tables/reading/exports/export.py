@@ -17,6 +17,13 @@ from hfsdr_core.tables.reading.exports.sheets import HEADERS, PATIENTS, Standard
 from hfsdr_core.tables.reading.exports.synthea import Synthea, is_synthea
 
 
+def is_export(path: Path) -> bool:
+    """Tell whether a folder or zip holds records in one of the standards."""
+    with open_archive(path) as archive:
+        tables = csv_tables.CsvTables(archive)
+        return is_omop(tables) or is_synthea(tables) or fhir.is_fhir(archive)
+
+
 def read_export(stack: ExitStack, path: Path, sheet: str | None, progress: Progress) -> Contents:
     """Open the named sheet of an export, or else that of its patients."""
     standard = _standard(stack.enter_context(open_archive(path)), progress)
