@@ -4,6 +4,9 @@ Both are whole processes that read two CSV files, take each test's latest result
 and derive age, pressures, BMI, eGFR and the diagnoses. HFSDR also works out what every column
 is, and is timed again with its whole audit. The results are compared, and then the same job is
 watched in the window.
+
+With `size [RESULTS]`, twelve million results are joined and the patients scored, beside a script
+that only joins. Past twenty million the script is not run, as it holds every row.
 """
 
 import os
@@ -11,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import BASELINES, HFSDR, side_by_side, timed
+from timing import BASELINES, HFSDR, Run, side_by_side, timed
 
 PATIENTS, RESULTS = 100_000, 1_000_000
 OUTCOME = "--target", "Event date", "--within", "5y", "--competing", "Date of death"
@@ -29,24 +32,21 @@ import sys, pathlib
 from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.prepare import prepare
 from hfsdr_core.tables.reader import read_table
-prepare(read_table(pathlib.Path(sys.argv[1])), Plan(joins=(Join(sys.argv[2]),))).check()
+plan = Plan(joins=(Join(sys.argv[2], within_days=36500),))
+prepare(read_table(pathlib.Path(sys.argv[1])), plan).check()
 """
 
 
 def time_commands(patients: Path, results: Path) -> None:
     script = sys.executable, BASELINES / "plain_join.py", patients, results
-    ours = HFSDR, "inspect", patients, "--join", results
+    ours = HFSDR, "inspect", patients, "--join", results, "--join-within", "ever"
     commands = {
         "script": script,
         "HFSDR": (sys.executable, "-c", PREPARE, patients, results),
         "HFSDR, as installed": (sys.executable, "-c", NO_PANDAS + PREPARE, patients, results),
         "HFSDR, with the audit": ours,
     }
-    runs = side_by_side(commands, rounds=5)
-    print("| By | Seconds | Processor seconds | Peak MiB |\n|---|---|---|---|")
-    for name, run in runs.items():
-        figures = f"{run.seconds:.2f} | {run.processor_seconds:.2f} | {run.mebibytes:.0f}"
-        print(f"| {name} | {figures} |", flush=True)
+    print_runs(side_by_side(commands, rounds=5))
     theirs, cohort = patients.with_name("script.csv"), patients.with_name("cohort.csv")
     timed([*script, theirs])
     timed([*ours, *OUTCOME, "--export", cohort])
@@ -63,6 +63,38 @@ def check_agreement(theirs: Path, cohort: Path) -> None:
         own = ours.filter(regex=f"(?i)^{name}").iloc[:, 0]
         np.testing.assert_allclose(own, script[name], err_msg=name)
     print(f"The joined results agree for all {len(ours):,} patients.")
+
+
+def time_size(folder: Path, results: int) -> None:
+    timed(
+        [sys.executable, Path(__file__).with_name("made_up_results.py"), folder, PATIENTS, results]
+    )
+    files, ours, theirs = (
+        (folder / "patients.csv", folder / "results.csv"),
+        folder / "ours.csv",
+        folder / "theirs.csv",
+    )
+    score = HFSDR, "score", "eq:who-lab:Kenya", files[0], "--join", files[1], "--out", ours
+    commands = {"HFSDR, joining and scoring": score}
+    for engine in ("c", "pyarrow") if results <= 20_000_000 else ():
+        script = sys.executable, BASELINES / "plain_long_join.py", engine, *files, theirs
+        commands[f"pandas with its {engine} reader, only joining"] = script
+    print_runs(side_by_side(commands, rounds=1))
+    if theirs.exists():
+        import numpy as np
+        import pandas as pd
+
+        script, own = (pd.read_csv(each, index_col="patient_id") for each in (theirs, ours))
+        tests = script.columns[5:]
+        np.testing.assert_allclose(own[tests], script[tests], atol=1e-5)
+        print(f"All {len(tests)} tests agree for all {len(own):,} patients.")
+
+
+def print_runs(runs: dict[str, Run]) -> None:
+    print("| By | Seconds | Processor seconds | Peak MiB |\n|---|---|---|---|")
+    for name, run in runs.items():
+        figures = f"{run.seconds:.2f} | {run.processor_seconds:.2f} | {run.mebibytes:.0f}"
+        print(f"| {name} | {figures} |", flush=True)
 
 
 def watch_window(patients: Path, results: Path) -> None:
@@ -98,6 +130,9 @@ def watch_window(patients: Path, results: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(HFSDR_HOME=scratch, PYSIDE6_OPTION_LAZY="0")  # as the program does
+        if sys.argv[1:2] == ["size"]:
+            time_size(Path(scratch), int(sys.argv[2]) if sys.argv[2:] else 12_000_000)
+            sys.exit()
         maker = Path(__file__).with_name("made_up_export.py")
         timed([sys.executable, maker, scratch, PATIENTS, RESULTS])
         files = Path(scratch, "patients.csv"), Path(scratch, "results.csv")

@@ -310,7 +310,7 @@ class _Steps:
         if table is not self._as_read:
             table = replace(table, prepared_from=self._as_read)
         joins = {join: made.among(self._rows, table) for join, made in self._joins.items()}
-        findings = [*self._refusals.values(), *blanks, *beside, *self._findings]
+        findings = [*dict.fromkeys(self._refusals.values()), *blanks, *beside, *self._findings]
         findings += sealed_choices(self._plan)
         findings += [finding for joined in joins.values() for finding in joined.findings]
         if late := [name for name in self._late if plan.choice(name).use is None]:

@@ -39,10 +39,9 @@ NO_START = Topic(
     "join-no-start",
     Severity.STOP,
     marked(
-        "The records in {table} are dated, and only those known at the time of prediction may be "
-        "used."
+        "The joined records are dated, and only those up to the date of prediction may be used."
     ),
-    marked("Give the date of prediction, or say which column holds it."),
+    marked("Give that date, or its column."),
     "--start",
     Step.FILES,
 )
@@ -226,7 +225,7 @@ def join_table(
     outcomes = [name for name in plan.outcome_columns if find_name(name, only_there) is not None]
     shape = find_shape(other, theirs, join, plan, bool(outcomes))
     patients = PatientIndex(ours)
-    moments = _moments(table, other, shape, patients, start, plan)
+    moments = _moments(table, shape, patients, start, plan)
     trusted = (name for name in shape.statuses if UNKNOWN_STATUS.is_accepted(plan.accepted, name))
     scanned = scan(source, shape, patients, moments, plan, frozenset(trusted), progress)
     own = bool(table.standard) and not join.path  # an export's records are surely its patients'
@@ -293,13 +292,13 @@ def _as_trained(join: Join, trained: JoinRecord, other: Table) -> Join:
 
 
 def _moments(
-    table: Table, other: Table, shape: Shape, patients: PatientIndex, start: str | None, plan: Plan
+    table: Table, shape: Shape, patients: PatientIndex, start: str | None, plan: Plan
 ) -> Moments:
     if shape.date is None:
         return Moments(patients.of_rows, np.zeros(table.rows))
     moments = Moments.on(patients.of_rows, table.column(start), table, plan) if start else None
     if moments is None or not moments.known.any():
-        raise Unanswered(NO_START.ask(table=other.title))
+        raise Unanswered(NO_START.ask())
     return moments
 
 

@@ -80,7 +80,7 @@ class GroupsDialog(QDialog):
         self._words: dict[Term, str] = {}
         self.groups = QListWidget()
         self.groups.setAccessibleName(tr("Groups"))
-        self.groups.setFixedWidth(240)
+        self.groups.setFixedWidth(260)
         self.new = button(tr("New group…"), self._add_group)
         self.remove = button(tr("Remove"), self._remove_group, "quiet")
         self.search = QLineEdit()
@@ -112,10 +112,8 @@ class GroupsDialog(QDialog):
         self.groups.currentRowChanged.connect(self._choose_group)
         self.search.textChanged.connect(self._show_terms)
         self.terms.itemChanged.connect(self._tick)
+        self.resize(QSize(900, 560).boundedTo(parent.window().size() * 0.9))
         self._show_groups(grouping.names[0])
-
-    def sizeHint(self) -> QSize:
-        return QSize(900, 560).boundedTo(self.screen().availableSize() * 0.9)
 
     @property
     def name(self) -> str:

@@ -86,7 +86,8 @@ class JoinCard(Card):
         has_readings = not joined or len(joined.histories) < len(joined.columns)
         self._fields[self.within].setVisible(dated and (has_readings or join.whole_history))
         self._fields[self.start].setVisible(dated and not is_of_records(audit))
-        for choice in (self.on, self.key, self.date) if is_standard or waits else ():
+        hidden = (self.on, self.key, self.date, *[self.within] * waits)
+        for choice in hidden if is_standard or waits else ():
             self._fields[choice].hide()
         self.remove.setVisible(not is_standard)
         said = [refusal] if refusal else joined.findings if joined else []

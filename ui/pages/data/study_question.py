@@ -10,10 +10,12 @@ from hfsdr_core.language import tr
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.dates import date_text
 from hfsdr_core.schema.durations import duration_words, parse_duration
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.outcome.from_records import outcome_choices
 from hfsdr_core.tables.patients.start_date import day_of
 from hfsdr_core.tables.records.joins import NO_START
+from hfsdr_core.tables.records.shape import names_an_ending
 from hfsdr_core.tables.steps_taken import ISO_DATE
 from ui.widgets.cards import Card, OptionalLabel
 from ui.widgets.controls import Choice
@@ -73,6 +75,7 @@ class QuestionCard(Card):
                 field.setText(self._stated[name] or "")
         own = audit.table.as_read.names
         dates = [each.name for each in audit.columns if each.kind is Kind.DATE and each.name in own]
+        dates = [name for name in dates if not (says("birth", name) or names_an_ending(name))]
         used = next((each.start for each in audit.flow.joins if each.start), plan.start)
         self.start_column.set_options({name: name for name in dates})
         self.start_column.set_value(used)

@@ -80,7 +80,7 @@ def _choices(flow: Flow) -> str:
     if len(steps := flow.narrowings) > 1:
         return trn("Chosen in {count} step", "Chosen in {count} steps", len(steps))
     if steps:
-        return shortened(steps[0].words, 28)
+        return tr("Not already ill") if steps[0].without else shortened(steps[0].words, 28)
     return tr("Without the copies") if flow.duplicates_removed else tr("Everyone")
 
 
