@@ -20,8 +20,8 @@ _MOST_ROWS = 100_000
 _IN_PAIRS, _IN_THREES = 6, 3  # of the largest parts
 _USUAL_STRENGTH = 0.15  # in log-odds, for a standard deviation of each factor
 _LEAST_EFFECT = 0.05  # the share of an effect that is left, whatever the other readings
-_EVIDENCE_FOR_ONE = 2.0  # a chi-square, as in Akaike's criterion
-_EVIDENCE_FOR_ANY = 15.0  # once those tried are paid for: chance gives it in 1 of 5,000 tables
+_EVIDENCE_FOR_ONE = 5.0  # a chi-square, which chance gives one product in forty
+_EVIDENCE_FOR_ANY = 15.0  # after paying for those tried: chance gives it to under 1 table in 1,000
 _LEAST_GAIN = 0.01  # of the variance of the log-odds, as interactions cost the points chart
 _SETTLED = 25.0  # a step's chi-square, after which the next would be about 0
 _MOST_STEPS = 6
@@ -54,7 +54,7 @@ def with_interactions(
     # The evidence may be spread over many products, or lie in the best of them alone.
     each_alone = plain | np.eye(len(target), dtype=bool)[~plain]
     best = max(_explained(information, target, terms) for terms in each_alone) - without
-    evidence = max(gain - _EVIDENCE_FOR_ONE * len(products), best - 2 * np.log(len(products)))
+    evidence = max(gain - 2 * len(products), best - 2 * np.log(len(products)))
     if evidence < _EVIDENCE_FOR_ANY or gain < _LEAST_GAIN * variance or np.all(kept == plain):
         return curves
 

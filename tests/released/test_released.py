@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -102,6 +103,14 @@ def test_a_model_opens_whole_and_gives_its_risks(path, hfsdr, tmp_path):
     assert hfsdr("score", path, table, "--out", tmp_path / "scored.csv").code == 0
     risks = pd.read_csv(tmp_path / "scored.csv")["risk"][::29][:11]
     assert risks.tolist() == pytest.approx(expected["risks"], abs=2e-6)
+
+
+def test_an_interval_opens_as_it_was_stored_and_an_older_model_has_none():
+    patient = np.array([[70, 1, 160, 1.0]])
+    low, high = load_model(HERE / "3" / "interacting.hfsdr").interval(patient)
+    assert (low[0], high[0]) == pytest.approx((0.856326, 0.895112), abs=2e-6)
+    older = load_model(HERE / "2" / "additive.hfsdr")
+    assert np.isnan(older.interval(np.ones((1, len(older.measurements))))).all()
 
 
 @pytest.mark.parametrize(("name", "outdated"), [("trees", True), ("linear", False)])

@@ -54,6 +54,7 @@ def test_results_and_the_report_answer_each_question(results, settle, answers, t
     effects = tab(results, "What it says", EffectsPanel)
     settle()
     assert len(effects.curves) == len(results.draft.measurements)
+    assert any("are 95% intervals" in each.text() for each in effects.findChildren(QLabel))
     for at in range(results.tabs.count() - 1):
         results.tabs.setCurrentIndex(at)
         shown = " ".join(each.text() for each in results.findChildren(QLabel) if each.isVisible())
@@ -73,6 +74,7 @@ def test_results_and_the_report_answer_each_question(results, settle, answers, t
     assert "than the column “Ours (%)”" in front and "not fitted on" not in front
     for words in ("Beside other scores", HOSTILE, "Odds ratios", "Language", "8b, 8c", "9b, 9c"):
         assert words in text
+    assert "What was borrowed" in text and "From SCORE2: Age" in text
     assert "Swarm size" not in text
     assert not re.search(r"TRIPOD\+AI (\w+, )*(27|18e|18f)", f"{front} {text}")
 
