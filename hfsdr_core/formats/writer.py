@@ -114,25 +114,36 @@ def delimited_lines(columns: list[pa.Array], separator: str) -> memoryview:
     """Return rows as UTF-8, quoted where needed, with an apostrophe before a would-be formula."""
     *cells, last = (_escaped(column, separator) for column in columns)
     if isinstance(last, pa.DictionaryArray):
-        ends = pc.binary_join_element_wise(last.dictionary, "", "\n")
-        last = pa.DictionaryArray.from_arrays(last.indices, ends)
-        while cells and (both := _joined_phrases(cells[-1], last, separator)) is not None:
-            cells, last = cells[:-1], both
+        phrases = [last]
+        while cells and isinstance(cells[-1], pa.DictionaryArray) and _is_repetitive(cells[-1]):
+            phrases.insert(0, cells.pop())
+        last = _joined_phrases(phrases, separator)
     else:
         last = pc.binary_join_element_wise(last, "", "\n")
     texts = (each.cast(pa.string()) for each in (*cells, last))
     return text_bytes(pc.binary_join_element_wise(*texts, separator))
 
 
-def _joined_phrases(left: pa.Array, right: pa.Array, separator: str) -> pa.Array | None:
-    """Return two dictionaries as one, unless their pairs of phrases are too many to save work."""
-    count = len(right.dictionary)
-    if not isinstance(left, pa.DictionaryArray) or 10 * len(left.dictionary) * count > len(left):
-        return None
-    firsts, seconds = np.divmod(np.arange(len(left.dictionary) * count), count)
-    pairs = left.dictionary.take(firsts), right.dictionary.take(seconds)
-    places = left.indices.to_numpy().astype(np.int32) * count + right.indices.to_numpy()
-    return pa.DictionaryArray.from_arrays(places, pc.binary_join_element_wise(*pairs, separator))
+def _is_repetitive(phrases: pa.DictionaryArray) -> bool:
+    return 10 * len(phrases.dictionary) <= len(phrases)
+
+
+def _joined_phrases(columns: list[pa.DictionaryArray], separator: str) -> pa.DictionaryArray:
+    """Return the ends of the lines, with each combination of phrases joined only once."""
+    codes, count = np.zeros(len(columns[0]), np.int64), 1
+    for each in columns:
+        if count > 1 << 31:
+            codes, count = np.unique(codes, return_inverse=True)[1], len(codes)
+        codes = codes * len(each.dictionary) + each.indices.to_numpy()
+        count *= len(each.dictionary)
+    encoded = pa.array(codes).dictionary_encode()
+    rows = np.empty(len(encoded.dictionary), int)
+    rows[encoded.indices.to_numpy()] = np.arange(len(codes))
+    joined = pc.binary_join_element_wise(
+        *(each.take(rows).cast(pa.string()) for each in columns), separator
+    )
+    ends = pc.binary_join_element_wise(joined, "", "\n")
+    return pa.DictionaryArray.from_arrays(encoded.indices, ends)
 
 
 def _escaped(cells: pa.Array, separator: str) -> pa.Array:

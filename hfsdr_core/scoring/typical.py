@@ -40,6 +40,10 @@ def shared_traits(model: Model, patient: Floats) -> set[str]:
     }
 
 
+def takes_treatment(model: Model) -> bool:
+    return "treatment" in _traits(model)
+
+
 def may_be_followed(model: Model, patient: Floats) -> Flags:
     """Flag the inputs along which this patient's risk may be drawn."""
     causes = np.array([each not in ("treatment", "testing") for each in _traits(model)])

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from hfsdr_core.language import language, tr
+from hfsdr_core.language import formatted, language, tr
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.scoring.explanation import context, plain_words
 from hfsdr_core.scoring.explanation.shapley import explain
@@ -16,7 +16,6 @@ from hfsdr_core.scoring.explanation.shares import baseline_words, doubted_inputs
 from hfsdr_core.scoring.patient import wording
 from hfsdr_core.scoring.patient.note import what_if_lines
 from hfsdr_core.scoring.patient.result import Result
-from hfsdr_core.scoring.patient.typed import long_date
 from hfsdr_core.scoring.patient.verdict import Tone, tone_of, verdict
 from hfsdr_core.scoring.patient.what_if import NO_CHANGE, WhatIf
 from hfsdr_core.scoring.review.reasons import Review
@@ -28,7 +27,9 @@ from ui.theme import LIGHT
 
 # A hundred figures in five rows of twenty, and the tallest that ten rows of ten are made.
 _FIGURES_WIDTH, _FIVE_ROWS, _TEN_ROWS = 316, 107, range(214, 300)
-_SPARED = QSize(250, 32)
+# Ever closer settings of a handout, for long words or many readings: the width of the pictures
+# beside its choices, the size of its text, and the most readings that get a table.
+_SETTINGS = (250, 13, 20), (150, 12, 20), (150, 12, 0), (120, 10, 0)
 _MOST_BARS = 10
 _SHARPNESS = 3  # an image's pixels for each of the page's
 # A banner's fill, the colours of its headline and its text, and its frame, which tells in grey too.
@@ -67,15 +68,19 @@ def handout(consultation: Consultation) -> Printout:
         "handout.html",
         consultation,
         headline=plain_words.headline(result),
+        chance=plain_words.chance_of(result.model),
         meaning=plain_words.meaning(result),
         hundreds=hundreds,
         choices=choices,
-        spared=_SPARED,
         readings=plain_words.readings(result),
     )
     # The words come first. The figures, and then the lines for the plan, take what is left.
     figures, lines = QSize(_FIGURES_WIDTH, _FIVE_ROWS), 2
-    room = int(HEIGHT - height_of(page(figures=figures, lines=lines))) - 4
+    for width, size, tabulated in _SETTINGS:
+        spared = QSize(width, 30)
+        page = partial(page, spared=spared, size=size, tabulated=tabulated)
+        if (room := int(HEIGHT - height_of(page(figures=figures, lines=lines))) - 4) >= 0:
+            break
     if hundreds and _FIVE_ROWS + room >= _TEN_ROWS[0]:
         figures.setHeight(min(_FIVE_ROWS + room, _TEN_ROWS[-1]))
     lines += min(max(room - figures.height() + _FIVE_ROWS, 0) // 34, 4)
@@ -88,7 +93,7 @@ def handout(consultation: Consultation) -> Printout:
     for place, choice in enumerate(choices):
         paint = partial(paint_spared, ink=LIGHT, count=choice.spared, most=choices[-1].spared)
         paint = paint if choice.spared else partial(paint_cut, ink=LIGHT, share=choice.cut)
-        images[f"spared{place}"] = _image(_SPARED, paint)
+        images[f"spared{place}"] = _image(spared, paint)
         images[f"choice{place}"] = _icon(choice.icon, LIGHT.text)
     html = page(figures=figures, lines=lines)
     return Printout(tr("Your risk"), wording.model_name(result.model), html, images, language())
@@ -131,7 +136,7 @@ def _page(template: str, consultation: Consultation, **values: object) -> str:
     return fill_template(
         template,
         patient=consultation.patient,
-        when=long_date(datetime.now()),
+        when=formatted(date.today(), "long"),
         outcome=wording.outcome_words(result.model),
         warning=model_warning(result.model.card),
         look=_BANNERS[tone_of(result)],

@@ -4,6 +4,7 @@ from hfsdr_core.evaluation.summary import chance_warning, threshold_text
 from hfsdr_core.model.model import Model
 from hfsdr_core.report.points_chart import error_words, points_chart
 from hfsdr_core.scoring.patient.wording import model_words, outcome_words, population_words
+from hfsdr_core.scoring.typical import takes_treatment
 from ui.reports.pages import Printout, fill_template
 
 
@@ -18,6 +19,7 @@ def chart_html(model: Model) -> str:
         population=population_words(model),
         threshold=threshold_text(model.card.threshold),
         warning=chance_warning(model.card.own_evidence),
+        takes_treatment=takes_treatment(model),
         error=error_words(chart),
     )
 

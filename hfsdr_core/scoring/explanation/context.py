@@ -17,11 +17,24 @@ from hfsdr_core.scoring.per_model import once_per_model
 from hfsdr_core.scoring.scores import Status, score_values
 from hfsdr_core.scoring.typical import shared_traits, typical_person
 
+# By the traits that are shared: for a patient on no treatment, and for one on some.
 _WHO = {
-    (): marked("A typical patient of this model"),
-    ("age",): marked("A typical person of the same age"),
-    ("sex",): marked("A typical person of the same sex"),
-    ("age", "sex"): marked("A typical person of the same age and sex"),
+    (): (
+        marked("A typical patient of this model"),
+        marked("A typical patient on the same treatment"),
+    ),
+    ("age",): (
+        marked("A typical person of the same age"),
+        marked("A typical person of the same age, on the same treatment"),
+    ),
+    ("sex",): (
+        marked("A typical person of the same sex"),
+        marked("A typical person of the same sex, on the same treatment"),
+    ),
+    ("age", "sex"): (
+        marked("A typical person of the same age and sex"),
+        marked("A typical person of the same age and sex, on the same treatment"),
+    ),
 }
 # The major risk factors, each with the quantities that ask about it.
 _MAJOR_FACTORS = {
@@ -51,9 +64,8 @@ def typical(result: Result) -> Typical:
     """Return the risk of somebody who shares what this patient cannot change, and is average."""
     model, values = result.model, result.values
     traits = shared_traits(model, values)
-    who = tr(_WHO[tuple(each for each in ("age", "sex") if each in traits)])
-    if "treatment" in traits:
-        who = tr("{somebody}, on the same treatment", somebody=who)
+    shared = tuple(each for each in ("age", "sex") if each in traits)
+    who = tr(_WHO[shared]["treatment" in traits])
     return Typical(float(model.risks(typical_person(model, values)[None])[0]), who)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from hfsdr_core.language import marked, tr, translated, trn
 from hfsdr_core.model.equations.rules import Grade
+from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spec import PRESSURES
 from hfsdr_core.scoring.explanation.context import typical
 from hfsdr_core.scoring.faults import Fault
@@ -11,6 +12,7 @@ from hfsdr_core.scoring.patient.figures import of_100, range_text
 from hfsdr_core.scoring.patient.result import Result
 from hfsdr_core.scoring.patient.verdict import Tone, tone_of
 from hfsdr_core.scoring.patient.what_if import NO_CHANGE, Change, WhatIf, benefit, open_to
+from hfsdr_core.scoring.patient.wording import outcome_words
 from hfsdr_core.scoring.review.reasons import Review
 
 _HEADLINES = {
@@ -136,6 +138,17 @@ def readings(result: Result) -> list[Line]:
 def hundred(who: str, low: float, high: float, *limits: float) -> Hundred:
     figure = range_text(low, high, *limits)
     return Hundred(who, figure, of_100(low, high), round(100 * low), round(100 * high))
+
+
+def chance_of(model: Model) -> str:
+    """Return a heading that names the outcome as a patient would."""
+    if not (model.equation and model.is_published):
+        return tr("My chance of {outcome}", outcome=outcome_words(model))
+    if model.equation.is_of_arteries:
+        heading = marked("My chance of a heart attack, a stroke or the like within {years} years")
+    else:
+        heading = marked("My chance of a weak heart (heart failure) within {years} years")
+    return tr(heading, years=model.equation.years)
 
 
 def headline(result: Result) -> str:

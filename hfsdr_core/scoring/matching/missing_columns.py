@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from hfsdr_core.language import marked, marked_plural, trn
+from hfsdr_core.language import marked, marked_plural, translated, trn
+from hfsdr_core.model.equations.catalogue import equations
 from hfsdr_core.model.equations.inputs import REGION
 from hfsdr_core.model.provenance import Trained
-from hfsdr_core.questions import Question, Topic
+from hfsdr_core.questions import Question, Severity, Topic
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.levels import plain_name
 from hfsdr_core.scoring.matching.answers import blank_answer, column_answer
@@ -46,11 +47,19 @@ NO_REGION = matching_topic(
     marked("Choose the equation for your country, or add a column with each patient's region."),
     "{address}:COUNTRY",
 )
+NO_BLOODS = Topic(
+    "list-no-bloods", Severity.NOTE, marked("Another equation needs no blood tests: {title}.")
+)
 
 
 def missing_columns(finder: ColumnFinder, matches: Sequence[Match]) -> list[Question]:
     """Return the questions that would give every input a column, or leave it blank."""
-    return list(_questions(finder, unmatched(finder.model, matches)))
+    missing, equation = unmatched(finder.model, matches), finder.model.equation
+    questions = list(_questions(finder, missing))
+    if equation and equation.without_bloods and any(m.quantity == "cholesterol" for m in missing):
+        other = equations()[equation.without_bloods].in_region(equation.region)
+        questions.append(NO_BLOODS.ask(title=f"{translated(other.title)} ({other.address})"))
+    return questions
 
 
 def _questions(finder: ColumnFinder, missing: Sequence[Measurement]) -> Iterator[Question]:

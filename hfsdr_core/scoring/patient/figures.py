@@ -1,7 +1,16 @@
 """A risk as a figure, which never reads as being on the other side of a limit."""
 
-from hfsdr_core.language import formatted, tr
+from hfsdr_core.language import formatted, marked, tr
 from hfsdr_core.scoring.estimates import DECIMALS
+
+# Each as the patient reads it, and then as a clinician does.
+_ABOUT = marked("About {count} of 100"), marked("About {count} of 100 similar patients")
+_FEWER = marked("Fewer than 1 of 100"), marked("Fewer than 1 of 100 similar patients")
+_MORE = marked("More than 99 of 100"), marked("More than 99 of 100 similar patients")
+_BETWEEN = (
+    marked("Between {least} and {most} of 100"),
+    marked("Between {least} and {most} of 100 similar patients"),
+)
 
 
 def risk_text(risk: float, *limits: float) -> str:
@@ -31,13 +40,13 @@ def limit_text(limit: float) -> str:
     return tr("{percent:g}%", percent=round(100 * limit, 4))
 
 
-def of_100(low: float, high: float) -> str:
+def of_100(low: float, high: float, *, similar: bool = False) -> str:
     """Return how many of 100 a risk is, or a range of risks, such as "About 12 of 100"."""
     least, most = round(100 * low), round(100 * high)
     if least != most:
-        return tr("Between {least} and {most} of 100", least=least, most=most)
-    if round(high, 3) < 0.01:  # as the percentage beside it is rounded
-        return tr("Fewer than 1 of 100")
-    if round(low, 3) > 0.99:
-        return tr("More than 99 of 100")
-    return tr("About {count} of 100", count=most)
+        sentences = _BETWEEN
+    elif round(high, 3) < 0.01:  # as the percentage beside it is rounded
+        sentences = _FEWER
+    else:
+        sentences = _MORE if round(low, 3) > 0.99 else _ABOUT
+    return tr(sentences[similar], least=least, most=most, count=most)

@@ -32,7 +32,7 @@ def as_note(result: Result, when: datetime, patient: str = "", changes: WhatIf =
     paragraphs = [
         [
             tr("Patient: {name}", name=patient) if patient else "",
-            tr("Date: {when:%Y-%m-%d %H:%M}", when=when),
+            tr("Date: {when:time}", when=when),
         ],
         [model_warning(model.card), said.headline.upper(), *said.reasons],
         [*risk, result.screening.offer(0) if result.screening else ""],

@@ -28,12 +28,8 @@ class Restated:
 
     @property
     def dates(self) -> str:
-        return any_of(map(long_date, self.births)) if self.births else ""
-
-
-def long_date(day: date) -> str:
-    """Return a date with its month's name, which has one reading in every country."""
-    return formatted(day, "%d %B %Y").lstrip("0")
+        spelled = [formatted(each, "long") for each in self.births]
+        return any_of(spelled) if spelled else ""
 
 
 def restate(measurement: Measurement, text: str) -> Restated | None:

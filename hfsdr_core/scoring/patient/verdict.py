@@ -73,7 +73,7 @@ def verdict(result: Result) -> Verdict:
     if not result.is_scored:
         return Verdict(tone, headline, _reasons(result))
     ends = (result.low, result.high) if result.is_range else (result.risk, result.risk)
-    frequency = tr("{share} similar patients", share=of_100(*ends))
+    frequency = of_100(*ends, similar=True)
     if result.unfounded:
         frequency = tr("Not to be relied on")
     elif result.is_overruled:

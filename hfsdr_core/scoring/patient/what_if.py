@@ -160,8 +160,8 @@ def sources(result: Result, found: Benefit) -> list[str]:
         if "heart failure" in equation.events:
             sentences.append(tr("This risk includes heart failure, so a statin may do less."))
     last = tr(
-        "The trials lasted about five years, so a longer gain is an extrapolation. HFSDR "
-        "recommends no treatment."
+        "The trials lasted about five years, so a longer gain is an extrapolation. These "
+        "figures do not say what should be done."
     )
     return [*sentences, last] if sentences else []
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from hfsdr_core.language import listed, marked, tr, translated
+from hfsdr_core.language import listed, marked, tr
 from hfsdr_core.model.equations.eligibility import scope_words
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.outcome_words import named_outcome, when_words
@@ -45,24 +45,17 @@ def population_words(model: Model) -> str:
     meant = (
         tr("For: {whom}.", whom=whom) if whom else tr("Which patients it is for was not stated.")
     )
-    facts = {
-        "file": card.sources[0].name,
-        "share": risk_text(card.prevalence or 0),
-        "outcome": " ".join(
-            filter(None, [tr("the outcome"), translated(when_words(card.outcome))])
-        ),
-    }
+    share, when = risk_text(card.prevalence or 0), when_words(card.outcome)
     if card.recalibration:
-        origin = tr(
-            "Recalibrated to the patients in {file}, of whom {share} had {outcome}.", **facts
-        )
+        origin = tr("Recalibrated to the patients in {file}.", file=card.sources[0].name)
     else:
-        origin = tr(
-            "From {count} patients in {file}, of whom {share} had {outcome}.",
-            count=card.study.patients.used,
-            **facts,
-        )
-    return f"{origin} {meant}"
+        count = card.study.patients.used
+        origin = tr("From {count} patients in {file}.", count=count, file=card.sources[0].name)
+    if when:
+        had = tr("Of them, {share} had the outcome {when}.", share=share, when=when)
+    else:
+        had = tr("Of them, {share} had the outcome.", share=share)
+    return f"{origin} {had} {meant}"
 
 
 def limits_of(model: Model) -> tuple[float, ...]:

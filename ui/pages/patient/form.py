@@ -54,7 +54,7 @@ class PatientForm(Card):
         self.part.currentIndexChanged.connect(self._lay_out)
         ticks = Label(tr("Not\nmeasured"), "small", wrap=False)
         ticks.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        ticks.setFixedWidth(TICK_WIDTH)
+        ticks.setMinimumWidth(TICK_WIDTH)
         heading = row((Label(tr("Measurements"), "heading"), 1), self.part, ticks)
         self._lines, self._rows, self._if_known = column(), column(), Label()
         self._sheet = holder(self._lines)
