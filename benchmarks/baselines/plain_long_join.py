@@ -14,10 +14,16 @@ results = pd.read_csv(
     results_path,
     engine=engine,
     usecols=["patient_id", "date", "test", "value"],
-    dtype={"test": "category"},
-    parse_dates=["date"],
-    date_format="%Y-%m-%d" if engine == "c" else None,
-)
+    **(
+        {"dtype_backend": "pyarrow"}
+        if engine == "pyarrow"
+        else {"dtype": {"test": "category", "date": "category"}}
+    ),
+).astype({"patient_id": "int64", "test": "category", "value": "float64"})
+if engine == "pyarrow":
+    results["date"] = results.date.astype("timestamp[s][pyarrow]").astype("datetime64[s]")
+else:
+    results["date"] = pd.to_datetime(results.date.cat.categories).take(results.date.cat.codes)
 age = (results.patient_id.map(patients.visit_date) - results.date).dt.days
 results = results[age.between(0, 1826)]
 keys = ["patient_id", "test"]

@@ -20,6 +20,7 @@ from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.times import EARLIEST, Moments
 
 _FEWEST_TO_THIN = 1_000_000
+_FEW_SLOTS = 8_000_000  # a time for each takes 64 MB
 _DENSE = 4  # keys that span no more than this many times their number need no hash table
 
 
@@ -118,6 +119,7 @@ class Records:
         self._parts: list[Facts] = []
         self._texts: list[pa.StringArray] = []
         self._kept = self._added = 0
+        self._newest = np.zeros(0, np.int64)  # the time of the latest reading so far, by slot
 
     def add(self, facts: Facts, texts: pa.StringArray | None = None) -> None:
         """Take in some records. Readings come with the `texts` that their values point to."""
@@ -130,6 +132,8 @@ class Records:
         np.minimum.at(self.first, facts.entries, facts.times)
         np.maximum.at(self.last, facts.entries, facts.times)
         if texts is not None and facts.values is not None:
+            facts = self._unless_outdated(facts)
+            assert facts.values is not None
             facts = replace(facts, values=facts.values + sum(map(len, self._texts)))
             self._texts.append(texts)
         self._parts.append(facts)
@@ -151,13 +155,28 @@ class Records:
         assert codes is not None
         return replace(self.column, texts=self._texts[0], codes=codes)
 
+    def _slots(self, facts: Facts) -> tuple[Integers, int]:
+        """Return a number that records of one entry and interval share, and the count of those."""
+        intervals = self.moments.intervals
+        slots = self.moments.interval_of(facts.patients, facts.times)
+        return slots + facts.entries.astype(np.int64) * intervals, len(self.entries.all) * intervals
+
+    def _unless_outdated(self, facts: Facts) -> Facts:
+        """Drop at once the readings that a later one has replaced, where the slots are few."""
+        if not self._parts or len(self.entries.all) * self.moments.intervals > _FEW_SLOTS:
+            return facts
+        slots, size = self._slots(facts)
+        if size > len(self._newest):
+            self._newest = np.pad(
+                self._newest, (0, size - len(self._newest)), constant_values=EARLIEST
+            )
+        np.maximum.at(self._newest, slots, facts.times)
+        return facts[np.flatnonzero(facts.times == self._newest[slots])]
+
     def _thin(self) -> None:
         facts = Facts.stacked(self._parts)
         self._parts.clear()
-        intervals = self.moments.intervals
-        slots = self.moments.interval_of(facts.patients, facts.times)
-        slots += facts.entries.astype(np.int64) * intervals
-        size = len(self.entries.all) * intervals
+        slots, size = self._slots(facts)
         if size > _DENSE * len(facts):
             slots, size = _renumbered(slots)
         thinned = self._latest if self._texts else _summed_up

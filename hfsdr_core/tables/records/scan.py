@@ -24,6 +24,7 @@ from hfsdr_core.tables.records.times import DAY, EARLIEST, Clock, Moments, Remem
 
 ISSUE_LASTS = 183 * DAY  # a drug counts as current for six months after it was issued
 _NOBODY, _BLANK = -1, -2
+_MOST_DIGITS = 18  # that a 64-bit number can always hold
 
 
 @dataclass(eq=False)
@@ -87,7 +88,7 @@ class _Reader:
             for name in (shape.date, shape.end)
         )
         self.clocks = [clock for clock in (self._date, self._end) if clock]
-        self._who = Remembered(self._find)
+        self._by_text, self._by_number = Remembered(self._find), Remembered(self._find, "int64")
         self._statuses = {name: Remembered(partial(_standings, name)) for name in shape.statuses}
         # Where no status is known to be a valid one, those that are not understood must be.
         self._trusted = trusted | {
@@ -201,7 +202,15 @@ class _Reader:
             standings = np.maximum(standings, own)
         return standings
 
-    def _find(self, texts: pa.StringArray) -> Integers:
+    def _who(self, cells: pa.StringArray) -> Integers:
+        """Return each row's patient. Numbers are looked up several times as fast as texts."""
+        longest = pc.max(pc.binary_length(cells)).as_py() or 0
+        if longest <= _MOST_DIGITS and pc.all(pc.ascii_is_decimal(cells)).as_py():
+            return self._by_number(pc.cast(cells, pa.int64()))
+        return self._by_text(cells)
+
+    def _find(self, cells: pa.Array) -> Integers:
+        texts = pc.cast(cells, pa.string())
         column = Column(self._shape.key, texts, np.arange(len(texts)), "")
         return np.where(column.blank, _BLANK, self._patients.find(column)).astype(np.int32)
 

@@ -19,7 +19,7 @@ from hfsdr_core.tables.reading.stream import open_table
 Chunk = dict[str, pa.StringArray]  # some rows, by header
 
 # Enough to tell a table's roles and formats by, and to make the fixed cost of a chunk small.
-_CELLS_AT_ONCE = 1_500_000
+_CELLS_AT_ONCE = 2_500_000
 
 
 class Source:

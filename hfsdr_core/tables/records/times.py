@@ -35,12 +35,12 @@ def stamps_of(patients: Integers, times: Integers) -> Integers:
 class Remembered:
     """A function of cells, which is run once for each different cell, in whichever chunks."""
 
-    def __init__(self, read: Callable[[pa.StringArray], np.ndarray]) -> None:
+    def __init__(self, read: Callable[[pa.Array], np.ndarray], kind: str = "string") -> None:
         self._read = read
-        self.texts = pa.array([], pa.string())
+        self.texts = pa.array([], kind)
         self.values: np.ndarray = np.zeros(0, np.int32)
 
-    def __call__(self, cells: pa.StringArray) -> np.ndarray:
+    def __call__(self, cells: pa.Array) -> np.ndarray:
         if len(self.texts) > _MOST_REMEMBERED:
             self.texts, self.values = self.texts[:0], self.values[:0]
         places = pc.index_in(cells, self.texts).fill_null(-1).to_numpy(False, writable=True)
