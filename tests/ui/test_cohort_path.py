@@ -92,7 +92,7 @@ def test_the_guides_walk_through_the_made_up_export(window, page, opened, press,
     assert (card.study.patients.used, card.outcome.within_days) == (left, 1826)
     assert card.evidence.auc.value > 0.68
     steps = {words: rows for words, rows, _ in row_flow(card)}
-    assert steps["left out, by keeping only those where Previous CVD is not yes"] == 2000 - left
+    assert steps["left out for not meeting the condition “Previous CVD is not yes”"] == 2000 - left
 
 
 def test_a_condition_that_leaves_nobody_is_explained_and_can_be_mended(

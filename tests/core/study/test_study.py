@@ -114,7 +114,7 @@ def test_repeated_visits_do_not_flatter_the_estimate(make_cohort):
     card = grouped.recommended.card
     assert card.evidence.no_better_than_chance
     assert (card.evidence.patients, card.study.patients.used, card.evidence.rows) == (100, 100, 400)
-    assert "it has 100," in sample_size(card).sentence
+    assert "It has 100 patients" in sample_size(card).sentence
 
 
 def test_the_seed_alone_decides_the_model(make_cohort, monkeypatch):

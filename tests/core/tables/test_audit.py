@@ -248,8 +248,8 @@ def test_visits_of_one_patient_share_a_fold(audited, patients, name):
 
 def test_a_score_that_fixes_its_band_is_no_patient_number(audited, patients):
     score = noise().integers(0, 100, 300)
-    audit = audited(patients | {"grace": score, "band": score // 34})
-    assert report(audit, "grace").used
+    audit = audited(patients | {"symptoms": score, "band": score // 34})
+    assert report(audit, "symptoms").used
     assert audit.cohort().outcomes.patients is None
 
 
