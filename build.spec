@@ -102,6 +102,7 @@ analysis = Analysis(
         *collect_submodules("chardet"),
         *collect_submodules("pyreadstat"),
         "_cffi_backend",
+        "xgboost",  # never imported, but its library is looked for beside it
     ],
     binaries=collect_dynamic_libs("xgboost"),
     datas=[

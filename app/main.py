@@ -9,11 +9,22 @@ import sys
 from app import cli
 
 
+class _NoPandas:
+    """Hides pandas, as the installers do. Arrow would spend a quarter of a second importing it."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("The program does without pandas.", name=name)
+
+
 def main() -> None:
     if sys.argv[1:] == ["--read-statistics-file"]:  # A frozen program has no other Python to run.
         from hfsdr_core.formats import readstat
 
         return readstat.serve()
+    sys.meta_path.insert(0, _NoPandas())
+    # Long jobs bring their own threads, and each BLAS would start a team that only spins.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Libraries make a great many lasting objects, and walking them slows a short command.
     gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):

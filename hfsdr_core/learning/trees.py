@@ -1,17 +1,13 @@
 """The tree, the forest and both kinds of boosting, as configurations of XGBoost's engine."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hfsdr_core.additive.shape import main_directions
 from hfsdr_core.learning.scorers import Forest, Scorer, Trees
 from hfsdr_core.learning.task import Parameters, Task
-from hfsdr_core.learning.tree_engine import Ensemble, xgboost_library
-
-if TYPE_CHECKING:
-    from xgboost import Booster, QuantileDMatrix
+from hfsdr_core.learning.tree_engine import BinnedRows, Ensemble
 
 _BINS = 64
 _ROWS_FOR_BINS = 4_000
@@ -46,14 +42,13 @@ def fit_xgboost(task: Task, grid: Sequence[Parameters]) -> list[Scorer]:
 def _boost(task: Task, grid: Sequence[Parameters], options: dict[str, object]) -> list[Scorer]:
     """Fit boosted trees. Settings that differ only in rounds are cut from one run."""
     matrix = _binned(task)
-    runs: dict[tuple[float, float], Booster] = {}
+    runs: dict[tuple[float, float], Ensemble] = {}
     for each in sorted(grid, key=lambda each: -each["rounds"]):
         depth, rate = each["depth"], each["rate"]
         if (depth, rate) not in runs:
             shape = {"objective": "binary:logistic", "max_depth": int(depth), "eta": rate}
             runs[depth, rate] = _grow(task, matrix, options | shape, int(each["rounds"]))
-    cuts = (runs[each["depth"], each["rate"]][: int(each["rounds"])] for each in grid)
-    return [Trees(_ensemble(cut)) for cut in cuts]
+    return [Trees(runs[each["depth"], each["rate"]].first(int(each["rounds"]))) for each in grid]
 
 
 def _average(task: Task, grid: Sequence[Parameters], options: dict[str, object]) -> list[Scorer]:
@@ -66,20 +61,11 @@ def _average(task: Task, grid: Sequence[Parameters], options: dict[str, object])
             "min_child_weight": each["leaf"],
             "num_parallel_tree": int(each.get("trees", 1)),
         }
-        booster = _grow(task, matrix, _AVERAGING | options | shape, 1)
-        scorers.append(Forest(_ensemble(booster)))
+        scorers.append(Forest(_grow(task, matrix, _AVERAGING | options | shape, 1)))
     return scorers
 
 
-def _ensemble(booster: "Booster") -> Ensemble:
-    assert booster.handle
-    return Ensemble(booster.handle, owner=booster)
-
-
-def _binned(task: Task) -> "QuantileDMatrix":
-    xgboost_library()
-    from xgboost import QuantileDMatrix
-
+def _binned(task: Task) -> BinnedRows:
     features = np.ascontiguousarray(task.features, dtype=np.float32)
     edges = None
     if len(features) > _ROWS_FOR_QUANTILES:
@@ -88,19 +74,13 @@ def _binned(task: Task) -> "QuantileDMatrix":
         ordered = np.sort(features[:: max(len(features) // _ROWS_FOR_BINS, 1)], axis=0)
         quantiles = ordered[:: len(ordered) // (4 * _BINS)]
         sample = np.vstack([quantiles, features.min(axis=0), features.max(axis=0)])
-        edges = QuantileDMatrix(sample, max_bin=_BINS, nthread=1)
+        edges = BinnedRows(sample, _BINS)
     events, weights = task.outcomes.events, task.outcomes.weights
-    return QuantileDMatrix(features, events, weight=weights, ref=edges, max_bin=_BINS, nthread=1)
+    return BinnedRows(features, _BINS, edges, label=events, weight=weights)
 
 
-def _grow(
-    task: Task, matrix: "QuantileDMatrix", options: dict[str, object], rounds: int
-) -> "Booster":
-    from xgboost import Booster
-
-    # One thread: folds run side by side, and the trees must not depend on the number of cores.
+def _grow(task: Task, matrix: BinnedRows, options: dict[str, object], rounds: int) -> Ensemble:
     fixed: dict[str, object] = {
-        "nthread": 1,
         "max_bin": _BINS,
         "seed": task.seed,
         "base_score": task.outcomes.prevalence,
@@ -109,9 +89,4 @@ def _grow(
         signs = np.zeros(task.features.shape[1], dtype=int)
         signs[task.curves.curved] = main_directions(task.curves.heights)
         fixed["monotone_constraints"] = f"({','.join(map(str, signs))})"
-    booster = Booster(options | fixed, [matrix])
-    growing = _ensemble(booster)
-    for number in range(rounds):
-        task.progress.check()
-        growing.add_round(number, matrix.handle)
-    return booster
+    return Ensemble.grown(matrix, options | fixed, rounds, task.progress)

@@ -1,4 +1,4 @@
-"""What every selector shares: the estimator's contract, groups of columns and sampling."""
+"""What every selector shares: what a fit sets, groups of columns and sampling."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
@@ -6,11 +6,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import ClassifierTags, Tags, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.evaluation.outcomes import Outcomes
@@ -30,7 +25,7 @@ class SearchResult:
     notes: tuple[SelectorNote, ...] = ()
 
 
-class Selector(SelectorMixin, BaseEstimator):
+class Selector:
     """Chooses measurements for a yes/no outcome, from columns on any scale. NaN is a blank.
 
     `size` fixes how many to keep. `groups` gives the measurement of each column, so that the
@@ -61,18 +56,16 @@ class Selector(SelectorMixin, BaseEstimator):
         """Return the most rows to search on. This default bounds the cost of a covariance."""
         return int(np.clip(4e9 / columns**2, 2_000, 100_000))
 
-    def fit(self, X: ArrayLike, y: ArrayLike | Outcomes, progress: Progress | None = None) -> Self:
+    def _generator(self) -> np.random.Generator:
+        return np.random.default_rng(self.random_state)
+
+    def fit(self, X: Floats, y: Flags | Outcomes, progress: Progress | None = None) -> Self:
         """Choose among the columns of `X`, which is (rows, columns).
 
-        `y` holds a label for each row, the greater one for the event. As `Outcomes` it can also
-        weight the rows, and keep a patient's visits in one inner fold.
+        `y` flags the rows with the event. As `Outcomes` it can also weight the rows, and keep a
+        patient's visits in one inner fold.
         """
-        given = y.events if isinstance(y, Outcomes) else y
-        values, labels = validate_data(
-            self, X, given, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"
-        )
-        events = _events(labels)
-        with_lost = values, y if isinstance(y, Outcomes) else Outcomes(events)
+        with_lost = X, y if isinstance(y, Outcomes) else Outcomes(y)
         values, outcomes = counted_rows(*with_lost)
         if self.size is not None and self.size < 1:
             raise ValueError(f"size must be at least 1, not {self.size}.")
@@ -80,12 +73,7 @@ class Selector(SelectorMixin, BaseEstimator):
         self.groups_ = np.arange(columns) if self.groups is None else np.asarray(self.groups)
         if self.groups_.shape != (columns,):
             raise ValueError(f"groups has {self.groups_.size} entries for {columns} columns.")
-        rng = np.random.default_rng(
-            self.random_state
-            if isinstance(self.random_state, int)
-            else check_random_state(self.random_state).randint(2**31 - 1)
-        )
-        notes = []
+        rng, notes = self._generator(), []
         most = self._most_rows(columns)
         if len(outcomes) > most:
             rows = outcomes.sample_rows(most, rng)
@@ -114,18 +102,6 @@ class Selector(SelectorMixin, BaseEstimator):
         spread[sample.origins] = figures
         return spread
 
-    def _get_support_mask(self) -> Flags:
-        check_is_fitted(self)
-        return np.isin(self.groups_, self.selected_)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.target_tags.required = True
-        tags.classifier_tags = ClassifierTags(multi_class=False)
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
-
 
 class Ranker(Selector):
     """A selector that gives each measurement a score, kept in `scores_`, and takes the highest."""
@@ -141,12 +117,3 @@ class Ranker(Selector):
         scores = self._score(sample, progress)
         self.scores_ = self._for_every_group(sample, scores)
         return SearchResult(best_first(scores))
-
-
-def _events(labels: np.ndarray) -> Flags:
-    if labels.dtype != bool:
-        check_classification_targets(labels)
-    classes = np.unique(labels)
-    if len(classes) != 2:
-        raise ValueError(f"The outcome needs two classes, but y has {len(classes)} class(es).")
-    return labels == classes[1]

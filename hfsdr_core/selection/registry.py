@@ -1,9 +1,9 @@
-"""Every selector by name. Importing this does not import scikit-learn."""
+"""Every selector by name."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.selection.sizes import EXHAUSTIVE_LIMIT, check_exhaustive_width
@@ -143,12 +143,16 @@ SELECTORS: dict[str, SelectorEntry] = {
 }
 
 
-def make_selector(name: str, **parameters: object) -> "Selector":
+def plain_selector(name: str, **parameters: Any) -> "Selector":
     """Return the unfitted selector of this name, with `parameters` in place of its defaults."""
-    entry = _entry(name)
-    module, _, estimator = entry.estimator.partition(".")
-    build = getattr(import_module(f"{__package__}.{module}"), estimator)
-    return build(**{**entry.parameters, **parameters})
+    return _kind(name)(**{**_entry(name).parameters, **parameters})
+
+
+def make_selector(name: str, **parameters: Any) -> "Selector":
+    """Return the unfitted selector of this name as a scikit-learn estimator."""
+    from hfsdr_core.selection.estimators import as_estimator
+
+    return as_estimator(_kind(name), **{**_entry(name).parameters, **parameters})
 
 
 def check_selector(name: str, measurements: int) -> None:
@@ -156,6 +160,11 @@ def check_selector(name: str, measurements: int) -> None:
     _entry(name)
     if name == "exhaustive":
         check_exhaustive_width(measurements)
+
+
+def _kind(name: str) -> type["Selector"]:
+    module, _, kind = _entry(name).estimator.partition(".")
+    return getattr(import_module(f"{__package__}.{module}"), kind)
 
 
 def _entry(name: str) -> SelectorEntry:

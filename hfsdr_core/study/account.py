@@ -3,12 +3,13 @@
 import platform
 from collections.abc import Sequence
 from dataclasses import asdict
+from importlib import metadata
 
 import numpy as np
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.blanks import with_drawn_readings
-from hfsdr_core.learning.tree_engine import xgboost_library
+from hfsdr_core.learning.tree_engine import xgboost_version
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.predictor import Predictor
 from hfsdr_core.model.record import (
@@ -23,6 +24,7 @@ from hfsdr_core.model.record import (
 )
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.direction import known_direction
+from hfsdr_core.selection.hybrid import RelevanceFilter
 from hfsdr_core.selection.information import mutual_information
 from hfsdr_core.study.cross_validation import CrossValidation
 from hfsdr_core.study.reasons import reasons
@@ -142,19 +144,15 @@ def _route_record(cv: CrossValidation, candidate: Candidate) -> RouteRecord:
     stages = [stage(StageKind.PCA if is_pca else StageKind.OFFERED, range(count))]
     if is_pca:
         stages.insert(0, Stage(StageKind.COLUMNS, start, offered, 0.0, None))
-    if scores is not None:
+    if isinstance(selector, RelevanceFilter):
         stages.append(stage(StageKind.FILTER, selector.filtered_))
     stages.append(stage(StageKind.SELECTION if scores is None else StageKind.RFE, kept))
     return RouteRecord(route, tuple(ranking), tuple(stages), *fold.remarks(candidate))
 
 
 def _libraries() -> dict[str, str]:
-    xgboost_library()
-    import scipy
-    import sklearn
-    import xgboost
-
-    modules = {"NumPy": np, "SciPy": scipy, "scikit-learn": sklearn, "XGBoost": xgboost}
-    return {"Python": platform.python_version()} | {
-        name: module.__version__ for name, module in modules.items()
+    return {
+        "Python": platform.python_version(),
+        **{name: metadata.version(name) for name in ("NumPy", "SciPy", "scikit-learn")},
+        "XGBoost": xgboost_version(),
     }

@@ -9,6 +9,7 @@ from hfsdr_core.model.record import Candidate
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.derivation import raw_columns
 from hfsdr_core.schema.levels import plain_name
+from hfsdr_core.selection.hybrid import HybridSelector
 from hfsdr_core.study.cross_validation import CrossValidation
 from hfsdr_core.study.odds_ratios import odds_ratios
 from hfsdr_core.study.rivals import find_rivals
@@ -52,7 +53,7 @@ def _borrowing(cv: CrossValidation, candidate: Candidate) -> Borrowing | None:
         return None
     if is_additive := candidate.classifier == "additive":
         fit, columns = fold.additive_fit(candidate, Progress())
-    elif selector is not None and hasattr(selector, "full_model_"):
+    elif isinstance(selector, HybridSelector) and hasattr(selector, "full_model_"):
         fit, columns = selector.full_model_, selector.full_columns_
     else:
         return None

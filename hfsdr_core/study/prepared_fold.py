@@ -26,7 +26,7 @@ from hfsdr_core.progress import Progress
 from hfsdr_core.selection.base import Selector
 from hfsdr_core.selection.notes import SelectorNote
 from hfsdr_core.selection.prices import Prices
-from hfsdr_core.selection.registry import make_selector
+from hfsdr_core.selection.registry import plain_selector
 from hfsdr_core.study.blank_balance import balance, thinned, weighted
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.study.splits import Split
@@ -52,7 +52,7 @@ def configured_selector(
     """Return an unfitted selector with the settings that concern it."""
     hybrid = ("delta", "alpha", "drop_share", "weights", "by_objective", "most_lost")
     own = {each: getattr(settings, each) for each in hybrid} | for_hybrid
-    return make_selector(
+    return plain_selector(
         name,
         size=settings.size or None,
         groups=groups,

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import joblib
+import scipy.linalg  # noqa: F401  It has a BLAS of its own, which can be limited only once loaded.
 from threadpoolctl import ThreadpoolController
 
 from hfsdr_core.progress import Progress

@@ -62,6 +62,18 @@ def test_bad_options_are_explained(hfsdr, options, message):
     assert message in result.err
 
 
+def test_a_default_study_does_without_the_slowest_imports(tmp_path):
+    script = (
+        "import atexit, sys, app.main\n"
+        "slow = {'sklearn', 'scipy.stats', 'pandas', 'xgboost'}\n"
+        "atexit.register(lambda: print(slow & set(sys.modules)))\n"
+        "app.main.main()"
+    )
+    options = "train", SAMPLE, "--target", "disease", "--set", "folds=2", "--out", tmp_path / "m"
+    ended = subprocess.run([sys.executable, "-c", script, *options], capture_output=True, text=True)
+    assert ended.returncode == 0 and ended.stdout.endswith("set()\n")
+
+
 def test_it_starts_without_the_libraries_for_training():
     script = (
         "import sys, app.commands.inspect\n"

@@ -1,7 +1,5 @@
 """The contract, for every entry of the registry."""
 
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,7 +9,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.progress import Cancelled, Progress
-from hfsdr_core.selection.hybrid import HybridSelector, RelevanceFilter
+from hfsdr_core.selection.estimators import as_estimator
+from hfsdr_core.selection.hybrid import RelevanceFilter
 from hfsdr_core.selection.registry import SELECTORS, check_selector, make_selector
 
 every_selector = pytest.mark.parametrize("name", SELECTORS)
@@ -27,7 +26,9 @@ def test_passes_the_estimator_checks(name):
     assert passes_estimator_checks(make_selector(name))
 
 
-@pytest.mark.parametrize("stage", [RelevanceFilter(), HybridSelector(by_objective=True)])
+@pytest.mark.parametrize(
+    "stage", [as_estimator(RelevanceFilter), make_selector("hybrid", by_objective=True)]
+)
 def test_the_hybrid_stages_pass_the_estimator_checks(stage):
     assert passes_estimator_checks(stage)
 
@@ -134,8 +135,3 @@ def test_refuses_an_unknown_name_and_three_classes(planted):
         check_selector("relief", 5)
     with pytest.raises(ValueError, match="two classes"):
         make_selector("anova").fit(planted(rows=30)[0], np.arange(30) % 3)
-
-
-def test_the_registry_loads_without_scikit_learn():
-    code = "import sys, hfsdr_core.selection.registry; sys.exit('sklearn' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
