@@ -82,7 +82,8 @@ class Coefficients:
             for other in others:
                 row *= terms[other]
         strata = self._strata(columns)
-        sums = (self.weights @ design).reshape(len(self.weights), -1)
+        # Not by BLAS, whose threads would spin on the cores that are reading and writing a list.
+        sums = np.einsum("esp,pr->esr", self.weights, design).reshape(len(self.weights), -1)
         sums = sums.take(strata * rows + np.arange(rows), axis=1)
         if self.link == "logistic":
             return sums[0]
