@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QTa
 from hfsdr_core import language
 from hfsdr_core.catalogues import Catalogue
 from hfsdr_core.model.equations.published import published_model
+from hfsdr_core.scoring.patient.result import Answer
 from hfsdr_core.scoring.patient.what_if import Change
 from tests.ui.keyboard import field, on_show, press
 from tools.messages import messages
@@ -84,6 +85,14 @@ def test_what_a_yes_makes_necessary_follows_it(page, qtbot):
         if each.text() == "If known" and each.isVisible()
     )
     qtbot.waitUntil(lambda: field(shown, "egfr").parent().y() < heading.y())
+
+
+def test_both_pressures_outlast_a_change_of_model(page, window, qtbot):
+    shown = page("n", "52", "f", address="eq:who-nonlab:oceania")
+    assert shown.form.switches
+    shown.form.answers["systolic"] = Answer("150/112")  # as while it is still being typed
+    window.workspace.use_model(published_model("eq:pce"), Path("eq:pce"))
+    assert field(shown, "dbp").line.text() == "112" and shown.result.review.word == "urgent"
 
 
 def test_ticks_show_who_would_be_spared_and_are_one_patients_alone(page, qtbot):

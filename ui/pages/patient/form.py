@@ -106,8 +106,8 @@ class PatientForm(Card):
             }
         )
         self.part.setVisible(size < count)
+        self._lay_out()  # first, as the old fields answer to another questionnaire
         self._part_pressures()
-        self._lay_out()
 
     def set_patient(self, name: str = "", answers: Mapping[str, Answer] | None = None) -> None:
         """Replace every answer. Units stay as chosen: they are the clinic's, not the patient's."""
