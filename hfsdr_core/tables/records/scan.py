@@ -179,7 +179,10 @@ class _Reader:
         )
         sureness = np.where(np.isnan(times), Sureness.UNDATED, Sureness.SURE)
         sureness[standings == Standing.UNKNOWN] = Sureness.UNSURE
-        rows, records = np.flatnonzero(standings < Standing.SUSPECTED), self._scanned.records[own]
+        counts, records = standings < Standing.SUSPECTED, self._scanned.records[own]
+        if own.value:
+            counts &= ~records.column.with_cells(chunk[own.value]).is_filled
+        rows = np.flatnonzero(counts)
         entries = records.entries.in_form(self._entries(own, chunk, rows), sureness[rows])
         since = np.nan_to_num(times[rows], nan=EARLIEST).astype(np.int64)
         lasts = np.nan_to_num(until[rows], nan=-EARLIEST, posinf=-EARLIEST).astype(np.int64)

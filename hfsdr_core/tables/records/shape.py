@@ -1,7 +1,7 @@
 """What the columns of a joined table are: its dates, its tests, its diagnoses and its drugs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -54,7 +54,7 @@ class Field:
 
     name: str
     subject: Subject | None = None  # of diagnoses or drugs; None for readings
-    value: str | None = None
+    value: str | None = None  # of diagnoses or drugs: a row that has one is a result instead
     other_value: str | None = None  # words, where a result is no number
     code: str | None = None
     words: str | None = None
@@ -101,7 +101,7 @@ def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool)
     rest = [column for column in rest if column is not date]
     named, dated = tuple(column.name for column in statuses), date.name if date else None
     if not outcome and (long := _long(other, key, date, rest, join, plan)):
-        return Shape(key.name, dated, (long,), statuses=named)
+        return Shape(key.name, dated, (long, *_findings_among(other, long, join)), statuses=named)
     lists = _lists(other, rest, join.whole_history) if (date or repeats) and not outcome else []
     if not date and not repeats:
         named = tuple(c.name for c in statuses if not says("record_status", c.name))
@@ -197,6 +197,18 @@ def _long(
     worded = (c for c in named if c is not value and says("worded_result", c.name))
     columns = value, next(worded, None), code, words, system, next(iter(units), None), specimen
     return Field(value.name, None, *(column.name if column else None for column in columns))
+
+
+def _findings_among(other: Table, long: Field, join: Join) -> list[Field]:
+    """Return the diagnoses of a table that has them among its results, as rows with no value."""
+    unvalued = np.flatnonzero(~other.column(long.name).is_filled)
+    names = [name for name in (long.words, long.code) if name]
+    if join.whole_history or not len(unvalued):
+        return []
+    subject = subject_of([other.column(name).take(unvalued) for name in names])
+    return (
+        [replace(long, name=names[0], subject=subject, unit=None, specimen=None)] if subject else []
+    )
 
 
 def _test_columns(

@@ -221,6 +221,13 @@ def test_a_diagnosis_that_is_not_sure_is_never_a_yes_and_one_undated_is_no_no(jo
     assert cells(prepared, "sugar") == ["no", "", "yes"]
 
 
+def test_diagnoses_are_found_among_the_results_of_one_table(joined):
+    rows = "1,2019-01-01,Weight,80\n2,2019-01-01,Weight,\n3,2019-01-01,Type 2 diabetes,\n"
+    prepared = joined(f"patient_id,date,description,value\n{rows}")
+    assert cells(prepared, "Weight") == ["80", "", ""]
+    assert cells(prepared, "description") == ["", "Weight", "Type 2 diabetes"]
+
+
 def test_undated_drugs_are_left_out_with_their_groups(joined):
     table = pd.DataFrame({"patient_id": range(1, 41), "visit_date": "2020-01-01"})
     rows = pd.DataFrame({"patient_id": [*range(1, 21)] * 2, "drug": ["atorvastatin", "x y"] * 20})
