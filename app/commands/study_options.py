@@ -38,7 +38,9 @@ def audit_study(
     path = args.new_table or Path(study.table.path)
     table = read_for(study, path, sheet=args.sheet, encoding=args.encoding, progress=progress)
     study = beside_table(study, path)
-    given = plan_from(Plan(joins=study.plan.joins, visit=study.plan.visit), table)
+    given = plan_from(
+        Plan(joins=study.plan.joins, visit=study.plan.visit, grouping=study.plan.grouping), table
+    )
     if given.target not in (None, study.plan.target):  # It has a follow-up and deaths of its own.
         kept = (
             e if e.role in ("patient", "start") else replace(e, role=None) for e in study.columns

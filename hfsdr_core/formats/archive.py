@@ -15,6 +15,7 @@ from typing import IO
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
 from hfsdr_core.language import tr
+from hfsdr_core.progress import Progress
 
 CSV_FILES, JSON_LINES = (".csv", ".tsv", ".txt"), (".ndjson", ".jsonl")
 JSON_FILES = (".json", *JSON_LINES)
@@ -94,13 +95,19 @@ def open_archive(path: Path) -> Iterator[Archive]:
         yield _archive(path, iter([_file(path, path.parent)]))
 
 
-def sha256_of(path: Path) -> str:
+def sha256_of(path: Path, progress: Progress | None = None) -> str:
     """Return the hash of a file, or of the records in a folder."""
     if not path.is_dir():
+        digest, progress = hashlib.sha256(), progress or Progress()
         with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+            while block := file.read(1 << 22):
+                progress.check()
+                digest.update(block)
+        return digest.hexdigest()
     with open_archive(path) as archive:
-        hashes = [sha256_of(path / each.path) for each in archive.ending_in(*RECORD_FILES)]
+        hashes = [
+            sha256_of(path / each.path, progress) for each in archive.ending_in(*RECORD_FILES)
+        ]
     return hashlib.sha256("".join(hashes).encode()).hexdigest()
 
 

@@ -171,7 +171,9 @@ def test_files_may_be_joined_in_another_order_than_in_training(train, hfsdr, tmp
     for first, second in ((tests, codes), (codes, tests)):
         joins = "--join", first, "--join", second
         hfsdr("score", *given, *joins, "--out", tmp_path / "scored.csv")
-        auc = hfsdr("validate", *given, *joins, "--json").json["estimate"]["auc"]
+        auc = hfsdr("validate", *given, *joins, "--accept", "same-table", "--json").json[
+            "estimate"
+        ]["auc"]
         found.append((auc, pd.read_csv(tmp_path / "scored.csv").risk.tolist()))
     assert found[0] == found[1]
 

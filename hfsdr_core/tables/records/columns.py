@@ -20,9 +20,9 @@ from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.histories import History
 from hfsdr_core.tables.records.keys import is_repeated_group
-from hfsdr_core.tables.records.lab_tests import LabTest, find_tests, quantity_of
+from hfsdr_core.tables.records.lab_tests import LabTest, apart_by_name, find_tests, quantity_of
 from hfsdr_core.tables.records.readings import Reading, Readings, Ties
-from hfsdr_core.tables.records.records import Entry
+from hfsdr_core.tables.records.records import Entry, Records
 from hfsdr_core.tables.records.renamed_tests import with_renamed
 from hfsdr_core.tables.records.scan import Scanned
 from hfsdr_core.tables.records.shape import Field, Shape, holds_numbers, names_an_ending
@@ -169,7 +169,10 @@ class JoinedColumns:
             each.source: (each.source, *each.also) for each in self._wanted or () if each.also
         }
         tests = find_tests(records.entries.all, records.counts.tolist(), stated)
-        if self._shape.date:
+        if self._join.whole_history:
+            tests = [each for test in tests for each in self._as_stored(test, records)]
+            tests.sort(key=lambda test: test.name.casefold())
+        if self._shape.date and not self._join.whole_history:
             tests, findings = with_renamed(tests, readings, self._plan)
             self.findings += findings
         if self._wanted is None:
@@ -187,6 +190,13 @@ class JoinedColumns:
             self._add(readings.as_of(test, self._join.within_days, unit, ties))
             spellings = {records.entries.all[each].words for each in test.entries} - {test.name, ""}
             self._also[test.name] = () if test.quantity else tuple(sorted(spellings))[:10]
+
+    def _as_stored(self, test: LabTest, records: Records) -> list[LabTest]:
+        """Keep a test's names apart for a stored study, or for a model that took each alone."""
+        takers = [each for each in self._wanted or () if test.is_called(each.source)]
+        if self._wanted is not None and len(takers) < 2:
+            return [test]
+        return apart_by_name(test, records.entries.all, records.counts.tolist())
 
     def _common(self, tests: list[LabTest], readings: Readings, only_known: bool) -> list[LabTest]:
         fewest = min(_FEWEST_WITH_A_TEST, self._scanned.found.sum() / 2)

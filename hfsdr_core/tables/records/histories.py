@@ -110,10 +110,8 @@ class History:
         offsets = np.searchsorted(pairs, np.arange(len(begins) + 1) * size)
         items = pa.LargeListArray.from_arrays(offsets, texts.take(pairs % size))
         cells = pc.binary_join(items, "; ")
-        if (
-            self.dated
-        ):  # without a date of prediction nothing is known, which is not to have nothing
-            cells = pc.if_else(moments.known, cells, UNSURE.strip())
+        # Without a patient's number or date nothing is known, which is not to have nothing.
+        cells = pc.if_else(moments.known, cells, UNSURE.strip())
         column = Column(self.records.column.name, texts, np.zeros(0, int), "").with_cells(cells)
         return Column(
             column.name,

@@ -166,7 +166,7 @@ def read_other(table: Table, join: Join, progress: Progress) -> Source:
     path = Path(join.path) if join.path else table.path
     source = Source(path, join.sheet, progress)
     if (source.head.names, source.head.sheet) == (table.names, table.sheet) and (
-        path == table.path or source.sha256 == table.sha256
+        path == table.path or source.sha256(progress) == table.sha256
     ):
         cause = tr("{table} cannot be joined to itself.", table=table.title)
         raise InputError(cause, tr("Name another table."))
@@ -243,7 +243,7 @@ def join_table(
     record = JoinRecord(
         file=other.path.name if join.path else "",
         sheet=other.sheet,
-        sha256="" if today else source.sha256 if join.path else table.sha256,
+        sha256="" if today else source.sha256(progress) if join.path else table.sha256,
         on=ours.name,
         key=theirs.name,
         date=shape.date,

@@ -1,8 +1,9 @@
 """Which entries of a table of results are one test, whatever their names, codes and units."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 from math import inf, nan
@@ -10,7 +11,7 @@ from math import inf, nan
 from hfsdr_core.schema.coding.coded_results import quantity_of_test, unit_of_code
 from hfsdr_core.schema.quantities import Quantity
 from hfsdr_core.schema.spelling import category_key, is_blank, tidy
-from hfsdr_core.schema.terms import means, says
+from hfsdr_core.schema.terms import means, says, without
 from hfsdr_core.schema.units import possible_range
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit, label_for, recognise, unit_key
 from hfsdr_core.tables.records.records import Entry
@@ -46,7 +47,7 @@ def quantity_of(entry: Entry) -> Quantity | None:
     coded = quantity_of_test(entry.code or entry.words)
     if coded is not None:
         return QUANTITIES.get(coded)
-    named = [quantity for quantity, _ in recognise(entry.words or entry.code)]
+    named = [quantity for quantity, _ in recognise(_plain(entry.words or entry.code))]
     named = [quantity for quantity in named if quantity.units] or named
     if len(named) != 1 or means("both_pressures", entry.words):
         return None
@@ -85,7 +86,7 @@ def key_of(entry: Entry) -> str:
     if quantity := quantity_of(entry):
         # A fasting glucose is not a random one, but a code leaves no doubt.
         plain = quantity_of_test(entry.code or entry.words) or entry.words == quantity.label
-        return category_key(quantity.label if plain else label_for(quantity, entry.words))
+        return category_key(quantity.label if plain else label_for(quantity, _plain(entry.words)))
     return category_key(_own_name(entry))
 
 
@@ -122,6 +123,25 @@ def find_tests(
     return sorted(tests, key=lambda test: test.name.casefold())
 
 
+def apart_by_name(test: LabTest, entries: Sequence[Entry], counts: Sequence[int]) -> list[LabTest]:
+    """Return a test for each of a test's names, as release 2.0.0 had them."""
+    named: dict[str, list[int]] = defaultdict(list)
+    for place in test.entries:
+        named[category_key(_own_name(entries[place]))].append(place)
+    spellings = (
+        tally((_own_name(entries[at]) for at in places), (counts[at] for at in places))
+        for places in named.values()
+    )
+    return (
+        [
+            replace(test, name=commonest(names), entries=tuple(places), keys=frozenset([key]))
+            for names, (key, places) in zip(spellings, named.items(), strict=True)
+        ]
+        if len(named) > 1
+        else [test]
+    )
+
+
 def commonest(counts: Mapping[str, int]) -> str:
     """Return the text that most records have, by a rule that their order cannot change."""
     return min(counts, key=lambda text: (-counts[text], text), default="")
@@ -150,6 +170,18 @@ def _test(key: str, stated: bool, entries: Mapping[int, Entry], counts: Sequence
     keys = {category_key(each) for each in (key, name, *names)}
     keys |= {category_key(each.code) for each in entries.values() if each.code}
     return LabTest(name, quantity, tuple(entries), frozenset(keys))
+
+
+def _plain(name: str) -> str:
+    """Return a test's name without any words for its method."""
+    if not says("method_word", name):
+        return name
+    bare = re.sub(
+        r"[(\[]([^)\]]*)[)\]]", lambda part: part[0] * bool(without(part[1], "method_word")), name
+    )
+    return (
+        bare.strip() if recognise(bare.strip()) or recognise(name) else without(name, "method_word")
+    )
 
 
 def _own_name(entry: Entry) -> str:

@@ -27,7 +27,7 @@ from hfsdr_core.tables.records.lab_tests import (
     unit_of,
 )
 from hfsdr_core.tables.records.records import Facts, Records
-from hfsdr_core.tables.records.times import stamps_of
+from hfsdr_core.tables.records.times import EARLIEST, stamps_of
 
 AGELESS = ("height", "sex", "male", "female", "race", "age_at_diabetes")
 
@@ -89,6 +89,13 @@ class Readings:
 
     def patients_with(self, test: LabTest) -> int:
         return len(pc.unique(self.records.facts.patients[self.rows_of(test.entries)]))
+
+    def latest_times(self, test: LabTest) -> Integers:
+        """Return when each patient's latest known result of a test was, or EARLIEST."""
+        facts = self.records.facts[self.rows_of(test.entries)]
+        times = np.full(len(self.records.moments.latest), EARLIEST)
+        np.maximum.at(times, facts.patients, facts.times)
+        return times
 
     def numbers_of(self, entries: Sequence[int]) -> Floats:
         return self._values.numbers[self._values.codes[self.rows_of(entries)]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import permutations
 
 import numpy as np
@@ -13,7 +14,7 @@ from hfsdr_core.schema.terms import header_words
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.records.lab_tests import LabTest, conversion
 from hfsdr_core.tables.records.readings import Readings
-from hfsdr_core.tables.records.times import DAY
+from hfsdr_core.tables.records.times import DAY, EARLIEST
 
 RENAMED = Topic(
     "join-renamed-test",
@@ -54,7 +55,7 @@ def with_renamed(
     """Make one of two tests whose names show them to be one, and ask about any others."""
     tests, findings = list(tests), []
     runs = sorted(filter(None, (_run(each, readings) for each in tests)), key=lambda r: -r.results)
-    for old, new in _successions(runs[:_MOST_TESTS]):
+    for old, new in _successions(runs[:_MOST_TESTS], readings):
         if old.test not in tests or new.test not in tests:
             continue
         before, after = old.test, new.test
@@ -85,17 +86,27 @@ def _run(test: LabTest, readings: Readings) -> _Run | None:
     return _Run(test, first, last, count, readings.usual_unit(test), float(np.median(numbers)))
 
 
-def _successions(runs: Sequence[_Run]) -> Iterator[tuple[_Run, _Run]]:
+def _successions(runs: Sequence[_Run], readings: Readings) -> Iterator[tuple[_Run, _Run]]:
+    """Yield each pair of tests with like results, of which the second takes over from the first."""
+    latest = cache(readings.latest_times)
     for old, new in permutations(sorted(runs, key=lambda run: run.first), 2):
-        if old.last > new.first or old.first == new.first:
+        if old.test.quantity and new.test.quantity and old.test.quantity is not new.test.quantity:
             continue
         factor, offset = conversion(old.test.quantity or new.test.quantity, old.unit, new.unit)
-        alike = abs(old.median * factor + offset - new.median) <= _ALIKE * abs(new.median)
+        if not abs(old.median * factor + offset - new.median) <= _ALIKE * abs(new.median):
+            continue
+        named_alike = _are_named_alike(old.test, new.test)
         # A gap that would hold so many results at their usual rate is no change of name.
         usual_gap = (old.last - old.first + new.last - new.first) / (old.results + new.results)
         close = new.first - old.last <= _FEWEST_RESULTS * usual_gap + DAY
-        if alike and (close or _are_named_alike(old.test, new.test)):
+        if old.first < new.first >= old.last and (close or named_alike):
             yield old, new
+        elif named_alike and old.last < new.last:
+            # Where sites changed over at different times, each patient's own results show it.
+            before, after = latest(old.test), latest(new.test)
+            both = (before > EARLIEST) & (after > EARLIEST)
+            if both.sum() >= _FEWEST_RESULTS and (after > before)[both].all():
+                yield old, new
 
 
 def _are_named_alike(one: LabTest, other: LabTest) -> bool:

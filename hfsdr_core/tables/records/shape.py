@@ -201,14 +201,15 @@ def _long(
 
 def _findings_among(other: Table, long: Field, join: Join) -> list[Field]:
     """Return the diagnoses of a table that has them among its results, as rows with no value."""
-    unvalued = np.flatnonzero(~other.column(long.name).is_filled)
     names = [name for name in (long.words, long.code) if name]
-    if join.whole_history or not len(unvalued):
+    what, valued = other.column(names[0]), other.column(long.name).is_filled
+    never = np.flatnonzero(~np.isin(what.codes, what.codes[valued]))
+    if (
+        join.whole_history
+        or subject_of([other.column(n).take(never) for n in names]) is not Subject.DIAGNOSES
+    ):
         return []
-    subject = subject_of([other.column(name).take(unvalued) for name in names])
-    return (
-        [replace(long, name=names[0], subject=subject, unit=None, specimen=None)] if subject else []
-    )
+    return [replace(long, name=names[0], subject=Subject.DIAGNOSES, unit=None, specimen=None)]
 
 
 def _test_columns(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +33,13 @@ class Source:
             is_held = stream.sheets and not stream.standard
             first = list(batches) if is_held else _enough(batches)
             self.is_whole = next(batches, None) is None
-        self._stamp = stream.stamp
+        self._stamp, self._sha256 = stream.stamp, ""
         cells = [list(column) for column in zip(*(each.columns for each in first), strict=True)]
         self.head: Table = table_of(stream, cells, self.notes, "", progress.quiet())
 
-    @cached_property
-    def sha256(self) -> str:
-        return sha256_of(self.head.path)
+    def sha256(self, progress: Progress) -> str:
+        self._sha256 = self._sha256 or sha256_of(self.head.path, progress)
+        return self._sha256
 
     def chunks(self, names: Sequence[str], progress: Progress) -> Iterator[Chunk]:
         """Yield these columns of all the rows. Another thread reads on while a chunk is used."""

@@ -174,12 +174,26 @@ def two_names(old, new, codes=("", "")):
         ("Creatinine", "Creatinine (enzymatic)", ("", "")),
         ("Kreatinin", "S-Crea", ("2160-0", "14682-9")),
         ("Urate", "Uric acid", ("UA", "UA")),
+        ("Urate", "Plasma urate", ("", "")),
     ],
 )
 def test_a_test_under_two_names_is_one_test(joined, old, new, codes):
     prepared = joined(two_names(old, new, codes))
     (column,) = prepared.join_records[0].columns
     np.testing.assert_allclose(numbers(prepared, column.name), [105.7, 105.8, 105.9])
+
+
+@pytest.mark.parametrize("names", [("LDL", "LDL cholesterol (calculated)"), ("Urate", "S-Urate")])
+def test_a_new_name_is_followed_though_each_patient_came_to_it_at_another_time(joined, names):
+    visits = pd.date_range("2015-01-01", "2020-01-01", periods=20).normalize()
+    table = pd.DataFrame({"patient_id": range(20), "visit_date": visits})
+    rows = pd.concat(
+        table[["patient_id"]].assign(date=visits - pd.Timedelta(days=ago), test=name, value=value)
+        for ago, name, value in zip((900, 30), names, (3.1, 3.4), strict=True)
+    )
+    prepared = joined(rows, table)
+    (column,) = prepared.join_records[0].columns
+    assert set(cells(prepared, column.name)) == {"3.4"}
 
 
 def test_a_test_that_may_have_been_renamed_is_asked_about(joined):
