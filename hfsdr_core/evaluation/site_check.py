@@ -1,4 +1,4 @@
-"""How a study's model does at a site, or in a period, that the whole study was run without."""
+"""How a study's model does at a site, or in a period, that had no part in making it."""
 
 import math
 from dataclasses import dataclass
@@ -37,6 +37,7 @@ class SiteCheck:
     column: str
     by_date: bool
     results: tuple[SiteResult, ...]
+    searches: int | None = None  # for the kind of model; None if each part had its own
 
     @property
     def judged(self) -> list[SiteFigures]:

@@ -46,6 +46,15 @@ def method_words(check: SiteCheck) -> str:
             "on the earlier ones, and its model was then tested on the latest.",
             column=check.column,
         )
+    if check.searches and check.searches < len(check.results):
+        return tr(
+            "Each site in {column:quoted} was left out in turn. The inputs were selected and the "
+            "model was fitted on all the other sites, and it was then tested on the one left out. "
+            "The kind of model was chosen {count} times, each time without a group of sites, so "
+            "that no site had any part in the model that was tested on it.",
+            column=check.column,
+            count=check.searches,
+        )
     return tr(
         "Each site in {column:quoted} was left out in turn. The whole study was repeated on the "
         "other sites, and its model was then tested on the one left out.",

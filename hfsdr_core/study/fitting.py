@@ -15,15 +15,19 @@ from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.study.cross_validation import CrossValidation
 from hfsdr_core.study.evaluation import common_scale
+from hfsdr_core.study.prepared_fold import PreparedFold
 
 
 def fit_predictor(cv: CrossValidation, candidate: Candidate, progress: Progress) -> Predictor:
     """Fit the classifier with its best setting, and calibrate it by its out-of-fold scores."""
-    return cv.once(candidate, lambda: _fitted(cv, candidate, progress))
+    return cv.once(candidate, lambda: fit_in(cv.final, cv, candidate, progress))
 
 
-def _fitted(cv: CrossValidation, candidate: Candidate, progress: Progress) -> Predictor:
-    fold, out_of_fold = cv.final, cv.scores[candidate]
+def fit_in(
+    fold: PreparedFold, cv: CrossValidation, candidate: Candidate, progress: Progress
+) -> Predictor:
+    """Fit a candidate on any fold's rows, with the setting and the calibration found in `cv`."""
+    out_of_fold = cv.scores[candidate]
     task = fold.task(candidate, progress)
     (scorer,) = CLASSIFIERS[candidate.classifier].fit(task, [out_of_fold.grid[out_of_fold.best]])
     scale = Calibration(np.array(common_scale(fold, candidate.classifier, task)))

@@ -1,6 +1,6 @@
 """A study: from a cohort to a recommended model, and the candidates that it was chosen from."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.model.model import Model
@@ -11,17 +11,14 @@ from hfsdr_core.schema.costs import really_given
 from hfsdr_core.selection.registry import check_selector
 from hfsdr_core.study.building import build_model
 from hfsdr_core.study.cross_validation import CrossValidation
-from hfsdr_core.study.leaderboard import leaderboard
-from hfsdr_core.study.preparation import prepare_folds
-from hfsdr_core.study.recommendation import recommend
 from hfsdr_core.study.rivals import check_named_equations
-from hfsdr_core.study.search import count_fits, search
+from hfsdr_core.study.search import find_winner, selections
 from hfsdr_core.study.settings import Settings
-from hfsdr_core.study.sites import check_sites, parts_left_out
+from hfsdr_core.study.sites import check_sites, count_searches
 from hfsdr_core.study.structure import Matrix, correlations, loadings
 from hfsdr_core.tables.cohort import Cohort
 
-_SHARE_FOR_SEARCH = 0.85  # of the progress that is left once the folds are prepared
+_SHARE_FOR_SEARCH = 0.9  # of the progress
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,7 +66,7 @@ def plan_study(cohort: Cohort, settings: Settings) -> CrossValidation:
         )
     check_named_equations(cohort)
     cv = CrossValidation(cohort, settings)
-    for route, name in _selections(settings):
+    for route, name in selections(settings):
         check_selector(name, cv.offered(route))
     return cv
 
@@ -79,17 +76,7 @@ def run_study(
 ) -> Study:
     """Cross-validate the candidates, recommend one, and fit and measure its model."""
     cv = plan_study(cohort, settings or Settings())
-    checking, own = (progress or Progress()).parts([len(parts_left_out(cv.cohort)), 1])
-    # A site's own patients judge it, so its risks are left at the sample's prevalence.
-    again = replace(cv.settings, prevalence=0.0)
-    cv.site_check = check_sites(
-        cv.cohort, lambda others, part: run_study(others, again, part).recommended, checking
-    )
-    rest = prepare_folds(cv, _selections(cv.settings), own, fits_to_follow=count_fits(cv))
-    search(cv, rest.part(0, _SHARE_FOR_SEARCH))
-    winner = recommend(cv, leaderboard(cv), rest)
-    return Study.of(cv, build_model(cv, winner, rest.part(_SHARE_FOR_SEARCH, 1), by_hand=False))
-
-
-def _selections(settings: Settings) -> list[tuple[str, str]]:
-    return [(route, settings.selector) for route in settings.routes if route != "all"]
+    checking, own = (progress or Progress()).parts([count_searches(cv.cohort), 1])
+    cv.site_check = check_sites(cv.cohort, cv.settings, checking)
+    winner = find_winner(cv, own.part(0, _SHARE_FOR_SEARCH))
+    return Study.of(cv, build_model(cv, winner, own.part(_SHARE_FOR_SEARCH, 1), by_hand=False))

@@ -10,7 +10,9 @@ from hfsdr_core.selection.sizes import MOST_PASSED
 from hfsdr_core.study.cross_validation import CrossValidation
 from hfsdr_core.study.evaluation import evaluate, settle_tuning
 from hfsdr_core.study.leaderboard import leaderboard
-from hfsdr_core.study.recommendation import default_rule
+from hfsdr_core.study.preparation import prepare_folds
+from hfsdr_core.study.recommendation import default_rule, recommend
+from hfsdr_core.study.settings import Settings
 
 _EVERY_SIZE_UP_TO = 24
 _HOPEFUL = 0.0005  # a lead in AUC that the other folds could make a clear one
@@ -52,7 +54,19 @@ def path_classifier(cv: CrossValidation) -> str:
     return min(chosen, key=lambda name: CLASSIFIERS[name].holds_rows)
 
 
-def search(cv: CrossValidation, progress: Progress) -> None:
+def selections(settings: Settings) -> list[tuple[str, str]]:
+    """Return each route that selects, with its selector."""
+    return [(route, settings.selector) for route in settings.routes if route != "all"]
+
+
+def find_winner(cv: CrossValidation, progress: Progress) -> Candidate:
+    """Prepare the folds, cross-validate the candidates, and return the one to recommend."""
+    rest = prepare_folds(cv, selections(cv.settings), progress, fits_to_follow=_count_fits(cv))
+    _search(cv, rest)
+    return recommend(cv, leaderboard(cv), rest)
+
+
+def _search(cv: CrossValidation, progress: Progress) -> None:
     """Run the candidates that could be recommended, in as many folds as it takes to tell."""
     settings = cv.settings
     paths: dict[str, list[Candidate]] = {
@@ -68,8 +82,8 @@ def search(cv: CrossValidation, progress: Progress) -> None:
         evaluate(cv, "Cross-validating the classifiers", featured + others, progress)
 
 
-def count_fits(cv: CrossValidation) -> int:
-    """Count the most fits that `search` makes in one fold, before anything is fitted."""
+def _count_fits(cv: CrossValidation) -> int:
+    """Count the most fits that the search makes in one fold, before anything is fitted."""
     settings = cv.settings
     sizes = sum(len(ladder(1, cv.offered(route))) for route in settings.routes if route != "all")
     settings_tried = sum(len(cv.grids[name]) for name in settings.classifiers)
