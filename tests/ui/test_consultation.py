@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QTa
 from hfsdr_core import language
 from hfsdr_core.catalogues import Catalogue
 from hfsdr_core.model.equations.published import published_model
-from hfsdr_core.scoring.patient.result import Answer
 from hfsdr_core.scoring.patient.what_if import Change
 from tests.ui.keyboard import field, on_show, press
 from tools.messages import messages
@@ -90,12 +89,13 @@ def test_what_a_yes_makes_necessary_follows_it(page, qtbot):
 def test_both_pressures_outlast_a_change_of_model(page, window, qtbot):
     shown = page("n", "52", "f", address="eq:who-nonlab:oceania")
     assert shown.form.switches
-    shown.form.answers["systolic"] = Answer("150/112")  # as while it is still being typed
+    qtbot.keyClicks(field(shown, "sbp").line, "150/112")
     window.workspace.use_model(published_model("eq:pce"), Path("eq:pce"))
     assert field(shown, "dbp").line.text() == "112" and shown.result.review.word == "urgent"
 
 
-def test_ticks_show_who_would_be_spared_and_are_one_patients_alone(page, qtbot):
+def test_ticks_show_who_would_be_spared_and_are_one_patients_alone(page, qtbot, monkeypatch):
+    monkeypatch.setitem(language.LANGUAGES, "es", "Español")
     shown = page(*SMOKER)
     panel, risk = shown.why.what_if, shown.result.risk
     qtbot.waitUntil(panel.ticks[Change.SMOKING].isVisible)
@@ -104,6 +104,7 @@ def test_ticks_show_who_would_be_spared_and_are_one_patients_alone(page, qtbot):
     before, after = round(100 * risk), round(100 * (1 - (1 - risk) ** 0.6))
     assert [each.counts[0] for each in panel.arrays] == [before, after]
     assert panel.arrays[1].spared == before - after > 0 and shown.result.risk == risk
+    assert shown.paper.spoken == "es"
     assert "LIFE-CVD2" in on_show(panel) and "model-made" in on_show(shown.paper)
     page(*SMOKER[:-2], "n", "n")
     qtbot.waitUntil(panel.ticks[Change.STATIN].isVisible)

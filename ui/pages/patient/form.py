@@ -106,7 +106,7 @@ class PatientForm(Card):
             }
         )
         self.part.setVisible(size < count)
-        self._lay_out()  # first, as the old fields answer to another questionnaire
+        self._lay_out()
         self._part_pressures()
 
     def set_patient(self, name: str = "", answers: Mapping[str, Answer] | None = None) -> None:
@@ -162,8 +162,9 @@ class PatientForm(Card):
         self._focus_after(None)
 
     def _lay_out(self) -> None:
-        clear(self._lines)
+        # Forgotten first, as a field that loses the focus here still reports what was typed.
         self._fields, self._switches, self._blocks = {}, {}, {}
+        clear(self._lines)
         self._if_known = Label(tr("If known"), "strong")
         every = list(self.questionnaire.questions.values())
         shown = [every[at] for at in self.part.value]
