@@ -14,6 +14,7 @@ from hfsdr_core.language import marked, tr, trn
 Accepted = tuple[tuple[str, str], ...]
 
 _THAT_IS_RIGHT = marked("That is right")
+_MANY = 0.05  # of the rows: more than this are no stray mistakes
 _MOST_PRINTED = 12  # answers to one question, and questions at one stop
 
 
@@ -23,6 +24,11 @@ class Severity(StrEnum):
     STOP = "stop"  # any guess could give a wrong risk, so nothing goes on until it is answered
     CAUTION = "caution"  # the harmless choice was taken, and the user should look at it
     NOTE = "note"  # the evidence was plain, and this is what was done
+
+    @classmethod
+    def of_losing(cls, count: int, among: int) -> "Severity":
+        """Return how grave it is to lose so many rows or cells: those left may not be typical."""
+        return cls.CAUTION if count > _MANY * among else cls.NOTE
 
 
 class Step(StrEnum):

@@ -42,7 +42,7 @@ from hfsdr_core.study.saved.outline import (
     side_by_side,
 )
 from hfsdr_core.study.settings import PRESETS, Settings, routes_for, with_texts
-from hfsdr_core.tables.outcome.suspects import reminders
+from hfsdr_core.tables.confirmation import reminders
 from hfsdr_core.tables.plan import Plan
 
 _LEADERS_SHOWN, _REASONS_SHOWN = 5, 20
@@ -122,7 +122,7 @@ def train(
     model = as_chosen(run_study(cohort, settings, progress), picks, Progress())
     model = model.changed(purpose=purpose)
     names = (each.name for each in model.measurements)
-    print_questions(reminders(names, audit.columns, audit.plan))
+    print_questions(reminders(names, audit))
     if args.out:
         save_model(model, args.out, inputs=inputs, allow_rows=args.allow_patient_rows)
     outline = outline_of(model, threshold_by_hand=bool(picks and picks.threshold_by_hand))

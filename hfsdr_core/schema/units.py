@@ -75,7 +75,7 @@ def fitting_units(quantity: Quantity, values: Floats) -> tuple[Unit, ...]:
     """Return each unit in which these readings could be those of a clinic's adults."""
     if quantity.possible and quantity.possible[0] > 0:
         values = values[values > 0]
-    middle = _median(values)
+    middle = middle_of(values)
     return tuple(unit for unit in quantity.units if unit.usual[0] <= middle <= unit.usual[1])
 
 
@@ -89,7 +89,7 @@ def likely_unit(measurement: Measurement, values: Floats) -> str | None:
     fitting = fitting_units(quantity, values)
     if own in fitting or len(fitting) > 1 or not len(values):
         return None
-    middle, (low, high) = _median(values), measurement.possible
+    middle, (low, high) = middle_of(values), measurement.possible
     # Any age in years is a possible number of days, but not for a model of adults.
     absurd = not low <= middle <= high or (quantity.key == "age" and middle < own.usual[0] / 2)
     if fitting:
@@ -101,7 +101,7 @@ def likely_unit(measurement: Measurement, values: Floats) -> str | None:
     return None
 
 
-def _median(values: Floats) -> float:
+def middle_of(values: Floats) -> float:
     """Return a median that occurs, so that a column in two units gives none between them."""
     values = values[~np.isnan(values)]
     middle = len(values) // 2

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import Any
 
 from hfsdr_core.questions import Answer, typed
-from hfsdr_core.tables.plan import Plan
+from hfsdr_core.tables.plan import Use
 
 
 def plan_answer(words: str, option: Sequence[str], **fields: Any) -> Answer:
@@ -16,15 +15,9 @@ def plan_answer(words: str, option: Sequence[str], **fields: Any) -> Answer:
 
 def column_answer(words: str, option: Sequence[str], column: str, **fields: Any) -> Answer:
     """Return the answer that sets these fields of one column's `ColumnChoice`."""
-    return columns_answer(words, option, [column], **fields)
+    return Answer(words, typed(option), lambda plan: plan.choosing(column, **fields))
 
 
-def columns_answer(
-    words: str, option: Sequence[str], columns: Sequence[str], **fields: Any
-) -> Answer:
-    """Return the answer that sets these fields of each column's `ColumnChoice`."""
-
-    def change(plan: Plan) -> Plan:
-        return reduce(lambda chosen, name: chosen.choosing(name, **fields), columns, plan)
-
-    return Answer(words, typed(option), change)
+def offer_answer(words: str, *names: str) -> Answer:
+    """Return the answer that offers these columns to the study, whatever the audit advises."""
+    return Answer(words, typed(["--allow", ",".join(names)]), lambda p: p.using(Use.OFFER, names))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import tr
 from hfsdr_core.progress import Progress
@@ -33,6 +33,7 @@ from hfsdr_core.tables.patients.repeats import (
     with_evident_visits,
     without_any_repeats,
 )
+from hfsdr_core.tables.patients.visits import one_row_each
 from hfsdr_core.tables.plan import Plan, Repeats, Visit
 from hfsdr_core.tables.prepare import Prepared, prepare
 from hfsdr_core.tables.reader import Table
@@ -87,22 +88,21 @@ def audit_table(
     outcome = None if target is None else read_outcome(replace(table, columns=tuple(columns)), plan)
     events = outcome.events if outcome else None
     labelled = np.arange(table.rows) if events is None else np.flatnonzero(~np.isnan(events))
+    later = outcome.columns if outcome else set()
+    measured = [c for c in columns if kinds[c.name] in _MEASURED and c.name not in later]
     try:
         if key := find_patient_key(columns, kinds, plan, progress):
             kinds[key.name] = Kind.IDENTIFIER
         compared = [c for c in columns if key is None or kinds[c.name] is not Kind.IDENTIFIER]
         remove = plan.repeats is not Repeats.KEEP
         patients = sort_out_patients(compared, key, labelled, remove, progress)
-        later = outcome.columns if outcome else ()
-        measured = [c for c in columns if kinds[c.name] in _MEASURED and c.name not in later]
+        measured = [c for c in measured if kinds[c.name] in _MEASURED]
         patients = with_evident_visits(measured, key, patients, progress)
     except Unanswered as stop:
         key, patients = None, Patients(labelled, None, (stop.question,))
     ill = None if events is None else events[patients.rows] == 1
-    numbers = (c for c in columns if kinds[c.name] is Kind.NUMBER)
-    plan, scores = with_scores_set_apart(
-        plan, (c for c in numbers if outcome and c.name not in outcome.columns)
-    )
+    numbers = (c for c in measured if outcome and kinds[c.name] is Kind.NUMBER)
+    plan, scores = with_scores_set_apart(plan, numbers)
     reports = []
     for place, column in enumerate(columns):
         progress.report(_STAGE, 0.5 + 0.4 * place / len(columns))
@@ -110,11 +110,14 @@ def audit_table(
         if column.name == target:
             kind = Kind.CATEGORY if outcome and outcome.values else kind
             reports.append(ColumnReport(column, kind, Role.OUTCOME, table.rows - len(labelled)))
-        elif outcome and column.name in outcome.columns:
+        elif column.name in later:
             reports.append(ColumnReport(column, kind, Role.OUTCOME, table.rows - column.filled))
         else:
-            choice = plan.choice(column.name)
-            reports.append(audit_column(column, kind, choice, patients, ill, table.uci))
+            choice, rows = plan.choice(column.name), patients.rows
+            reports.append(audit_column(column, kind, choice, rows, patients.numbers, table.uci))
+    if ill is not None:
+        once = _once_each(patients, ill)
+        reports = [report.counted(patients.rows[once], ill[once]) for report in reports]
     start = outcome.timing.start if outcome and outcome.timing else None
     reports, suspected = with_suspects(reports, plan, patients.rows, ill, progress, start)
     if outcome:
@@ -195,13 +198,17 @@ def audit_table(
 
 
 def _in_order(findings: list[Question]) -> list[Question]:
-    """Put the account of the outcome first, and ask once what several steps have asked."""
-    stops = {(each.code, each.column, each.cause): each for each in findings if each.answers}
-    once = (
-        stops.get((each.code, each.column, each.cause), each) if each.answers else each
-        for each in findings
-    )
-    return list({id(each): each for each in (*account_of(findings), *once)}.values())
+    """Put the account of the outcome first, and say once what several steps have said."""
+    ordered = (*account_of(findings), *findings)
+    return list({(each.code, each.column, each.cause): each for each in ordered}.values())
+
+
+def _once_each(patients: Patients, ill: Flags) -> Integers | slice:
+    """Pick a row for each patient and outcome, since many visits are no stronger evidence."""
+    if patients.numbers is None:
+        return slice(None)
+    # Any one of their rows, as a column may give the outcome away only at later visits.
+    return one_row_each(2 * patients.numbers + ill, np.random.default_rng(0).random(len(ill)))
 
 
 def _inputs(

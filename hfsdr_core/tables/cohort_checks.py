@@ -27,16 +27,8 @@ TOO_FEW = Topic(
         "Too few patients: {ill} with the outcome and {well} without. A model needs at least "
         "{fewest} of each."
     ),
-    marked("Collect more patients."),
+    marked("Collect more patients, or choose another outcome or horizon."),
     step=Step.OUTCOME,
-)
-TOO_FEW_IN_TIME = Topic(
-    "too-few-within",
-    Severity.STOP,
-    TOO_FEW.cause,
-    marked("Collect more patients, or choose another horizon."),
-    "--within",
-    Step.OUTCOME,
 )
 NO_INPUT = Topic(
     "no-input",
@@ -76,8 +68,7 @@ def too_little(
         return
     ill, well = outcomes.class_sizes
     if min(ill, well) < fewest:
-        topic = TOO_FEW_IN_TIME if mapped.outcome.within_days else TOO_FEW
-        yield topic.ask(mapped.outcome.column, ill=ill, well=well, fewest=fewest)
+        yield TOO_FEW.ask(mapped.outcome.column, ill=ill, well=well, fewest=fewest)
     if not any(report.used for report in reports):
         yield NO_INPUT.ask()
 

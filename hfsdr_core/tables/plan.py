@@ -1,6 +1,6 @@
 """What the analyst has said about a table. Whatever is left unsaid, the audit decides safely."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import PureWindowsPath
@@ -137,6 +137,8 @@ class Plan:
     competing: str | None = None  # death from another cause; empty if the table records none
     competing_values: tuple[str, ...] | None = None  # those that mean it, if it is a status
     accepted: Accepted = ()
+    # The date of prediction for which inputs were confirmed as known; None for whichever it is.
+    confirmed_for: str | None = None
     reading_age: float | None = (
         None  # as `Join.within_days`, for readings dated in the table itself
     )
@@ -161,3 +163,8 @@ class Plan:
         """Return this plan, with fields of one column's `ColumnChoice` changed."""
         choice = replace(self.choice(column), **changes)
         return replace(self, choices={**self.choices, column: choice})
+
+    def using(self, use: Use, columns: Iterable[str]) -> "Plan":
+        """Return this plan, with one use for all these columns."""
+        changed = {name: replace(self.choice(name), use=use) for name in columns}
+        return replace(self, choices={**self.choices, **changed})

@@ -15,7 +15,6 @@ from hfsdr_core.formats import limits
 from hfsdr_core.language import marked, tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import (
-    Answer,
     Question,
     Severity,
     Step,
@@ -26,7 +25,7 @@ from hfsdr_core.questions import (
 from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.terms import says
-from hfsdr_core.tables.answers import column_answer
+from hfsdr_core.tables.answers import offer_answer
 from hfsdr_core.tables.derived.columns import derive_columns, with_inherited_uses
 from hfsdr_core.tables.derived.groups import storable
 from hfsdr_core.tables.labels import with_labels
@@ -40,7 +39,7 @@ from hfsdr_core.tables.outcome.from_records import (
 )
 from hfsdr_core.tables.outcome.intervals import merge_intervals
 from hfsdr_core.tables.outcome.side_tables import without_side_tables
-from hfsdr_core.tables.outcome.values import map_outcome
+from hfsdr_core.tables.outcome.values import events_in
 from hfsdr_core.tables.patients.concealment import revealed, sealed_choices, singles_out
 from hfsdr_core.tables.patients.conditions import leaves_nobody, rows_meeting
 from hfsdr_core.tables.patients.identity import PatientIndex
@@ -88,6 +87,7 @@ class Prepared:
     whole: Table  # the same columns, before any row was left out
     asked: Plan  # as the analyst gave it, with nothing filled in or dropped
     plan: Plan  # as it applies to `table`
+    start: str | None  # the date of prediction, whether it was stated or found
     # By step: None is the merging of REDCap's rows, and a name that of the outcome's group.
     narrowings: dict[Condition | str | None, Narrowing]
     joins: dict[Join, Joined]
@@ -167,15 +167,6 @@ def _histories(joins: dict[Join, Joined]) -> dict[str, History]:
     return {name: each for joined in joins.values() for name, each in joined.histories.items()}
 
 
-def _uses_of(late: Sequence[str]) -> list[Answer]:
-    return [
-        column_answer(
-            tr("{name:quoted} is known by then", name=name), ["--allow", name], name, use=Use.OFFER
-        )
-        for name in late
-    ]
-
-
 class _Steps:
     """A table part of the way through `prepare`. Its rows are cut only at the end."""
 
@@ -199,11 +190,10 @@ class _Steps:
             self._refusals[step] = question_of(error)
 
     def merge_records(self) -> None:
-        target = self._plan.target if self._plan.target in self.table.names else None
-        events = map_outcome(self.table.column(target), self._plan).events if target else None
-        records = merge_records(self.table, self._plan, events)
-        self._late += records.late
-        self._merged(records.table, records.finding)
+        events = events_in(self.table, self._plan)
+        table, late, finding = merge_records(self.table, self._plan, events)
+        self._late += late
+        self._merged(table, finding)
 
     def merge_intervals(self) -> None:
         with suppress(Unanswered):  # The audit asks about patient numbers that cannot be used.
@@ -265,10 +255,8 @@ class _Steps:
 
     def derive(self) -> None:
         columns, plan = self.table.columns, self._plan
-        for name in (name for name in self._late if plan.choice(name).use is None):
-            plan = (
-                plan.choosing(name, use=Use.TOO_LATE) if self.table.column(name).glossary else plan
-            )
+        lists = (name for name in self._late if self.table.column(name).glossary)
+        plan = plan.using(Use.TOO_LATE, (name for name in lists if plan.choice(name).use is None))
         derived = derive_columns(columns, plan, self._start, self._progress, self._at_risk)
         self._findings += derived.findings
         if derived.columns != self.table.columns:
@@ -314,15 +302,16 @@ class _Steps:
         findings += sealed_choices(self._plan)
         findings += [finding for joined in joins.values() for finding in joined.findings]
         if late := [name for name in self._late if plan.choice(name).use is None]:
-            findings.append(RECORDED_LATER.ask(late[0], _uses_of(late), names=late))
-            for name in late:
-                plan = plan.choosing(name, use=Use.TOO_LATE)
+            known = (offer_answer(tr("{name:quoted} is known by then", name=n), n) for n in late)
+            findings.append(RECORDED_LATER.ask(late[0], known, names=late))
+            plan = plan.using(Use.TOO_LATE, late)
         plan = with_inherited_uses(plan, table.columns)
         return Prepared(
             table=table,
             whole=whole,
             asked=self._plan,
             plan=spelled_as(plan, table.names, only=True),
+            start=self._start,
             narrowings=self._narrowings,
             joins=joins,
             findings=tuple(findings),

@@ -32,21 +32,23 @@ def only_candidate(
     candidates: Iterable[Column], topic: Topic, answer: Callable[[Column], Answer], **facts: object
 ) -> Column | None:
     """Return the one column that can fill a role of which nothing is stated, or stop and ask."""
-    different = distinct(candidates, _same_cells)
+    different = distinct(candidates)
     if len(different) > 1:
         names = tuple(column.name for column in different)
         raise Unanswered(topic.ask(None, map(answer, different), None, columns=names, **facts))
     return next(iter(different), None)
 
 
-def distinct(columns: Iterable[Column], same: Callable[[Column, Column], bool]) -> list[Column]:
+def _same_cells(one: Column, other: Column) -> bool:
+    return bool(one.texts.equals(other.texts) and np.array_equal(one.codes, other.codes))
+
+
+def distinct(
+    columns: Iterable[Column], same: Callable[[Column, Column], bool] = _same_cells
+) -> list[Column]:
     """Return the first of each set of columns that would come to the same in a role."""
     kept: list[Column] = []
     for column in columns:
         if not any(same(earlier, column) for earlier in kept):
             kept.append(column)
     return kept
-
-
-def _same_cells(one: Column, other: Column) -> bool:
-    return bool(one.texts.equals(other.texts) and np.array_equal(one.codes, other.codes))

@@ -6,8 +6,6 @@ from hfsdr_core.tables.cohort import Flow
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.steps_taken import Narrowing
 
-_MANY = 0.05  # of the rows; if more lack an outcome, those that are left may not be typical
-
 FILE_NOTE = Topic("file-note", Severity.NOTE, "{note}", step=Step.FILES)
 ROWS_CHOSEN = Topic("rows-chosen", Severity.NOTE, "{note}", step=Step.PATIENTS)
 WITHOUT_OUTCOME = Topic(
@@ -32,5 +30,5 @@ def rows_chosen(step: Narrowing) -> Question:
 def without_outcome(target: str | None, flow: Flow, told: int = 0) -> list[Question]:
     """Say how many rows lack an outcome, beside those of which another finding has `told`."""
     count = flow.without_outcome - told
-    severity = Severity.CAUTION if count > _MANY * flow.rows_chosen else Severity.NOTE
+    severity = Severity.of_losing(count, flow.rows_chosen)
     return [WITHOUT_OUTCOME.ask(target, (), severity, count=count)] if count else []

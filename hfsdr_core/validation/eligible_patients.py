@@ -4,16 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.arrays import Floats
 from hfsdr_core.language import marked, marked_plural, trn
 from hfsdr_core.model.equations.eligibility import screen
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.equations.inputs import REGION
 from hfsdr_core.model.equations.rules import any_of
-from hfsdr_core.questions import Question, Severity, Topic, Unanswered
+from hfsdr_core.questions import Severity, Topic, Unanswered
 from hfsdr_core.scoring.matching.missing_columns import NO_REGION
 from hfsdr_core.tables.patients.repeats import Patients
-from hfsdr_core.validation.inputs import MANY
 
 FOR_NOBODY = Topic(
     "equation-for-nobody",
@@ -58,7 +57,7 @@ def keep_eligible(
         raise Unanswered(FOR_NOBODY.ask(title=equation.title, reasons=reasons))
     findings = []
     if left_out := int((~kept).sum()):
-        severity = Severity.CAUTION if left_out > MANY * len(kept) else Severity.NOTE
+        severity = Severity.of_losing(left_out, len(kept))
         findings.append(INELIGIBLE.ask(None, (), severity, count=left_out, reasons=reasons))
     assumed = int(np.bitwise_or.reduce(screening.assumed[kept]))
     unstated = [
@@ -66,14 +65,4 @@ def keep_eligible(
     ]
     if unstated:
         findings.append(ASSUMED.ask(conditions=any_of(dict.fromkeys(unstated))))
-    return _among(patients, kept, findings), values[kept]
-
-
-def _among(patients: Patients, kept: Flags, findings: list[Question]) -> Patients:
-    numbers = patients.numbers
-    return replace(
-        patients,
-        rows=patients.rows[kept],
-        numbers=None if numbers is None else np.unique(numbers[kept], return_inverse=True)[1],
-        findings=(*patients.findings, *findings),
-    )
+    return replace(patients.among(kept), findings=(*patients.findings, *findings)), values[kept]

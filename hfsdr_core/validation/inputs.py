@@ -26,8 +26,6 @@ from hfsdr_core.tables.meaning.specs import spec_of
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 
-MANY = 0.05  # of the rows: more than this are no slips
-
 CONVERTED = matching_topic("validation-converted", "{question}", marked("It was converted."))
 NOT_READ = matching_topic(
     "validation-not-read",
@@ -93,7 +91,7 @@ def read_inputs(
     values[bad] = np.nan
     for part, count in zip(model.measurements, bad.sum(axis=0).tolist(), strict=True):
         if count:
-            severity = Severity.CAUTION if count > MANY * len(rows) else Severity.NOTE
+            severity = Severity.of_losing(count, len(rows))
             found.append(BAD_CELLS.ask(part.name, (), severity, name=part.shown, count=count))
     return values, [*found, *_suspected_codes(model, table, matches)]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hfsdr_core.language import marked, tr
+from hfsdr_core.language import marked
 from hfsdr_core.model.model import Model
 from hfsdr_core.questions import Severity, Step, Topic
 from hfsdr_core.schema.durations import duration_text, duration_words, time_unit_in
@@ -10,10 +10,9 @@ from hfsdr_core.schema.outcome import Outcome, Timing
 from hfsdr_core.schema.outcome_words import when_words
 from hfsdr_core.schema.spelling import NO, category_key, find_name
 from hfsdr_core.schema.uci import UCI_NAMES
-from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.labels import with_labels
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome, read_outcome
-from hfsdr_core.tables.outcome.values import OutcomeMap, map_outcome
+from hfsdr_core.tables.outcome.values import OutcomeMap, as_disease, map_outcome
 from hfsdr_core.tables.plan import EVER, Plan
 from hfsdr_core.tables.plan_names import spelled_as
 from hfsdr_core.tables.reader import Table
@@ -115,15 +114,7 @@ def _values_as_trained(
     if one and other and one.positive == other.positive:
         return by_negative
     if plain.outcome and {"0", *NO} & set(map(category_key, trained.positive)):
-        answers = (
-            plan_answer(
-                tr("{value:quoted} means disease", value=value),
-                ["--positive", value],
-                positive=(value,),
-                negative=None,
-            )
-            for value in plain.values
-        )
+        answers = (as_disease(*each) for each in plain.values.items())
         stop = WHICH_VALUE.ask(column.name, answers, trained=trained.positive, here=[*plain.values])
         return OutcomeMap(plain.values, None, None, (stop,))
     return None

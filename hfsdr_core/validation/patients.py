@@ -25,16 +25,15 @@ from hfsdr_core.tables.meaning.kinds import guess_kind
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.outcome.weighting import weigh
 from hfsdr_core.tables.patients.patient_key import find_patient_key
-from hfsdr_core.tables.patients.repeats import Patients, sort_out_patients
+from hfsdr_core.tables.patients.repeats import FEW_COPIES, Patients, sort_out_patients
 from hfsdr_core.tables.plan import ColumnChoice, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.table_notes import notes_on_file, without_outcome
 from hfsdr_core.validation.eligible_patients import keep_eligible
-from hfsdr_core.validation.inputs import MANY, read_inputs
+from hfsdr_core.validation.inputs import read_inputs
 
 _STAGE = "Reading the patients"
-_FEW_COPIES = 0.02
 
 NO_INPUTS = Topic(
     "validation-no-inputs",
@@ -165,12 +164,14 @@ def _patients(
     compared: Sequence[Column], key: Column | None, rows: Integers, progress: Progress
 ) -> Patients:
     patients = sort_out_patients(compared, key, rows, True, progress)
-    if 0 < len(rows) - len(patients.rows) <= _FEW_COPIES * len(rows):
+    if 0 < len(rows) - len(patients.rows) <= FEW_COPIES * len(rows):
         # Nothing is learnt here, so a few equal rows flatter nothing. They count once in intervals.
         patients = sort_out_patients(compared, key, rows, False, progress)
     # What the audit says of folds and of its options does not apply.
     removed = len(rows) - len(patients.rows)
-    notes = [COPIES.ask(None, (), _severity(removed, len(rows)), count=removed)] * bool(removed)
+    notes = [COPIES.ask(None, (), Severity.of_losing(removed, len(rows)), count=removed)] * bool(
+        removed
+    )
     if patients.numbers is not None:
         notes.append(SEVERAL_ROWS.ask(rows=len(patients.rows), count=patients.numbers.max() + 1))
     return replace(patients, findings=tuple(notes))
@@ -187,12 +188,9 @@ def _groupings(
     inputs, found = {each.name for each in model.measurements}, {}
     for place, column in enumerate(columns):
         progress.report(_STAGE, 0.7 + 0.3 * place / len(columns))
-        report = audit_column(column, kinds[column.name], ColumnChoice(), patients, None, table.uci)
+        kind, rows = kinds[column.name], patients.rows
+        report = audit_column(column, kind, ColumnChoice(), rows, patients.numbers, table.uci)
         usable = report.used and column.name not in inputs
         if usable and report.measurement and report.values is not None:
-            found[report.measurement] = report.values[column.codes[patients.rows]]
+            found[report.measurement] = report.values[column.codes[rows]]
     return found
-
-
-def _severity(count: int, among: int) -> Severity:
-    return Severity.CAUTION if count > MANY * among else Severity.NOTE

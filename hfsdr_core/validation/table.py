@@ -22,8 +22,11 @@ def choose_patients(
     flow = trained_flow(model)
     joins = plan.joins or usual_joins(model, table)
     plan = replace(plan, joins=joins, grouping=flow.grouping | plan.grouping)
-    plan = replace(plan, target=plan.target or flow.outcome_group)
-    start = as_in_training(card.outcome, table, plan).start
+    own = card.outcome.column if find_name(card.outcome.column, table.names) is not None else None
+    plan = replace(plan, target=plan.target or flow.outcome_group or own)
+    # Rows that each have a start and a stop are merged by these columns.
+    trained = as_in_training(card.outcome, table, plan)
+    plan, start = replace(plan, time=trained.time, last_seen=trained.last_seen), trained.start
     if start is None:
         dated = (join.start for join in trained_joins(model) if join.start)
         start = next((name for name in dated if find_name(name, table.names) is not None), None)

@@ -21,12 +21,12 @@ _SENSES = {
     "white": "white",
     "other_race": "other",
 }
-# A slip of the pen leaves so many first letters, which tell hypo- from hyper- and ever from never.
+# A misspelling leaves so many first letters, which tell hypo- from hyper- and ever from never.
 _SAME_START, _NEARLY = 4, 0.75
 
 
 def likely_level(phrase: str, measurement: Measurement) -> Level | None:
-    """Return the one level that has the phrase's sense, or else its words but for a slip."""
+    """Return the one level that has the phrase's sense, or else its words misspelt."""
     meanings = level_meanings(measurement)
     senses = [_sense(each, measurement) for each in meanings]
     sense = _sense(phrase, measurement)
@@ -36,7 +36,7 @@ def likely_level(phrase: str, measurement: Measurement) -> Level | None:
         sense = "no" if sense == "never" else "never"
     places = [at for at, own in enumerate(senses) if sense and own == sense]
     if len(places) != 1:
-        places = [at for at, own in enumerate(meanings) if _is_slip(phrase, own)]
+        places = [at for at, own in enumerate(meanings) if _is_misspelt(phrase, own)]
     return measurement.levels[places[0]] if len(places) == 1 else None
 
 
@@ -62,7 +62,7 @@ def _names(measurement: Measurement, phrase: str) -> bool:
     return bool(own & named) or header_words(phrase) == header_words(measurement.name)
 
 
-def _is_slip(phrase: str, level: str) -> bool:
+def _is_misspelt(phrase: str, level: str) -> bool:
     """Tell whether each word of a phrase is the level's own, misspelt or cut short."""
     typed, meant = (
         [*header_words(each).split(), *re.findall("[<>≤≥+]", each)] for each in (phrase, level)

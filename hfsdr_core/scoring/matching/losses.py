@@ -21,6 +21,7 @@ from hfsdr_core.scoring.matching import answers
 from hfsdr_core.scoring.matching.likely_level import likely_level
 from hfsdr_core.scoring.matching.match import Match, matching_topic
 from hfsdr_core.scoring.matching.working_out import ColumnAt, matched_cells
+from hfsdr_core.tables.meaning.dates import ORDER_WORDS
 from hfsdr_core.tables.reading.column import Column
 
 # A row that cannot be read gets no risk, which harms nobody. Past this share of a list that is
@@ -100,11 +101,8 @@ class LossGuard:
         lost = (states == State.UNREADABLE.value) | (states == State.UNKNOWN.value)
         lost[damaged] = False
         for place in np.flatnonzero(lost.any(axis=0)).tolist():
-            part, match, rows = (
-                self._model.measurements[place],
-                self._matches[place],
-                lost[:, place],
-            )
+            part, match = self._model.measurements[place], self._matches[place]
+            rows = lost[:, place]
             self._lost[place] += int(rows.sum())
             if match.derivation:
                 self._look_at_dates(place, rows, column_at)
@@ -133,12 +131,9 @@ class LossGuard:
         if match.loss_accepted or (match.confirmed and part.levels):
             return None
         if place in self._two_way:
-            orders = {
-                tr("Day first"): DateOrder.DAY_FIRST,
-                tr("Month first"): DateOrder.MONTH_FIRST,
-            }
             header, cell = self._two_way[place]
-            ways = (answers.order_answer(model, *each) for each in orders.items())
+            orders = DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST
+            ways = (answers.order_answer(model, tr(ORDER_WORDS[each]), each) for each in orders)
             return DATE_ORDER.ask(header, ways, cell=cell)
         is_heavy = self._rows >= _FEWEST_ROWS and rows > _MOST_LOST * self._rows
         headers = match.headers(self._names)
@@ -150,7 +145,7 @@ class LossGuard:
             theirs = sorted({*words, *self._codes[place]}, key=code_of)
             ours = [level.value for level in part.levels]
             same = replace(
-                unscored, words=tr("The codes are the model's, and the others are slips")
+                unscored, words=tr("The codes are the model's, and the others are mistakes")
             )
             offered = (*_recodings(model, part, theirs), same)
             return OTHER_CODES.ask(headers[0], offered, theirs=theirs, ours=ours, input=part.name)

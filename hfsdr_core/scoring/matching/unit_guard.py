@@ -16,6 +16,7 @@ from hfsdr_core.schema.units import (
     fitting_units,
     from_model_unit,
     likely_unit,
+    middle_of,
     to_model_unit,
     units_of,
 )
@@ -96,10 +97,10 @@ class UnitGuard:
     def _question(self, place: int, values: Floats) -> Question | None:
         model, match = self._model, self._matches[place]
         needed = model.card.inputs[place]
-        if not len(values) or needed.quantiles[0] <= _middle(values) <= needed.quantiles[-1]:
+        if not len(values) or needed.quantiles[0] <= middle_of(values) <= needed.quantiles[-1]:
             return None
         part, read_as = needed.measurement, match.unit or needed.measurement.unit
-        middle = from_model_unit(part, _middle(values), match.unit)
+        middle = from_model_unit(part, middle_of(values), match.unit)
         unit = likely_unit(part, values) if read_as == part.unit else None
         if unit is None and len(values) >= _ENOUGH_ROWS:
             unit = better_unit(needed, middle, match.unit)
@@ -150,7 +151,7 @@ def units_in_doubt(
                 for unit in (read_as, other)
             )
             topic = CHANGED_UNIT if match.recalled else UNSTATED_UNIT
-            middle = rounded_text(_middle(values))
+            middle = rounded_text(middle_of(values))
             found.append(topic.ask(header, answers, unit=other, read_as=read_as, middle=middle))
     return found
 
@@ -159,7 +160,7 @@ def _overlapping(needed: Input, values: Floats) -> str | None:
     """Return another unit that the values fit, unless `UnitGuard` will find them unusual."""
     part, usual = needed.measurement, needed.quantiles
     fitting = [unit.name for unit in fitting_units(QUANTITIES[part.quantity or ""], values)]
-    if part.unit in fitting or not usual or usual[0] <= _middle(values) <= usual[-1]:
+    if part.unit in fitting or not usual or usual[0] <= middle_of(values) <= usual[-1]:
         return next((unit for unit in fitting if unit != part.unit), None)
     return None
 
@@ -171,13 +172,8 @@ def _rival(needed: Input, values: Floats, recalled: str) -> str | None:
     usual = needed.usual if ends else float(np.mean(own.usual)) if own else 0
     if usual <= 0:
         return None
-    readings = {unit: to_model_unit(part, _middle(values), unit) for unit in units_of(part)}
+    readings = {unit: to_model_unit(part, middle_of(values), unit) for unit in units_of(part)}
     distance = {unit: abs(np.log(max(each, 1e-9) / usual)) for unit, each in readings.items()}
     other = min((unit for unit in readings if unit != recalled), key=distance.__getitem__)
     is_usual = bool(ends) and ends[0] <= readings[other] <= ends[-1]
     return other if is_usual or distance[other] < distance[recalled] else None
-
-
-def _middle(values: Floats) -> float:
-    """Return a median that occurs, so that a column in two units gives none between them."""
-    return float(np.sort(values)[len(values) // 2])

@@ -16,6 +16,7 @@ from hfsdr_core.study.saved.outline import ModelOutline
 from hfsdr_core.study.saved.sealing import sealed
 from hfsdr_core.study.settings import Settings
 from hfsdr_core.tables.audit import Audit
+from hfsdr_core.tables.confirmation import with_confirmed
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.patients.concealment import personal_values
 from hfsdr_core.tables.patients.identity import PatientIndex
@@ -78,7 +79,7 @@ def study_of(
     return SavedStudy(
         table=FileRecord(str(table.path.absolute()), table.sha256, table.sheet, table.encoding),
         joined=tuple(FileRecord(str(each.path), each.sha256, each.sheet) for each in others),
-        plan=sealed(prepared.asked, prepared.whole, table),
+        plan=sealed(with_confirmed(prepared.asked, audit), prepared.whole, table),
         settings=settings or Settings(),
         purpose=purpose or Purpose(),
         model=model,

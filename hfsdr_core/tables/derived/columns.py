@@ -33,7 +33,6 @@ from hfsdr_core.tables.reading.column import Column
 MOST_DERIVED = 500
 # The model sees what these formulas make of their first source, and never the source itself.
 _SUPERSEDING = (Formula.AGE, Formula.SYSTOLIC, Formula.DIASTOLIC, Formula.ITEM)
-_MANY = 0.05  # of the rows
 _CHANGES = {
     (True, True): marked("{old:quoted} as {new:quoted}"),
     (True, False): marked("{old:quoted} as missing"),
@@ -218,7 +217,7 @@ class _Maker:
         for column in columns if is_age else ():
             if question := column_dates(column, self._plan, beside).question:
                 return question
-        severity = Severity.CAUTION if rows > _MANY * len(made.codes) else Severity.NOTE
+        severity = Severity.of_losing(rows, len(made.codes))
         sources = [column.name for column in columns]
         return topics.BAD_SOURCES.ask(made.name, (), severity, count=rows, sources=sources)
 

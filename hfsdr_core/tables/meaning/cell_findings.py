@@ -120,8 +120,6 @@ TWO_UNITS = Topic(
     marked("They look like {other}: if so, convert them to one unit."),
 )
 
-_MANY = 0.05  # of the rows: the loss of more is worth a look
-
 
 def decimal_question(column: Column) -> Question:
     """Return the stop for a column that does not show whether 1,234 is over a thousand."""
@@ -162,8 +160,7 @@ def cell_findings(column: Column, measurement: Measurement, cells: Cells) -> lis
     findings = []
 
     def add(topic: Topic, chosen: Flags, **facts: Any) -> None:
-        many = column.counts[chosen].sum() > _MANY * len(column.codes)
-        severity = Severity.CAUTION if many else Severity.NOTE
+        severity = Severity.of_losing(column.counts[chosen].sum(), len(column.codes))
         findings.append(topic.ask(column.name, (), severity, **examples(column, chosen), **facts))
 
     if (coded := (cells.states == State.MISSING) & ~np.isnan(column.numbers)).any():

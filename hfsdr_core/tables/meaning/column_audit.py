@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.spec import ColumnSpec, Origin, State
 from hfsdr_core.schema.spec import Role as Role
 from hfsdr_core.schema.spelling import EITHER_MARK
-from hfsdr_core.tables.answers import column_answer
+from hfsdr_core.tables.answers import column_answer, offer_answer
 from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findings
 from hfsdr_core.tables.meaning.class_counts import ClassCounts, count_classes
 from hfsdr_core.tables.meaning.exclusions import Exclusion
@@ -46,19 +45,9 @@ ONLY_TICKS = Topic(
     LEFT_OUT.cause,
     marked("If its blanks mean “no”, say so."),
 )
-MOSTLY_MISSING = Topic(
-    "mostly-missing",
-    Severity.NOTE,
-    marked("{column:quoted} is left out: it is missing in most rows, {missing} of {rows}."),
-)
 
 _NEARLY_EMPTY = 0.8
 _BARS = 14
-_GAPS = {
-    (True, False): marked("{missing} missing filled in"),
-    (False, True): marked("{impossible} impossible filled in"),
-    (True, True): marked("{missing} missing and {impossible} impossible filled in"),
-}
 _NO_INPUT = {
     Kind.IDENTIFIER: Exclusion.IDENTIFIER,
     Kind.DATE: Exclusion.DATE,
@@ -73,16 +62,6 @@ _CHOSEN_OUT = {
     Use.GROUP: Exclusion.GROUP,
     Use.CHECK: Exclusion.CHECK,
 }
-
-
-class KeptRows(Protocol):
-    """The rows that are used, with each one's patient if some patients have several."""
-
-    @property
-    def rows(self) -> Integers: ...
-
-    @property
-    def numbers(self) -> Integers | None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +98,12 @@ class ColumnReport:
     def used(self) -> bool:
         return self.role in (Role.INPUT, Role.FORCED)
 
+    def counted(self, rows: Integers, events: Flags) -> "ColumnReport":
+        """Return the report with how many of these rows, of each outcome, have each value."""
+        if self.values is None:
+            return self
+        return replace(self, seen=count_classes(self.values, self.column.codes[rows], events))
+
     def spec(self, plan: Plan, beside: Iterable[Column]) -> ColumnSpec:
         """Return all that was settled about the column, and where each part came from."""
         if self.measurement:
@@ -142,10 +127,10 @@ class ColumnReport:
             steps[0] += ", " + trn("{count} category", "{count} categories", levels)
         if self.derived_from:
             steps.append(tr("made from {columns}", columns=self.derived_from))
-        wrong = 0 if self.impossible is None else self.column.counts[self.impossible].sum()
-        if self.missing or wrong:
-            gaps = _GAPS[bool(self.missing), bool(wrong)]
-            steps.append(tr(gaps, missing=self.missing, impossible=wrong))
+        if self.missing:
+            steps.append(tr("{missing} missing filled in", missing=self.missing))
+        if self.impossible is not None and (wrong := self.column.counts[self.impossible].sum()):
+            steps.append(tr("{impossible} impossible filled in", impossible=wrong))
         return "; ".join(steps)
 
     @property
@@ -179,11 +164,14 @@ def audit_column(
     column: Column,
     kind: Kind,
     choice: ColumnChoice,
-    patients: KeptRows,
-    events: Flags | None,
+    rows: Integers,
+    patients: Integers | None,
     uci: bool,
 ) -> ColumnReport:
-    """Decide what one column is, and what is done with it. `events` are the kept rows'."""
+    """Decide what a column is, and what is done with it.
+
+    `rows` are those that are used, and `patients` says whose they are if a patient has several.
+    """
     blanks = len(column.codes) - column.filled
     wanted = choice.use in (Use.OFFER, Use.FORCE)
     if column.superseded and (column.glossary or not wanted):
@@ -195,9 +183,12 @@ def audit_column(
             return _left_out(report, choice, Exclusion.TWO_NUMBERS, TWO_PRESSURES, _both(column))
         return _left_out(report, choice, _NO_INPUT[kind])
 
-    codes = column.codes[patients.rows]
-    counts = _patients_by_text(column, codes, patients) if kind is Kind.CATEGORY else None
-    spec = settle(column, kind, choice, counts, uci)
+    codes = once = column.codes[rows]
+    if patients is not None and kind is Kind.CATEGORY:
+        # Several visits of one patient, however each is spelled, are still one patient.
+        pairs = patients * (column.identities.max() + 1) + column.identities[codes]
+        once = codes[np.unique(pairs, return_index=True)[1]]
+    spec = settle(column, kind, choice, np.bincount(once, minlength=len(column.texts)), uci)
     # While the decimal mark is in doubt a question stops training, and either will do to show it.
     spec = replace(spec, decimal=spec.decimal or EITHER_MARK)
     measurement, cells = spec.measurement, read_cells(column, spec)
@@ -211,7 +202,6 @@ def audit_column(
         values=values,
         impossible=cells.impossible,
         origins=spec.origins,
-        seen=None if events is None else _count_patients(values, codes, events, patients),
     )
     if choice.use in _CHOSEN_OUT:
         return _left_out(report, choice, _CHOSEN_OUT[choice.use])
@@ -227,9 +217,8 @@ def audit_column(
         no = column_answer(tr("A blank means no"), ["--blank-is-no", name], name, blank_is_no=True)
         return _left_out(report, choice, Exclusion.CONSTANT, ONLY_TICKS, no)
     if not wanted and len(known) < (1 - _NEARLY_EMPTY) * len(codes):
-        offer = column_answer(tr("Offer it to the study"), ["--allow", name], name, use=Use.OFFER)
-        facts = {"missing": len(codes) - len(known), "rows": len(codes)}
-        return _left_out(report, choice, Exclusion.MOSTLY_MISSING, MOSTLY_MISSING, offer, **facts)
+        offer = offer_answer(tr("Offer it to the study"), name)
+        return _left_out(report, choice, Exclusion.MOSTLY_MISSING, LEFT_OUT, offer)
 
     findings = (
         *format_findings(column, measurement, choice),
@@ -239,27 +228,12 @@ def audit_column(
     return replace(report, findings=findings)
 
 
-def _count_patients(
-    values: Floats, codes: Integers, events: Flags, patients: KeptRows
-) -> ClassCounts:
-    """Count a patient once for each outcome, since many visits are no stronger evidence."""
-    if patients.numbers is None:
-        return count_classes(values, codes, events)
-    rows = np.full(2 * len(events), -1)
-    # Any one of their rows, as a column may give the outcome away only at later visits.
-    order = np.random.default_rng(0).permutation(len(events))
-    rows[(2 * patients.numbers + events)[order]] = order
-    rows = rows[rows >= 0]
-    return count_classes(values, codes[rows], events[rows])
-
-
 def _left_out(
     report: ColumnReport,
     choice: ColumnChoice,
     why: Exclusion,
     topic: Topic = LEFT_OUT,
     *answers: Answer,
-    **facts: int,
 ) -> ColumnReport:
     """Mark a column as left out, which stops training if the analyst has asked for it."""
     name = report.name
@@ -268,7 +242,7 @@ def _left_out(
     if choice.use in (Use.OFFER, Use.FORCE):
         out = column_answer(tr("Leave it out"), ["--exclude", name], name, use=Use.OUT)
         topic, answers = NO_INPUT, (*answers, out)
-    finding = topic.ask(name, answers, None, reason=why.words, **facts)
+    finding = topic.ask(name, answers, None, reason=why.words)
     return replace(report, role=Role.LEFT_OUT, why_out=why, findings=(finding,))
 
 
@@ -279,11 +253,3 @@ def _both(column: Column) -> Answer:
         typed(["--derive", f"pressures={column.name}"]),
         lambda plan: replace(plan, recipes=(*plan.recipes, recipe)),
     )
-
-
-def _patients_by_text(column: Column, codes: Integers, patients: KeptRows) -> Integers:
-    if patients.numbers is not None:
-        # Several visits of one patient, however each is spelled, are still one patient.
-        pairs = patients.numbers * (column.identities.max() + 1) + column.identities[codes]
-        codes = codes[np.unique(pairs, return_index=True)[1]]
-    return np.bincount(codes, minlength=len(column.texts))

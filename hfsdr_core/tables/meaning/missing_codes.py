@@ -11,7 +11,6 @@ import numpy as np
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.schema.quantities import Quantity
 from hfsdr_core.schema.terms import says
-from hfsdr_core.tables.meaning.wild_values import quantiles, wild_values
 from hfsdr_core.tables.reading.column import Column
 
 _NINES = [10.0**digits - 1 for digits in range(2, 10)]
@@ -26,6 +25,8 @@ _LONG = np.unique([77, 88, *_REPEATED_DIGITS, *(n - less for n in _NINES for les
 _SPELLED_AS_CODES = np.unique([*_LONG, *-_LONG, *range(-9, 0)])
 _USUAL = (-9999.0, -999.0, -99.0, -9.0, 777.0, 888.0, 999.0, 999.9, 9999.0, 99999.0)
 _MEASURED = 15  # a column with this many different values is a measurement, not a set of steps
+# A far value is this many times further beyond the 95th centile than that is beyond the median.
+_REACH, _SMALLEST_FACTOR = 5, 3
 _HEAP = 5  # times as common as any value beside it
 _FOUND = WeakKeyDictionary[Column, tuple[float, ...]]()
 
@@ -79,22 +80,43 @@ def has_far_noughts(values: Floats, rows: Integers) -> bool:
     return bool(middle > 4 * (middle - lower) and lowest > 0.3 * middle)
 
 
-def heaps(values: Floats, rows: Integers) -> list[float]:
-    """Return the values, but for 0, that many rows share and that could be codes after all.
-
-    They are spelled as long codes are, like 999 among readings that go higher, or lie at less than
-    half or more than twice every other reading.
-    """
-    if len(values) < _MEASURED:
-        return []
-    odd = _are_spelled_as_codes(values) & (np.abs(values) > 100)
-    odd[0] |= 0 < 2 * values[0] < values[1] and values[1] > quantiles(values, rows, 0.5)[0] / 4
-    odd[-1] |= values[-1] > 2 * values[-2] > 0
-    return [
+def doubtful_codes(values: Floats, rows: Integers, name: str) -> list[float]:
+    """Return the values that could be codes after all: far noughts, or a heap such as of 999."""
+    spelled = _are_spelled_as_codes(values) & (np.abs(values) > 100) & (len(values) >= _MEASURED)
+    heaps = [
         float(values[at])
-        for at in np.flatnonzero(odd)
+        for at in np.flatnonzero(spelled)
         if rows[at] >= _HEAP * max((*rows[max(at - 3, 0) : at], *rows[at + 1 : at + 4]))
     ]
+    return [0.0] * (has_far_noughts(values, rows) and not says("may_be_nought", name)) + heaps
+
+
+def far_values(values: Floats, rows: Integers) -> Flags:
+    """Flag those of these ascending values, but for 0, that lie far from the rest: a pulse of 1000.
+
+    They are judged by ratios, so that the long tail of a CRP or a troponin is not far.
+    """
+    judged = values != 0
+    if judged.sum() <= _REACH or rows[judged].sum() < 2 * _MEASURED:
+        return np.zeros(len(values), bool)
+    # However many rows share one value, it does not move the centiles out to itself.
+    weights = np.minimum(rows, rows[judged].sum() // 50 + 1) * judged
+    low, middle, high = quantiles(values, weights, 0.05, 0.5, 0.95)
+    if low <= 0:
+        return np.abs(values) > 2 * _REACH * max(high - low, -low)
+    with np.errstate(over="ignore"):
+        above, below = np.maximum(
+            np.divide([high, middle], [middle, low]) ** _REACH, _SMALLEST_FACTOR
+        )
+    # Readings that come near zero may also cross it.
+    lowest = low / below if low > middle / _SMALLEST_FACTOR else -high
+    return judged & ((values < lowest) | (values > high * above))
+
+
+def quantiles(values: Floats, rows: Integers, *shares: float) -> Floats:
+    """Return quantiles of ascending values that `rows` rows have each."""
+    total = np.cumsum(rows)
+    return values[np.searchsorted(total, np.multiply(shares, total[-1]))]
 
 
 def _are_spelled_as_codes(values: Floats) -> Flags:
@@ -110,7 +132,7 @@ def _beyond_the_readings(values: Floats, rows: Integers) -> list[float]:
     readings, counts = values[~spelled], rows[~spelled]
     if not len(readings):
         return [value for value in values if value <= -9]
-    readings = readings[~wild_values(readings, counts)]
+    readings = readings[~far_values(readings, counts)]
     middle = quantiles(values[~spelled], counts, 0.5)[0]
     below = spelled & (values < min(readings[0], 0))
     above = spelled & (values > max(readings[-1], 0))

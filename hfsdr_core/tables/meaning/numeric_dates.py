@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.tables.meaning.wild_values import quantiles
+from hfsdr_core.tables.meaning.missing_codes import quantiles
 
 _FIRST_YEAR = 1900
 # Where the median of a column that is headed as a date may lie: years; days since 1900, 1960 or

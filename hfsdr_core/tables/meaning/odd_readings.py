@@ -1,6 +1,6 @@
 """Questions about readings that look odd among their column's others. All are kept unless told."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -10,29 +10,22 @@ from hfsdr_core.language import marked, marked_plural, tr
 from hfsdr_core.questions import Answer, Question, Severity, Topic
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.spelling import number_text
-from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.meaning.cell_findings import examples
-from hfsdr_core.tables.meaning.missing_codes import has_far_noughts, heaps
-from hfsdr_core.tables.meaning.wild_values import wild_values
+from hfsdr_core.tables.meaning.missing_codes import (
+    doubtful_codes,
+    far_values,
+)
 from hfsdr_core.tables.plan import ColumnChoice, Plan
 from hfsdr_core.tables.reading.cells import Cells
 from hfsdr_core.tables.reading.column import Column
 
 _READINGS = marked("They are readings")
-FAR_NOUGHTS = Topic(
-    "far-noughts",
-    Severity.CAUTION,
-    marked("In {columns:quoted}, 0 lies far below every other reading. It is used as a reading."),
-    marked("If 0 stands for “not measured”, say so."),
-    accept=_READINGS,
-)
-HEAPED = Topic(
-    "heaped-value",
+MAY_BE_CODES = Topic(
+    "may-be-codes",
     Severity.CAUTION,
     marked(
-        "{column:quoted} has {codes} in {count} rows, far more often than any value near it. It "
-        "is used as a reading."
+        "In {columns:quoted}, {codes} does not fit among the other values. It is used as it is."
     ),
     marked("If it stands for “not measured”, say so."),
     accept=_READINGS,
@@ -54,34 +47,28 @@ FAR_VALUES = Topic(
 
 def odd_readings(
     column: Column, measurement: Measurement, cells: Cells, choice: ColumnChoice
-) -> list[Question]:
+) -> Iterator[Question]:
     """Ask about the noughts, heaps and far values of numbers whose possible range is not known."""
     if measurement.levels or measurement.possible:
-        return []
+        return
     name, (values, rows) = column.name, column.frequencies
     coded = np.isin(values, measurement.missing_codes)
     codes, values, rows = values[coded].tolist(), values[~coded], rows[~coded]
-    findings, heaped = [], heaps(values, rows)
-    if choice.missing is None and has_far_noughts(values, rows) and not says("may_be_nought", name):
-        answer = _not_measured(name, [*codes, 0.0])
-        findings.append(FAR_NOUGHTS.ask(name, [answer], columns=[name]))
-    if choice.missing is None and heaped:
-        answer, count = _not_measured(name, codes + heaped), rows[np.isin(values, heaped)].sum()
-        findings.append(
-            HEAPED.ask(name, [answer], codes=list(map(number_text, heaped)), count=count)
-        )
-    far = wild_values(values, rows) & ~np.isin(values, heaped)
-    if far.any() and (chosen := np.isin(cells.values, values[far])).any():
-        facts = examples(column, chosen)
+    if choice.missing is None and (doubtful := doubtful_codes(values, rows, name)):
+        missing = tuple(sorted(codes + doubtful))
+        option = ["--missing", f"{name}={','.join(map(number_text, missing))}"]
+        answer = column_answer(tr("It means not measured"), option, name, missing=missing)
+        yield MAY_BE_CODES.ask(name, [answer], columns=[name], codes=[*map(number_text, doubtful)])
+    far = far_values(values, rows)
+    if (chosen := np.isin(cells.values, values[far])).any():
         low, high = values[~far][[0, -1]]
         answer = _mistakes(name, values[far], low, high)
-        findings.append(FAR_VALUES.ask(name, [answer], low=low, high=high, **facts))
-    return findings
+        yield FAR_VALUES.ask(name, [answer], low=low, high=high, **examples(column, chosen))
 
 
 def with_noughts_together(findings: Sequence[Question]) -> list[Question]:
     """Return the findings with one question for all the columns that have far noughts."""
-    noughts = [each for each in findings if each.topic is FAR_NOUGHTS]
+    noughts = [q for q in findings if q.topic is MAY_BE_CODES and q.facts["codes"] == ["0"]]
     if len(noughts) < 2:
         return list(findings)
     answers = [each.answers[0] for each in noughts]
@@ -90,14 +77,8 @@ def with_noughts_together(findings: Sequence[Question]) -> list[Question]:
         return reduce(lambda changed, answer: answer.change(changed), answers, plan)
 
     answer = Answer(answers[0].words, " ".join(each.option for each in answers), change)
-    together = FAR_NOUGHTS.ask(None, [answer], columns=[each.column for each in noughts])
-    return [together, *(each for each in findings if each.topic is not FAR_NOUGHTS)]
-
-
-def _not_measured(name: str, codes: Sequence[float]) -> Answer:
-    missing = tuple(sorted(codes))
-    option = ["--missing", f"{name}={','.join(map(number_text, missing))}"]
-    return column_answer(tr("It means not measured"), option, name, missing=missing)
+    together = MAY_BE_CODES.ask(None, [answer], columns=[q.column for q in noughts], codes=["0"])
+    return [together, *(each for each in findings if each not in noughts)]
 
 
 def _mistakes(name: str, far: Floats, low: float, high: float) -> Answer:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Question, Severity, Topic
 from hfsdr_core.schema.terms import says
-from hfsdr_core.tables.answers import column_answer
+from hfsdr_core.tables.answers import offer_answer
 from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.reading.column import Column
 
@@ -28,6 +28,5 @@ def with_scores_set_apart(plan: Plan, numbers: Iterable[Column]) -> tuple[Plan, 
         usable = mostly_filled and column.different >= FEWEST_VALUES
         if usable and plan.choice(name).use is None and says("risk_score", name):
             plan = plan.choosing(name, use=Use.SCORE)
-            offer = column_answer(tr("Use it as an input"), ("--allow", name), name, use=Use.OFFER)
-            notes.append(RISK_SCORE.ask(name, [offer]))
+            notes.append(RISK_SCORE.ask(name, [offer_answer(tr("Use it as an input"), name)]))
     return plan, notes

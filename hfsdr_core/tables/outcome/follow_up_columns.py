@@ -1,7 +1,6 @@
 """Which columns give an outcome its time: those that are stated, or the only ones that can."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +15,14 @@ from hfsdr_core.tables.answers import column_answer, plan_answer
 from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.meaning.kinds import typed_unit
 from hfsdr_core.tables.outcome.clues import NEARLY_ALL, clock_starts, follow_up_times, is_time_to
-from hfsdr_core.tables.patients.start_date import WHICH_START, as_the_start, find_start, is_dated
+from hfsdr_core.tables.patients.start_date import (
+    WHICH_START,
+    as_the_start,
+    find_start,
+    is_dated,
+    likely_start,
+    names_last_contact,
+)
 from hfsdr_core.tables.plan import EVER, Plan, Use
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
@@ -133,8 +139,12 @@ class _Finder:
         aged = says("an_age", time.name)
         if not (aged and plan.start is None):
             # The dates only help to weigh the rows, unless the event or the end has one too.
-            with suppress(*[Unanswered] * (not (plan.until or self._event_date()))):
-                start = find_start(self._table, plan, self._others)
+            needed = plan.start is not None or plan.until or self._event_date()
+            start = (
+                find_start(self._table, plan, self._others)
+                if needed
+                else likely_start(self._others)
+            )
         if start is None and plan.start is None:
             others = (column for column in self._others if column is not until_event)
             clocks = clock_starts(time, self._events, others)
@@ -153,8 +163,7 @@ class _Finder:
 
     def _by_dates(self, stated: str | None) -> bool:
         plan, own = self._plan, self.timing != Timing()
-        hinted = [c for c in self._others if says("last_contact", c.name) and is_dated(c)]
-        hinted = [column for column in hinted if not says("entry", column.name)]
+        hinted = [c for c in self._others if names_last_contact(c.name) and is_dated(c)]
         event = None if own else self._event_date(but=stated)
         if not (own or stated or hinted or event):
             return False

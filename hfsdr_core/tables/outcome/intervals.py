@@ -10,9 +10,10 @@ from hfsdr_core.language import marked
 from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.terms import means, says
 from hfsdr_core.tables.meaning.dates import column_dates
-from hfsdr_core.tables.outcome.values import map_outcome
+from hfsdr_core.tables.outcome.values import events_in
+from hfsdr_core.tables.patients.identity import numbered
 from hfsdr_core.tables.patients.start_date import is_dated, start_candidates
-from hfsdr_core.tables.patients.visits import one_row_each
+from hfsdr_core.tables.patients.visits import best_rows, deciding_rows
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
@@ -46,7 +47,7 @@ def merge_intervals(
         later = begins[begins > np.nanmin(begins, initial=np.inf)]
         if not len(later) or np.mean(np.isin(later, ends) | np.isin(later - step, ends)) < 0.2:
             continue
-        who = patients()
+        who = numbered(patients())
         order = np.lexsort((begins, who))
         gaps = (begins[order][1:] - ends[order][:-1])[np.diff(who[order]) == 0]
         if len(gaps) and np.mean((gaps == 0) | (gaps == step)) > _MOST:
@@ -82,14 +83,9 @@ def _times(column: Column, plan: Plan) -> Floats:
 
 def _merged(table: Table, plan: Plan, who: Integers, begins: Floats, stop: Column) -> Table:
     """Take the outcome from a patient's first row with the event, or else from their last."""
-    target = table.column(plan.target or "")
-    events = map_outcome(target, plan).events
-    ill = target.is_filled if events is None else events == 1
     turns = np.argsort(np.argsort(begins, kind="stable")).astype(float)
-    firsts, lasts = (
-        one_row_each(who, each) for each in (turns, np.where(ill, turns - 2 * len(who), -turns))
-    )
-    lasts = lasts[np.argsort(who[lasts])][np.searchsorted(np.sort(who[lasts]), who[firsts])]
+    firsts = best_rows(who, np.ones(len(who), bool), turns)
+    lasts = deciding_rows(who, np.nan_to_num(events_in(table, plan)), turns)
 
     def is_of_the_end(name: str) -> bool:
         named = any(says(term, name) for term in _OF_THE_END) and not says("beforehand", name)

@@ -37,18 +37,15 @@ DATED_LATER = Topic(
 HAS_OWN_TIME = Topic(
     "has-own-time",
     Severity.NOTE,
-    marked("{column:quoted} is an event during follow-up: {time:quoted} is the time to it."),
-)
-TIME_TO_EVENT = Topic(
-    "time-to-event", Severity.NOTE, marked("{column:quoted} is the time to {event:quoted}.")
+    marked("{event:quoted} is an event during follow-up: {time:quoted} is the time to it."),
 )
 ENDS_WITH_FOLLOW_UP = Topic(
     "ends-with-follow-up",
     Severity.NOTE,
     marked("{column:quoted} ends when the table's other times of follow-up do."),
 )
-CUT_SHORT = Topic(
-    "cut-short",
+TIME_TO_OUTCOME = Topic(
+    "time-to-outcome",
     Severity.NOTE,
     marked(
         "{column:quoted} looks like the time to the outcome: it starts near 0, and only patients "
@@ -61,7 +58,7 @@ LATER_AGE = Topic(
     marked("{column:quoted} looks like the age at the end of a follow-up from {age:quoted}."),
 )
 
-_SLIPS = 0.05  # so many of the rows may break a rule by mistake
+_MOST_MISTAKES = 0.05  # so many of the rows may break a rule by mistake
 _SHARED_END = 0.15  # two measurements are never equal in so many of the rows
 _MANY_VALUES = 20  # with fewer, a column may be a grade or a count
 _LONGEST_FOLLOW_UP = 40  # years
@@ -86,7 +83,7 @@ def dated_later(
             column_dates(each, plan, columns.values()).days[rows] for each in (columns[start], date)
         )
         gaps = (own - first)[~np.isnan(own - first)]
-        if len(gaps) and (share := np.mean(gaps > 0)) > _SLIPS:
+        if len(gaps) and (share := np.mean(gaps > 0)) > _MOST_MISTAKES:
             yield DATED_LATER.ask(names[0], date=date.name, share=share)
 
 
@@ -112,14 +109,14 @@ def timed_events(reports: Sequence[ColumnReport], progress: Progress) -> Iterato
         own = time_of(report.name, answers[report.column.codes], likely)
         if own := own or _ended_by(answers[report.column.sample_codes], ended):
             claimed.add(own)
-            yield HAS_OWN_TIME.ask(report.name, time=own.name)
-            yield TIME_TO_EVENT.ask(own.name, event=report.name)
+            for name in (report.name, own.name):
+                yield HAS_OWN_TIME.ask(name, event=report.name, time=own.name)
     if claimed & ended.keys():
         yield from (ENDS_WITH_FOLLOW_UP.ask(column.name) for column in ended)
     for report in reports:
         is_time = report.column in times and _starts_at_zero(report.column)
         if is_time and report.seen and lowest_are_ill(report.seen):
-            yield CUT_SHORT.ask(report.name)
+            yield TIME_TO_OUTCOME.ask(report.name)
 
 
 def later_ages(reports: Sequence[ColumnReport], rows: Integers, ill: Flags) -> Iterator[Question]:
@@ -151,7 +148,7 @@ def _is_later_age(numbers: Floats, ages: Floats, events: Flags) -> bool:
     numbers, ages, events = numbers[known], ages[known], events[known]
     gaps = numbers - ages
     # An age in whole years may be up to a year below the same age with its fraction.
-    if not len(gaps) or np.mean((gaps <= -1) | (gaps > _LONGEST_FOLLOW_UP)) > _SLIPS:
+    if not len(gaps) or np.mean((gaps <= -1) | (gaps > _LONGEST_FOLLOW_UP)) > _MOST_MISTAKES:
         return False
     if gaps.std() >= numbers.std() or np.median(gaps) <= 0:
         return False
@@ -214,6 +211,6 @@ def _ended_by(events: Floats, ended: dict[Column, Flags]) -> Column | None:
     fits = {
         column: early[ill].mean()
         for column, early in ended.items()
-        if early[well].mean() < _SLIPS and early[ill].mean() > 0.5
+        if early[well].mean() < _MOST_MISTAKES and early[ill].mean() > 0.5
     }
     return max(fits, key=fits.__getitem__, default=None)

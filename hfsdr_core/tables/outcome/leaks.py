@@ -21,23 +21,13 @@ SEPARATES = Topic(
 FILLED_BY_OUTCOME = Topic(
     "filled-by-outcome",
     Severity.NOTE,
-    marked("Of the {size} in whom {column:quoted} is filled in, {most} have the same outcome."),
-)
-EMPTY_BY_OUTCOME = Topic(
-    "empty-by-outcome",
-    Severity.NOTE,
-    marked("Of the {size} in whom {column:quoted} is empty, {most} have the same outcome."),
+    marked("Whether {column:quoted} is filled in sets {size} apart, and {most} have one outcome."),
 )
 VALUE_TELLS = Topic(
     "value-tells-outcome",
     Severity.NOTE,
-    marked("Of the {size} in whom {column:quoted} is {word:quoted}, {most} have the same outcome."),
-)
-OTHER_VALUES_TELL = Topic(
-    "other-values-tell-outcome",
-    Severity.NOTE,
     marked(
-        "Of the {size} in whom {column:quoted} is not {word:quoted}, {most} have the same outcome."
+        "Whether {column:quoted} is {word:quoted} sets {size} apart, and {most} have one outcome."
     ),
 )
 
@@ -64,11 +54,11 @@ def giveaway(measurement: Measurement, seen: ClassCounts) -> Question | None:
 
     # A yes/no column of unknown meaning may be another ending, such as a death, which is rare.
     may_be_rare = len(sizes) == 2 and not measurement.quantity
-    groups = [(FILLED_BY_OUTCOME, 0, filled), (EMPTY_BY_OUTCOME, 0, seen.missing)]
+    groups = [(FILLED_BY_OUTCOME, 0, filled), (FILLED_BY_OUTCOME, 0, seen.missing)]
     common = np.flatnonzero(may_be_rare | (4 * sizes >= classes.min()))
     groups += [(VALUE_TELLS, int(at), seen.counts[at]) for at in common]
     if 4 * sizes[commonest := int(sizes.argmax())] >= sizes.sum():
-        groups.append((OTHER_VALUES_TELL, commonest, filled - seen.counts[commonest]))
+        groups.append((VALUE_TELLS, commonest, filled - seen.counts[commonest]))
     for topic, at, group in groups:
         if _too_pure(group, classes, may_be_rare):
             value = seen.values[at]

@@ -1,10 +1,9 @@
 """Columns that may not be known on the day of the prediction, and the analyst's word on them.
 
-Leaving such a column out is harmless, so that is done until the analyst says otherwise. What no
-structure shows only the analyst knows, so they confirm each input of a model.
+Leaving such a column out is harmless, so that is done until the analyst says otherwise.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -14,7 +13,7 @@ from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Answer, Question, Severity, Topic
 from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.headers import names_the_future
-from hfsdr_core.tables.answers import column_answer, columns_answer
+from hfsdr_core.tables.answers import column_answer, offer_answer
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.outcome.lateness import dated_later, later_ages, timed_events
@@ -45,12 +44,6 @@ DONE_IN_THE_ILL = Topic(
         "input."
     ),
     marked("If the choice to measure it is made before the prediction, that can be an input too."),
-)
-KNOWN_ON_THE_DAY = Topic(
-    "known-on-the-day",
-    Severity.NOTE,
-    marked("Check that each of these inputs is known on the day of the prediction: {columns}."),
-    marked("If one is known only later, leave it out with --exclude and train again."),
 )
 
 _MOST_NAMED = 40
@@ -94,33 +87,9 @@ def with_suspects(
     return reports, [question]
 
 
-def unconfirmed(names: Iterable[str], reports: Sequence[ColumnReport], plan: Plan) -> list[str]:
-    """Return those of a model's inputs that the analyst has yet to confirm as known on the day."""
-    vouched_for = {each.name for each in reports if each.suspicion and each.used}
-    return [
-        name
-        for name in names
-        if name not in vouched_for and not KNOWN_ON_THE_DAY.is_accepted(plan.accepted, name)
-    ]
-
-
-def with_confirmed(plan: Plan, known: Iterable[str], late: Iterable[str] = ()) -> Plan:
-    """Return the plan with the analyst's word on which inputs are known on the day."""
-    for name in late:
-        plan = plan.choosing(name, use=Use.TOO_LATE)
-    confirmed = ((KNOWN_ON_THE_DAY.code, name) for name in known)
-    return replace(plan, accepted=tuple(dict.fromkeys((*plan.accepted, *confirmed))))
-
-
-def reminders(names: Iterable[str], reports: Sequence[ColumnReport], plan: Plan) -> list[Question]:
-    """Return the note that lists a model's unconfirmed inputs, for where nobody can be asked."""
-    names = unconfirmed(names, reports, plan)
-    return [KNOWN_ON_THE_DAY.ask(columns=listed(map(quoted, names), len(names)))] if names else []
-
-
 def _allowing(names: Sequence[str]) -> Answer:
     words = trn("It is known on the day", "All are known on the day", len(names))
-    return columns_answer(words, ["--allow", ",".join(names)], names, use=Use.OFFER)
+    return offer_answer(words, *names)
 
 
 def _judged(report: ColumnReport, plan: Plan, sign: Question | None) -> ColumnReport:

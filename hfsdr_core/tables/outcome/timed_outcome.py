@@ -28,7 +28,7 @@ from hfsdr_core.tables.outcome.values import (
     OutcomeMap,
     map_outcome,
     outcome_events,
-    stored_outcome,
+    storable,
     values_of,
 )
 from hfsdr_core.tables.patients.repeats import Patients
@@ -100,12 +100,13 @@ class TimedOutcome(OutcomeMap):
     def stored(self, table: Table, patients: Patients) -> Outcome:
         """Return the settled outcome as a model may keep it, without words that few share."""
         assert self.outcome
-        outcome = stored_outcome(table.column(self.column), self.outcome, patients)
+        outcome, column = self.outcome, table.column(self.column)
         if (timing := outcome.timing) and timing.competing:
-            deaths = Outcome(timing.competing, timing.competing_values, ())
-            values = stored_outcome(table.column(timing.competing), deaths, patients).positive
-            outcome = replace(outcome, timing=replace(timing, competing_values=values))
-        return outcome
+            deaths = storable(table.column(timing.competing), timing.competing_values, patients)
+            timing = replace(timing, competing_values=deaths)
+        positive = storable(column, outcome.positive, patients, outcome.negative)
+        negative = storable(column, outcome.negative, patients, outcome.positive)
+        return replace(outcome, positive=positive, negative=negative, timing=timing)
 
     @cached_property
     def follow_up(self) -> FollowUp | None:
@@ -123,14 +124,11 @@ def read_outcome(table: Table, plan: Plan, mapped: OutcomeMap | None = None) -> 
     stop = next(iter(timed.findings), None)
     if not (stop and stop.severity is Severity.STOP and 1 < len(stop.answers) <= _MOST_TRIALS):
         return timed
-    if stop.topic is not NO_HORIZON:
-        trials = (_OutcomeReader(table, each.change(plan), mapped).read() for each in stop.answers)
-        answers = (
-            _giving(answer, trial.follow_up, trial.outcome.within_days if trial.outcome else None)
-            for answer, trial in zip(stop.answers, trials, strict=True)
-        )
-        stop = replace(stop, answers=tuple(answers))
-    return replace(timed, findings=(stop, *timed.findings[1:]))
+    answers = (
+        _giving(each, _OutcomeReader(table, each.change(plan), mapped).read())
+        for each in stop.answers
+    )
+    return replace(timed, findings=(replace(stop, answers=tuple(answers)), *timed.findings[1:]))
 
 
 def within(days: int) -> Answer:
@@ -157,11 +155,11 @@ def too_long(follow_up: FollowUp, horizon: int, column: str | None) -> Question 
     return TOO_LONG.ask(column, answers, horizon=words, reached=reached, rows=len(follow_up))
 
 
-def _giving(answer: Answer, follow_up: FollowUp | None, horizon: int | None) -> Answer:
+def _giving(answer: Answer, trial: TimedOutcome) -> Answer:
     """Add the risk that an answer gives or, without a horizon, how long patients are followed."""
-    if not follow_up:
+    if not (follow_up := trial.follow_up):
         return answer
-    if horizon:
+    if trial.outcome and (horizon := trial.outcome.within_days):
         risk = follow_up.incidence().take(horizon, mode="clip")
         words = tr("{answer}: a risk of {risk:.1%}", answer=answer.words, risk=risk)
     else:
@@ -223,12 +221,8 @@ class _OutcomeReader:
         self.result = replace(self.result, findings=tuple(ranked), **fields)  # type: ignore[arg-type]
 
     def _settle(self) -> None:
-        table, plan, outcome, events = (
-            self._table,
-            self._plan,
-            self.result.outcome,
-            self.result.events,
-        )
+        table, plan = self._table, self._plan
+        outcome, events = self.result.outcome, self.result.events
         if events is None:
             return
         timing, question = find_timing(table, plan, self._own, events)
@@ -241,14 +235,9 @@ class _OutcomeReader:
             raise Unanswered(NO_FOLLOW_UP.ask(outcome.column, [for_no_set_time()], horizon=horizon))
         if plan.within != EVER:
             outcome = self._with_the_lost(outcome)
-            if (
-                question
-                and question.topic is NO_UNIT
-                and not plan.within
-                and self._is_equal(timing)
-            ):
-                return
             if question:
+                if question.topic is NO_UNIT and not plan.within and self._is_equal(timing):
+                    return
                 raise Unanswered(question)
         assert self.result.events is not None
         reader = FollowUpReader(table, plan, timing, self.result.events)
@@ -285,8 +274,7 @@ class _OutcomeReader:
             longest = int(follow_up.days.max(initial=0))
             if not longest or not _are_equal(spared, longest):
                 usual = [days for days in _USUAL_HORIZONS if follow_up.reaches(days)][-2:]
-                answers = [_giving(within(days), follow_up, days) for days in usual]
-                answers = answers or sound_horizons(follow_up)
+                answers = list(map(within, usual)) or sound_horizons(follow_up)
                 raise Unanswered(NO_HORIZON.ask(column, [*answers, for_no_set_time()]))
             horizon = int(np.median(spared))
         if (limit := follow_up.reached_as(horizon)) < horizon and follow_up.reaches(limit):

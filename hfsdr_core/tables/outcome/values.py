@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
-from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.language import marked, marked_plural, tr, trn
 from hfsdr_core.questions import Answer, Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind, Level, Measurement
@@ -23,6 +23,7 @@ from hfsdr_core.tables.meaning.missing_codes import missing_codes
 from hfsdr_core.tables.outcome.account import EVENT_VALUES
 from hfsdr_core.tables.patients.repeats import Patients
 from hfsdr_core.tables.plan import Plan
+from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.cells import read_cells
 from hfsdr_core.tables.reading.column import Column
 
@@ -39,16 +40,18 @@ NO_TWO_GROUPS = Topic(
     marked("Choose a column that does, in a table with patients of both kinds."),
     step=Step.OUTCOME,
 )
-WHICH_VALUES, NO_SUCH_VALUE, ONE_SIDED = (
-    Topic(
-        code, Severity.STOP, cause, marked("Its values are {values:quoted}."), option, Step.OUTCOME
-    )
-    for option in ["--positive V,.. or --negative V,.."]
-    for code, cause in (
-        ("which-values", marked("It is not plain which values of {column:quoted} mean disease.")),
-        ("no-such-value", marked("The outcome {column:quoted} has no value {value:quoted}.")),
-        ("one-sided", marked("In {column:quoted}, one value must mean disease and another not.")),
-    )
+WHICH_VALUES = Topic(
+    "which-values",
+    Severity.STOP,
+    marked("It is not plain which values of {column:quoted} mean disease, and which do not."),
+    marked("Its values are {values:quoted}."),
+    "--positive V,.. or --negative V,..",
+    Step.OUTCOME,
+)
+NO_SUCH_VALUE = replace(
+    WHICH_VALUES,
+    code="no-such-value",
+    cause=marked("The outcome {column:quoted} has no value {value:quoted}."),
 )
 _NO_ANSWER = (-9, -99, -999, -9999, 77, 777, 88, 888, 99, 999, 7777, 8888, 9999)
 _MOST_ANSWERS = 4
@@ -120,10 +123,18 @@ def map_outcome(column: Column, plan: Plan) -> OutcomeMap:
         positive = rest if plan.positive is None else positive
         negative = _surely_healthy(rest, positive, values) if plan.negative is None else negative
     if not positive or not negative or set(positive) & set(negative):
-        return unsettled(ONE_SIDED)
+        return unsettled(WHICH_VALUES)
     outcome = Outcome(column.name, positive, negative)
     note = EVENT_VALUES.ask(column.name, positive=positive, negative=negative)
     return OutcomeMap(values, outcome, outcome_events(column, outcome), (note,), proposed)
+
+
+def events_in(table: Table, plan: Plan) -> Floats:
+    """Return 1, 0 or NaN for each row, where any date is an event. Nothing is asked."""
+    if plan.target not in table.names:
+        return np.full(table.rows, np.nan)
+    events = map_outcome(target := table.column(plan.target), plan).events
+    return np.where(target.is_filled, 1.0, np.nan) if events is None else events
 
 
 def as_disease(value: str, rows: int) -> Answer:
@@ -198,23 +209,20 @@ def _surely_healthy(
     return common or rest
 
 
-def stored_outcome(column: Column, outcome: Outcome, patients: Patients) -> Outcome:
-    """Return the outcome without the words that too few of the patients share."""
-    if not (values := (*outcome.negative, *outcome.positive)):
-        return outcome
-    places = read_cells(column, ColumnSpec(_as_levels(values))).values
+def storable(
+    column: Column, values: tuple[str, ...], patients: Patients, beside: tuple[str, ...] = ()
+) -> tuple[str, ...]:
+    """Return those values that enough patients share for a model to keep them.
+
+    The column's other values, `beside` them, show which spellings are synonyms.
+    """
+    if not values:
+        return values
+    places = read_cells(column, ColumnSpec(_as_levels((*values, *beside)))).values
     places = places[column.codes[patients.rows]]
-    who = Outcomes(places >= len(outcome.negative), patients.numbers)
-    kept = {
-        value
-        for place, value in enumerate(values)
-        if may_be_stored(value, who.count_patients(places == place))
-    }
-    positive, negative = (
-        tuple(value for value in side if value in kept)
-        for side in (outcome.positive, outcome.negative)
-    )
-    return replace(outcome, positive=positive, negative=negative)
+    who = patients.rows if patients.numbers is None else patients.numbers
+    holders = (len(np.unique(who[places == place])) for place in range(len(values)))
+    return tuple(compress(values, map(may_be_stored, values, holders)))
 
 
 def _plain_positive(column: Column, values: list[str]) -> str | None:

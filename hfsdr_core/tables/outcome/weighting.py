@@ -130,15 +130,10 @@ def _group_words(measurement: Measurement, group: Floats, everyone: Floats) -> s
 
 def _shared_follow_up(timed: TimedOutcome, patients: Patients) -> Question | None:
     """Stop where a patient's visits all have one follow-up, which is right for only the first."""
-    timing = timed.timing
-    if (
-        patients.numbers is None
-        or patients.presumed
-        or not (timed.followed and timing and timing.time)
-    ):
+    timing, people, further = timed.timing, patients.count, len(patients.rows) - patients.count
+    if not (further and timed.followed and timing and timing.time) or patients.numbers is None:
         return None
     days = timed.followed.follow_up.days[patients.rows]
-    people, further = patients.numbers.max() + 1, len(days) - patients.numbers.max() - 1
     lengths = len(np.unique(patients.numbers.astype(np.int64) * (days.max() + 1) + days))
     # Where everyone is followed equally long from each visit, equal times are right.
     varied = np.bincount(days).max() < 0.8 * len(days)

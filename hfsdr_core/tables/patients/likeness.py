@@ -9,6 +9,8 @@ from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
 from hfsdr_core.tables.reading.column import Column
 
+OF_A_BODY = ("age", "height", "weight", "bmi")  # which change little from one visit to the next
+ALIKE = 0.5  # of the distance between strangers
 _FEW_STEPS = 5  # numbers with no more values than this are compared as categories
 
 

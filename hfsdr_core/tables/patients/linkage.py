@@ -12,7 +12,8 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.progress import Progress
-from hfsdr_core.tables.patients.likeness import Ranks, mean_of_known, rank_cells
+from hfsdr_core.tables.meaning.kinds import is_headed_as
+from hfsdr_core.tables.patients.likeness import ALIKE, OF_A_BODY, Ranks, mean_of_known, rank_cells
 from hfsdr_core.tables.reading.column import Column
 
 _FEWEST_ROWS, _FEWEST_COLUMNS, _MOST_COLUMNS = 40, 4, 16
@@ -111,7 +112,11 @@ def _close_pairs(columns: Sequence[Column], rows: Integers) -> tuple[Integers, I
     alone = lead > np.quantile(lead_by_chance, 0.9)
     if np.mean(close & alone) < _FEWEST_CLOSE and close.mean() < _NEARLY_ALL:
         return None
-    return block[probes[close]], block[nearest[close]]
+    # So are those of one hospital and year, but they do not have one age or one build.
+    first, second = probes[close], nearest[close]
+    body = real.take(np.flatnonzero([is_headed_as(each.name, *OF_A_BODY) for each in columns]))
+    apart, usually = (np.nansum(body.distances(first, each)) for each in (second, second[::-1]))
+    return None if apart > ALIKE * usually else (block[first], block[second])
 
 
 def _best_pairs(ranks: Ranks, probes: Integers, usual: Integers) -> tuple[Integers, Floats, Floats]:

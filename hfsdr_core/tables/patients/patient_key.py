@@ -6,6 +6,7 @@ that share its value are alike in other columns, and rows with the next value ar
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from hfsdr_core.language import marked, trn
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Answer, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
+from hfsdr_core.schema.derivation import SEXES
 from hfsdr_core.schema.terms import says
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.meaning.kinds import guess_kind, is_headed_as
 from hfsdr_core.tables.patients.identity import PatientIndex
-from hfsdr_core.tables.patients.likeness import mean_of_known, rank_cells
+from hfsdr_core.tables.patients.likeness import ALIKE, OF_A_BODY, mean_of_known, rank_cells
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Use
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.roles import distinct, only_candidate
@@ -35,10 +37,9 @@ _FEWEST_PATIENTS = 5
 _FEWEST_UNNAMED = 13  # with fewer values than this, a column is more likely a category
 _FEWEST_PAIRS = 20
 _MOST_SUSPECTS, _MOST_COMPARED, _MOST_ROWS = 6, 40, 6000
-_ALIKE, _FIXED = 0.5, 0.95  # shares of the distance between strangers that is gone
+_FIXED = 0.95  # the share of the distance between strangers that is gone
 _HARMLESS_GROUP = 8  # so few unlike rows may as well share a fold
-_OF_A_BODY = ("age", "height", "weight", "bmi")
-_OF_A_PERSON = (*_OF_A_BODY, "sex", "male", "female")
+_OF_A_PERSON = (*OF_A_BODY, *SEXES)
 
 
 def find_patient_key(
@@ -77,26 +78,18 @@ def _candidates(
     if named := [key for key in keys if key.name in numbering and says("patient", key.name)]:
         return named
     unique = [key for key in keys if key.different == key.filled]
-    grouping = [key for key in keys if key not in unique and _are_alike(*_likeness(key, compared))]
-    if not grouping:
-        unnamed = [c for c in others if _could_number_people(c, kinds[c.name], plan)]
-        for suspect in sorted(unnamed, key=lambda column: -column.different)[:_MOST_SUSPECTS]:
-            progress.check()
-            if _follows_people(carried := _carried_down(suspect, compared), compared):
-                grouping = [carried]
-                break
+    grouping = [key for key in keys if key not in unique and _are_alike(key, compared)]
+    records = [key for key in keys if key.name in numbering and says("record_number", key.name)]
+    unnamed = (c for c in others if not grouping and _could_number_people(c, kinds[c.name], plan))
+    for suspect in sorted(unnamed, key=lambda column: -column.different)[:_MOST_SUSPECTS]:
+        progress.check()
+        if not grouping and _follows_people(carried := _carried_down(suspect, compared), compared):
+            grouping = [carried]
     if grouping:
-        return [grouping[0], *(key for key in unique if says("record_number", key.name))]
+        return [grouping[0], *(key for key in records if key in unique)]
     # Many unlike rows share a hospital's or a drug's number.
-    possible = [
-        key
-        for key in keys
-        if key.name in numbering
-        and (key.filled < _HARMLESS_GROUP * key.different or says("record_number", key.name))
-    ]
-    return sorted(possible, key=lambda key: (not says("record_number", key.name), key in unique))[
-        :1
-    ]
+    small = (k for k in keys if k.name in numbering and k.filled < _HARMLESS_GROUP * k.different)
+    return sorted(records or small, key=lambda key: key in unique)[:1]
 
 
 def _group_alike(one: Column, other: Column) -> bool:
@@ -116,19 +109,15 @@ def _as_the_patient(key: Column) -> Answer:
 
 
 def _could_number_people(column: Column, kind: Kind, plan: Plan) -> bool:
+    # Plain numbers, such as patients' from 2001 up, may have been taken for dates.
+    dated = kind is Kind.DATE and (not column.all_plain or says("date", column.name))
     return (
-        (kind in (Kind.NUMBER, Kind.TEXT, Kind.CATEGORY) or _only_looks_like_dates(column, kind))
+        not (dated or kind is Kind.IDENTIFIER or recognise(column.name))
         and plan.choice(column.name) == ColumnChoice()
         and _FEWEST_UNNAMED <= column.different <= len(column.codes) - _FEWEST_PAIRS
-        and not recognise(column.name)
         and not (column.numbers % 1 > 0).any()
         and column.counts[~column.blank].max() <= len(column.codes) / 5
     )
-
-
-def _only_looks_like_dates(column: Column, kind: Kind) -> bool:
-    """Tell whether plain numbers, such as patients' from 2001 up, were taken for dates."""
-    return kind is Kind.DATE and column.all_plain and not says("date", column.name)
 
 
 def _follows_people(suspect: Column, compared: Sequence[Column]) -> bool:
@@ -137,20 +126,17 @@ def _follows_people(suspect: Column, compared: Sequence[Column]) -> bool:
     More is asked than of an identifier, since a wrong guess would cost the study a measurement.
     """
     others, likeness = _likeness(suspect, compared)
-    kept = any(_is_of_a_person(c) for c, a in zip(others, likeness, strict=True) if a >= _FIXED)
-    alike = np.count_nonzero(likeness >= _ALIKE)
+    kept = any(is_headed_as(c.name, *_OF_A_PERSON) for c in compress(others, likeness >= _FIXED))
+    alike = np.count_nonzero(likeness >= ALIKE)
     return bool((kept or alike >= max(3, len(others) / 3)) and (likeness < _FIXED).any())
 
 
-def _are_alike(columns: Sequence[Column], likeness: Floats) -> bool:
-    alike = [column for column, each in zip(columns, likeness, strict=True) if each >= _ALIKE]
+def _are_alike(key: Column, compared: Sequence[Column]) -> bool:
+    others, likeness = _likeness(key, compared)
+    alike = list(compress(others, likeness >= ALIKE))
     # The sex alone shows nothing, as those who share a first name have one sex too.
-    bodily = any(is_headed_as(column.name, *_OF_A_BODY) for column in alike)
-    return bodily or len(alike) >= max(2, len(columns) / 4)
-
-
-def _is_of_a_person(column: Column) -> bool:
-    return is_headed_as(column.name, *_OF_A_PERSON)
+    bodily = any(is_headed_as(column.name, *OF_A_BODY) for column in alike)
+    return bodily or len(alike) >= max(2, len(others) / 4)
 
 
 def _likeness(key: Column, compared: Sequence[Column]) -> tuple[list[Column], Floats]:
@@ -188,17 +174,14 @@ def _carried_down(key: Column, compared: Sequence[Column]) -> Column:
         return key
     above: Integers = np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank))))
     carried = replace(key, codes=key.codes[above])
-    if _is_written_once(key, compared) or _are_alike(*_likeness(carried, compared)):
-        return carried
-    return key
+    return carried if _is_written_once(key, compared) or _are_alike(carried, compared) else key
 
 
 def _is_written_once(key: Column, compared: Sequence[Column]) -> bool:
     """Tell whether a patient's age or sex is blank in just the rows where the key is."""
     blank = ~key.is_filled
     return key.different == key.filled and any(
-        column.name != key.name
-        and _is_of_a_person(column)
+        is_headed_as(column.name, *_OF_A_PERSON)
         and column.blank[column.codes[blank]].all()
         and column.filled > 0.9 * key.filled
         for column in compared

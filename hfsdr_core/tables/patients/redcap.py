@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.language import marked, marked_plural
 from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
@@ -15,7 +15,7 @@ from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.meaning.dates import days_of
 from hfsdr_core.tables.meaning.kinds import guess_kind
 from hfsdr_core.tables.patients.identity import PatientIndex, numbered
-from hfsdr_core.tables.patients.visits import one_row_each
+from hfsdr_core.tables.patients.visits import best_rows, deciding_rows
 from hfsdr_core.tables.plan import Plan, Visit
 from hfsdr_core.tables.plan_names import named_columns
 from hfsdr_core.tables.reader import Table
@@ -50,15 +50,6 @@ UNFILLED = Topic(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Records:
-    """A REDCap export with its rows merged."""
-
-    table: Table  # one row a record
-    late: tuple[str, ...]  # columns that are first filled in at an event after the baseline
-    finding: Question
-
-
 def is_redcap(names: Sequence[str]) -> bool:
     """Tell whether these are the headers of a REDCap export with several rows a record."""
     words, (event, instrument, instance) = list(map(header_words, names)), REDCAP_HEADERS
@@ -80,20 +71,20 @@ def without_unfilled_forms(table: Table) -> tuple[Table, list[Question]]:
     return replace(table, columns=tuple(columns)) if findings else table, findings
 
 
-def merge_records(table: Table, plan: Plan, events: Floats | None = None) -> Records:
-    """Return one row for each record.
+def merge_records(table: Table, plan: Plan, events: Floats) -> tuple[Table, list[str], Question]:
+    """Return one row for each record, the columns first filled in after the baseline, and a note.
 
     A column is taken from the first event that has it, so that no later measurement stands in for
     a blank. The outcome is taken from the first row with disease, or else from the last that says.
-    `events` is 1, 0 or NaN for each row; None if the outcome is filled in only for the ill.
+    `events` is 1, 0 or NaN for each row.
     """
     own = {header_words(column.name).removeprefix("redcap "): column for column in table.columns}
     event, instrument, instance = (own.get(name) for name in REDCAP_HEADERS)
     records = numbered(PatientIndex(table.columns[0]).people)
     stages, baseline = _stages(event, records)
-    place = np.arange(table.rows) if instance is None else _numbers(instance)
+    place = np.arange(table.rows) if instance is None else np.nan_to_num(instance.readings)
     order = stages * (place.max() + 1.0) + place
-    verdicts = _verdict_rows(table, plan, events, records, order)
+    verdicts = deciding_rows(records, events, order)
     preference = np.where(plan.visit is Visit.LAST, -order, order)
     if instrument is not None and plan.start:
         preference = _by_date(table, plan, instrument, records, preference)
@@ -105,21 +96,17 @@ def merge_records(table: Table, plan: Plan, events: Floats | None = None) -> Rec
         ):
             continue
         if column.name in plan.outcome_columns and column.name != plan.start:
-            rows = _best_rows(records, filled, -order)
+            rows = best_rows(records, filled, -order)
             if not says("last_contact", column.name):
                 rows = np.where((verdicts >= 0) & filled[verdicts], verdicts, rows)
         else:
             stage = _first_stage(stages[filled], baseline)
             usable = filled & (stages <= stage) & ~np.isnan(preference)
-            rows = _best_rows(records, usable, preference - stages * 2.0 * (order.max() + 1e6))
+            rows = best_rows(records, usable, preference - stages * 2.0 * (order.max() + 1e6))
             late += [column.name] * (stage > baseline)
         columns.append(column.take(rows))
     merged = MERGED.ask(rows=table.rows, count=int(records.max()) + 1)
-    return Records(replace(table, columns=tuple(columns)), tuple(late), merged)
-
-
-def _numbers(column: Column) -> Floats:
-    return np.nan_to_num(column.readings)
+    return replace(table, columns=tuple(columns)), late, merged
 
 
 def _stages(event: Column | None, records: Integers) -> tuple[Integers, int]:
@@ -148,27 +135,6 @@ def _first_stage(stages: Integers, baseline: int) -> int:
     return max(int(np.argmax(so_far >= 0.02 * len(stages))), baseline)
 
 
-def _best_rows(records: Integers, usable: Flags, preference: Floats) -> Integers:
-    """Return each record's usable row of the lowest preference, or -1 if it has none."""
-    candidates = np.flatnonzero(usable)
-    best = candidates[one_row_each(records[candidates], preference[candidates])]
-    rows = np.full(records.max() + 1, -1)
-    rows[records[best]] = best
-    return rows
-
-
-def _verdict_rows(
-    table: Table, plan: Plan, events: Floats | None, records: Integers, order: Floats
-) -> Integers:
-    """Return each record's first row with disease, or else its last that has an outcome."""
-    if plan.target not in table.names:
-        return np.full(records.max() + 1, -1)
-    if events is None:
-        events = np.where(table.column(plan.target).is_filled, 1.0, np.nan)
-    preference = np.where(events == 1, order - 2 * (order.max() + 1), -order)
-    return _best_rows(records, ~np.isnan(events), preference)
-
-
 def _by_date(
     table: Table, plan: Plan, instrument: Column, records: Integers, preference: Floats
 ) -> Floats:
@@ -176,7 +142,7 @@ def _by_date(
     if plan.start not in table.names or guess_kind(start := table.column(plan.start)) != Kind.DATE:
         return preference
     repeating, starts = instrument.is_filled, days_of(start, table.columns, plan)
-    first = _best_rows(records, ~np.isnan(starts), preference)
+    first = best_rows(records, ~np.isnan(starts), preference)
     starts = np.where(first < 0, np.nan, starts[first])[records]
     for column in reversed(table.columns):
         if column.name not in plan.outcome_columns and guess_kind(column) is Kind.DATE:

@@ -72,7 +72,7 @@ ALIKE_ROWS = Topic(
     step=Step.PATIENTS,
 )
 _EXCESS = 10  # correlated columns alone give a small excess of equal rows over shuffled ones
-_A_FEW, _FEW_SHARE = 5, 0.02  # so few copies flatter no model
+_A_FEW, FEW_COPIES = 5, 0.02  # so few copies flatter no model
 _NARROW = 40  # with more columns than this, no two patients look alike
 
 
@@ -91,31 +91,24 @@ class Patients:
         alone = self.numbers is None or self.presumed
         return len(self.rows if alone else np.unique(np.asarray(self.numbers)))
 
+    def among(self, kept: Flags) -> "Patients":
+        """Return the patients of some of these rows."""
+        numbers = None if self.numbers is None else numbered(self.numbers[kept])
+        several = numbers is not None and _repeated(numbers).any()
+        return replace(self, rows=self.rows[kept], numbers=numbers if several else None)
+
     def of(self, outcomes: Outcomes) -> Outcomes:
         """Return the outcomes of the kept rows, with whose they are."""
         return replace(outcomes, patients=self.numbers, presumed=self.presumed)
 
 
 def sort_out_patients(
-    columns: Sequence[Column],
-    key: Column | None,
-    rows: Integers,
-    remove: bool,
-    progress: Progress,
+    columns: Sequence[Column], key: Column | None, rows: Integers, remove: bool, progress: Progress
 ) -> Patients:
-    """Find copies and repeat visits.
-
-    `columns` are all but the identifiers, and `rows` those that have an outcome.
-    """
+    """Find copies and repeat visits among some rows. `columns` are all but the identifiers."""
     findings = []
     content = _row_hashes(columns, rows, progress)
     copies = _repeated(content)
-    suspect = bool(copies.any()) and copies.sum() > _EXCESS * _by_chance(columns, rows, progress)
-    if suspect and len(free := _underived(columns, rows[~copies], progress)) < len(columns):
-        suspect = copies.sum() > _EXCESS * _by_chance(free, rows, progress)
-    if key is None and suspect and remove:
-        count = int(copies.sum())
-        return Patients(rows[~copies], None, (_removed(count, asked=count >= _A_FEW),))
     if key is not None:
         who = PatientIndex(key).people[rows]
         if remove and copies.any() and (same := _repeated(content + who.astype(np.uint64))).any():
@@ -126,11 +119,16 @@ def sort_out_patients(
             visits = SEVERAL_VISITS.ask(key.name, rows=len(rows), patients=len(rows) - further)
             return Patients(rows, numbered(who), (*findings, visits))
         # Numbering the rows of a table full of copies does not make it safe to part them.
-        suspect = suspect and copies.mean() > _FEW_SHARE
-    if copies.any():
+    count, suspect = int(copies.sum()), False
+    if count > (FEW_COPIES * len(rows) if key else 0):
+        free = _underived(columns, rows[~copies], progress)
+        suspect = count > _EXCESS * _by_chance(free, rows, progress)
+    if key is None and suspect and remove:
+        return Patients(rows[~copies], None, (_removed(count, asked=count >= _A_FEW),))
+    if count:
         drop = plan_answer(tr("Remove them"), ("--repeats", "remove"), repeats=Repeats.REMOVE)
         topic, severity = COPIES_KEPT if suspect else LOOK_ALIKES, None if remove else Severity.NOTE
-        findings.append(topic.ask(None, [drop], severity, count=int(copies.sum())))
+        findings.append(topic.ask(None, [drop], severity, count=count))
     return Patients(rows, numbered(content) if suspect else None, tuple(findings), suspect)
 
 
@@ -160,12 +158,10 @@ def without_any_repeats(
     copies = repeated_rows(columns, patients.rows, progress)
     if not copies.any():
         return patients
-    numbers = None if patients.numbers is None else numbered(patients.numbers[~copies])
-    if numbers is not None and numbers.max() + 1 == len(numbers):
-        numbers = None
+
     findings = [each for each in patients.findings if each.topic not in (COPIES_KEPT, LOOK_ALIKES)]
     findings.append(_removed(int(copies.sum()), asked=False))
-    return Patients(patients.rows[~copies], numbers, tuple(findings), patients.presumed)
+    return replace(patients.among(~copies), findings=tuple(findings))
 
 
 def _removed(count: int, asked: bool) -> Question:

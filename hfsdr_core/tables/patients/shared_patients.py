@@ -13,6 +13,7 @@ from hfsdr_core.formats.text_arrays import lowered, text_bytes
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.meaning.kinds import is_headed_as
+from hfsdr_core.tables.patients.identity import PatientIndex
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 
@@ -94,14 +95,13 @@ def rows_also_in(
     if key and find_name(key, earlier.names) is not None:
         earlier_key = key
     if key and earlier_key:
-        ours, theirs = _cell_hashes(table.column(key)), _cell_hashes(earlier.column(earlier_key))
-        order = np.argsort(theirs)
-        partners = order[np.searchsorted(theirs[order], ours).clip(max=len(order) - 1)]
-        numbered = (theirs[partners] == ours) & (ours != 0)
-        rows = np.flatnonzero(numbered)
+        index = PatientIndex(earlier.column(earlier_key))
+        found = index.find(table.column(key))
+        partners = np.unique(index.people, return_index=True)[1][found]
+        rows = np.flatnonzero(found >= 0)
         is_counter = _chance_of_same_number(earlier.column(earlier_key)) > _USABLE
         if len(rows) and (not is_counter or _are_alike(table, earlier, shared, rows, partners)):
-            return numbered
+            return found >= 0
     if not shared:
         raise InputError(
             f"{earlier.path.name} and {table.path.name} have no column in common, so their "

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date
 
 import numpy as np
 import pyarrow as pa
@@ -10,13 +9,14 @@ import pyarrow as pa
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Answer, Severity, Step, Topic
+from hfsdr_core.schema.dates import read_date
 from hfsdr_core.schema.terms import means, says, without
 from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.meaning.dates import holds_dates
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.roles import fill_role
+from hfsdr_core.tables.roles import distinct, fill_role
 from hfsdr_core.tables.steps_taken import ISO_DATE
 
 WHICH_START = Topic(
@@ -36,7 +36,7 @@ def find_start(table: Table, plan: Plan, among: Iterable[Column]) -> Column | No
 
 def likely_start(columns: Iterable[Column]) -> Column | None:
     """Return the date of prediction if only one column can be that, where nothing can be asked."""
-    found = list(start_candidates(columns))
+    found = distinct(start_candidates(columns))
     return found[0] if len(found) == 1 else None
 
 
@@ -44,10 +44,16 @@ def start_candidates(columns: Iterable[Column]) -> Iterable[Column]:
     """Yield the dates whose whole header speaks of a visit, or of entry to the study."""
     for column in columns:
         name = column.name
-        ends = says("last_contact", name) and not says("entry", name)
-        named = not without(name, "about_a_date", "entry", "visit") and not ends
-        if named and (not column.all_plain or says("date", name)) and is_dated(column):
+        # The cells come first, as they rule out most columns at no cost.
+        dated = (not column.all_plain or says("date", name)) and is_dated(column)
+        named = dated and not without(name, "about_a_date", "entry", "visit")
+        if named and not names_last_contact(name):
             yield column
+
+
+def names_last_contact(name: str) -> bool:
+    """Tell whether a header speaks of the end of follow-up, and not of its start."""
+    return says("last_contact", name) and not says("entry", name)
 
 
 def as_the_start(column: Column) -> Answer:
@@ -77,10 +83,9 @@ def with_start_date(table: Table, plan: Plan) -> Table:
     return replace(table, columns=(*table.columns, column))
 
 
-def day_of(text: str) -> int:
+def day_of(text: str) -> float:
     """Return a typed date in days since 1970."""
-    try:
-        return (date.fromisoformat(text) - date(1970, 1, 1)).days
-    except ValueError:
+    if not ISO_DATE.fullmatch(text) or np.isnan(day := read_date(text).days[0]):
         cause = tr("{text:quoted} is not a date.", text=text)
-        raise InputError(cause, tr("Write the year, month and day, as in 2015-01-31.")) from None
+        raise InputError(cause, tr("Write the year, month and day, as in 2015-01-31."))
+    return float(day)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.language import marked
 from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.columns import Kind
@@ -13,11 +13,8 @@ from hfsdr_core.tables.plan import Plan, Visit
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 
-FIRST_VISITS = Topic(
-    "first-visits", Severity.NOTE, marked("Kept each patient's first visit, by {order:quoted}.")
-)
-LAST_VISITS = Topic(
-    "last-visits", Severity.NOTE, marked("Kept each patient's last visit, by {order:quoted}.")
+VISITS_IN_ORDER = Topic(
+    "visits-in-order", Severity.NOTE, marked("The order of visits is that of {order:quoted}.")
 )
 UNORDERED_VISITS = Topic(
     "unordered-visits",
@@ -34,9 +31,8 @@ def choose_visits(
 ) -> tuple[Integers, Question]:
     """Return the row of each patient's first or last visit, and what told the visits' order."""
     name, times = _visit_times(table, patients, start, plan)
-    last = plan.visit is Visit.LAST
-    topic = UNORDERED_VISITS if not name else LAST_VISITS if last else FIRST_VISITS
-    return one_row_each(patients, times, last=last), topic.ask(order=name)
+    rows = one_row_each(patients, times, last=plan.visit is Visit.LAST)
+    return rows, (VISITS_IN_ORDER if name else UNORDERED_VISITS).ask(order=name)
 
 
 def one_row_each(patients: Integers, times: Floats, *, last: bool = False) -> Integers:
@@ -47,6 +43,21 @@ def one_row_each(patients: Integers, times: Floats, *, last: bool = False) -> In
     sign = -1 if last else 1
     order = np.lexsort((sign * np.arange(len(times)), sign * times, patients))
     return np.sort(order[np.diff(patients[order], prepend=patients.min(initial=0) - 1) != 0])
+
+
+def best_rows(patients: Integers, usable: Flags, preference: Floats) -> Integers:
+    """Return for each patient from 0 their usable row of the lowest preference, or else -1."""
+    candidates = np.flatnonzero(usable)
+    best = candidates[one_row_each(patients[candidates], preference[candidates])]
+    rows = np.full(patients.max() + 1, -1)
+    rows[patients[best]] = best
+    return rows
+
+
+def deciding_rows(patients: Integers, events: Floats, order: Floats) -> Integers:
+    """Return each patient's first row with the event, or else their last that has an outcome."""
+    preference = np.where(events == 1, order - 2 * (order.max() + 1), -order)
+    return best_rows(patients, ~np.isnan(events), preference)
 
 
 def _visit_times(

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.language import listed, shortened, tr, trn
 from hfsdr_core.tables.audit import Audit, audit_table
+from hfsdr_core.tables.confirmation import unconfirmed, with_confirmed
 from hfsdr_core.tables.meaning.column_audit import ColumnReport
-from hfsdr_core.tables.outcome.suspects import unconfirmed, with_confirmed
+from hfsdr_core.tables.plan import Use
 from ui.widgets import dialogs
 from ui.widgets.known_columns import KnownColumnsDialog
 from ui.workspace import Workspace
@@ -43,14 +44,16 @@ def inputs_confirmed(workspace: Workspace, parent: QWidget) -> bool:
     """Ask about the draft's unconfirmed inputs. If any comes later, train again without it."""
     audit, draft = workspace.data, workspace.draft
     assert audit and draft
-    names = unconfirmed((each.name for each in draft.measurements), audit.columns, audit.plan)
+    names = unconfirmed((each.name for each in draft.measurements), audit)
     if not names:
         return True
     inputs = [report for report in audit.columns if report.name in names]
     dialog = ConfirmInputsDialog(parent, inputs, len(names) == len(draft.measurements))
     if not dialogs.run(dialog) or workspace.data is not audit:
         return False
-    asked = with_confirmed(audit.prepared.asked, dialog.known, dialog.late)
+    asked = with_confirmed(audit.prepared.asked, audit, dialog.known).using(
+        Use.TOO_LATE, dialog.late
+    )
     if dialog.late:
         workspace.jobs.start(
             tr("Checking the table"),
@@ -60,7 +63,7 @@ def inputs_confirmed(workspace: Workspace, parent: QWidget) -> bool:
         )
         return False
     # The cohort is the same, so the study and its model stay.
-    plan = with_confirmed(audit.plan, dialog.known)
+    plan = with_confirmed(audit.plan, audit, dialog.known)
     prepared = replace(audit.prepared, asked=asked, plan=plan)
     workspace.data = replace(audit, plan=plan, prepared=prepared)
     workspace.keeper.keep()
