@@ -81,11 +81,14 @@ def has_far_noughts(values: Floats, rows: Integers) -> bool:
 
 
 def doubtful_codes(values: Floats, rows: Integers, name: str) -> list[float]:
-    """Return the values that could be codes after all: far noughts, or a heap such as of 999."""
-    spelled = _are_spelled_as_codes(values) & (np.abs(values) > 100) & (len(values) >= _MEASURED)
+    """Return the values that could be codes after all: far noughts, or an odd value's heap."""
+    if len(values) < _MEASURED:
+        return []
+    odd = (_are_spelled_as_codes(values) & (np.abs(values) > 100)) | far_values(values, rows)
+    odd[-1] |= values[-1] > 2 * values[-2] > 0
     heaps = [
         float(values[at])
-        for at in np.flatnonzero(spelled)
+        for at in np.flatnonzero(odd)
         if rows[at] >= _HEAP * max((*rows[max(at - 3, 0) : at], *rows[at + 1 : at + 4]))
     ]
     return [0.0] * (has_far_noughts(values, rows) and not says("may_be_nought", name)) + heaps
@@ -99,8 +102,8 @@ def far_values(values: Floats, rows: Integers) -> Flags:
     judged = values != 0
     if judged.sum() <= _REACH or rows[judged].sum() < 2 * _MEASURED:
         return np.zeros(len(values), bool)
-    # However many rows share one value, it does not move the centiles out to itself.
-    weights = np.minimum(rows, rows[judged].sum() // 50 + 1) * judged
+    weights = rows * judged
+    weights[np.flatnonzero(judged)[[0, -1]]] = 1  # A heap at either end must not move the centiles.
     low, middle, high = quantiles(values, weights, 0.05, 0.5, 0.95)
     if low <= 0:
         return np.abs(values) > 2 * _REACH * max(high - low, -low)

@@ -54,12 +54,13 @@ def odd_readings(
     name, (values, rows) = column.name, column.frequencies
     coded = np.isin(values, measurement.missing_codes)
     codes, values, rows = values[coded].tolist(), values[~coded], rows[~coded]
-    if choice.missing is None and (doubtful := doubtful_codes(values, rows, name)):
+    doubtful = doubtful_codes(values, rows, name)
+    if doubtful and choice.missing is None:
         missing = tuple(sorted(codes + doubtful))
         option = ["--missing", f"{name}={','.join(map(number_text, missing))}"]
         answer = column_answer(tr("It means not measured"), option, name, missing=missing)
         yield MAY_BE_CODES.ask(name, [answer], columns=[name], codes=[*map(number_text, doubtful)])
-    far = far_values(values, rows)
+    far = far_values(values, rows) & ~np.isin(values, doubtful)
     if (chosen := np.isin(cells.values, values[far])).any():
         low, high = values[~far][[0, -1]]
         answer = _mistakes(name, values[far], low, high)

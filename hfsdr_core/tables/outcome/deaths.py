@@ -1,6 +1,7 @@
 """Deaths from other causes, after which a patient can no longer have the event."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,7 +42,12 @@ DEATH_BY_CUSTOM = Topic(
     ),
     step=Step.OUTCOME,
 )
-DEATH_STOPS = (WHICH_DEATHS, WHICH_VALUE_IS_DEATH)
+EVENT_AND_DEATH = replace(
+    WHICH_VALUE_IS_DEATH,
+    code="event-and-death",
+    cause=marked("In {column:quoted}, one value cannot be both the event and another death."),
+)
+DEATH_STOPS = (WHICH_DEATHS, WHICH_VALUE_IS_DEATH, EVENT_AND_DEATH)
 _OF_A_DEATH = ("cause_of_death", "vital_status", "death", "alive")
 
 
@@ -88,7 +94,7 @@ def find_deaths(
             unread.append(column)
     sure = [c for c in found if _is_understood(c) or not names_death(c.name)]
     if unread and not sure and not names_death(target.name):
-        raise _which_value(unread[0], tuple(values_of(unread[0])))
+        raise _which_value(unread[0], values_of(unread[0]))
 
     def is_part(whole: Column, part: Column) -> bool:
         ours, theirs = (found[each].died[events == 0] for each in (whole, part))
@@ -108,15 +114,15 @@ def _stated(column: Column, plan: Plan, outcome: Outcome) -> Deaths | None:
     own, values = column.name == outcome.column, plan.competing_values
     if values:
         deaths = _among(column, values)
-        if deaths.values and not (own and set(deaths.values) & set(outcome.positive)):
+        if own and set(deaths.values) & set(outcome.positive):
+            raise _which_value(column, outcome.negative, EVENT_AND_DEATH)
+        if deaths.values:
             return deaths
     elif not own and (plain := _read(column, plan, named=True)):
         return plain
     if not own and column.different <= 1 and all(map(_means_alive, values_of(column))):
         return None
-    raise _which_value(
-        column, tuple(v for v in values_of(column) if not own or v in outcome.negative)
-    )
+    raise _which_value(column, outcome.negative if own else values_of(column))
 
 
 def _is_understood(column: Column) -> bool:
@@ -165,9 +171,11 @@ def _means_alive(value: str) -> bool:
     return category_key(value) == "0" or means("well", value) or means("lost", value)
 
 
-def _which_value(column: Column, values: tuple[str, ...]) -> Unanswered:
+def _which_value(
+    column: Column, values: Iterable[str], topic: Topic = WHICH_VALUE_IS_DEATH
+) -> Unanswered:
     answers = [*(_as_the_deaths(column.name, value) for value in values), _no_deaths()]
-    return Unanswered(WHICH_VALUE_IS_DEATH.ask(column.name, answers, values=[*values_of(column)]))
+    return Unanswered(topic.ask(column.name, answers, values=[*values_of(column)]))
 
 
 def _as_the_deaths(name: str, value: str | None = None) -> Answer:

@@ -123,7 +123,7 @@ def test_noughts_of_what_one_can_have_none_of_need_no_question(read, name):
 def test_far_noughts_in_several_columns_are_one_question(audited, patients):
     cells = np.concatenate([[0] * 40, readings("bell", 260)])
     table = patients | {"first": cells, "second": cells[::-1]}
-    (question,) = (each for each in audited(table).findings if each.code == "far-noughts")
+    (question,) = (each for each in audited(table).findings if each.code == "may-be-codes")
     answered = audited(table, question.answers[0].change(Plan("ill")))
     assert [report.missing for report in answered.columns[-2:]] == [40, 40]
 

@@ -69,7 +69,7 @@ def test_without_a_visit_no_age_is_guessed_and_the_lack_is_said(audited):
 
 def test_a_study_without_sex_says_so_unless_it_is_of_one_sex(audited):
     def says_so(audit):
-        return any("has no sex" in finding.cause for finding in audit.findings)
+        return any(finding.code == "no-age-or-sex" for finding in audit.findings)
 
     assert says_so(audited(choices={"Sex": ColumnChoice(Use.OUT)}))
     assert not says_so(audited(having("Sex", ["F"])))

@@ -54,6 +54,13 @@ def some(columns, rows):
     return {name: values[rows] for name, values in columns.items()}
 
 
+def test_a_number_is_the_same_patient_however_the_earlier_table_spells_it():
+    everyone = patients(300, 1)
+    old = some(everyone, slice(200)) | {"id": np.char.add("AB-", everyone["id"][:200].astype(str))}
+    new = patients(300, 2) | {"id": np.char.add("ab ", everyone["id"].astype(str))}
+    assert list(rows_also_in(table(new), table(old), "id", ())) == [True] * 200 + [False] * 100
+
+
 def test_a_new_table_from_the_same_clinic_is_never_taken_for_an_overlap():
     generator = np.random.default_rng(0)
     for seed in range(200):

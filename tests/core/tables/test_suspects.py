@@ -8,6 +8,7 @@ import pytest
 from hfsdr_core.evaluation.intervals import Measure
 from hfsdr_core.model.wording import cautions
 from hfsdr_core.questions import Severity, typed
+from hfsdr_core.tables.confirmation import unconfirmed, with_confirmed
 from hfsdr_core.tables.plan import Plan, Use
 from tests.clinic import clinic_model
 from tests.visits import visits
@@ -70,6 +71,17 @@ def test_a_reading_that_is_dated_after_the_prediction(audited, patients, after, 
     table = patients | {"seen": visit, "LDL (mg/dL)": 90 + np.arange(300) % 70}
     table["Fecha de LDL"] = visit + after * (np.arange(300) % 2)
     assert suspects(audited(table, replace(EVER, start="seen"))) == late
+
+
+def test_a_confirmation_lapses_with_its_date_of_prediction(audited, patients):
+    days = np.datetime64("2020-01-01") + np.arange(300)
+    table = patients | {"Visit date": days, "Referred": days - 40}
+    plan = with_confirmed(EVER, audited(table, EVER), ["age", "sbp"])
+    for start, left in ((None, []), ("Visit date", []), ("Referred", ["age", "sbp"])):
+        audit = audited(table, replace(plan, start=start))
+        assert unconfirmed(["age", "sbp"], audit) == left
+    plan = with_confirmed(audit.plan, audit, ["age"])
+    assert unconfirmed(["age", "sbp"], audited(table, plan)) == ["sbp"]
 
 
 def test_each_answer_about_the_suspects_settles_the_question(audited, patients):

@@ -126,6 +126,30 @@ def test_every_way_to_record_it_gives_the_same_follow_up(audit, frame, plan):
 
 
 @pytest.mark.parametrize(
+    ("frame", "options"),
+    [
+        (in_intervals("von", "bis (Tage)"), ["--time", "bis (Tage)"]),
+        (
+            with_time(FRAME)
+            .assign(age_exit=FRAME.age + (FRAME.follow_up_days + 0.5) / 365.25)
+            .drop(columns="follow_up_days"),
+            [],
+        ),
+    ],
+    ids=["start and stop", "ages"],
+)
+def test_a_validation_reads_follow_up_as_its_model_did(hfsdr, tmp_path, frame, options):
+    own, other, model = (tmp_path / name for name in ("own.csv", "other.csv", "m.hfsdr"))
+    frame[frame.index < 300].to_csv(own, index=False)
+    frame[frame.index >= 300].to_csv(other, index=False)
+    asked = "--target", "event", "--within", "5y", "--set", "repeats=1"
+    assert hfsdr("train", own, *asked, *options, "--out", model).code == 0
+    events = ((FRAME.status == 1) & (FRAME.follow_up_days <= 1826))[300:].sum()
+    said = hfsdr("validate", model, other).err
+    assert "300 patients are counted." in said and f"{events} had the event" in said
+
+
+@pytest.mark.parametrize(
     ("header", "days"), [("FU (years)", 365.25), ("Überleben Monate", 30.4375)]
 )
 def test_the_unit_comes_from_the_header(audit, header, days):

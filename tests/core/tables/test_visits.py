@@ -92,6 +92,13 @@ def test_different_patients_are_never_grouped(audited, rows, order):
     assert all(finding.severity is Severity.NOTE for finding in audit.findings)
 
 
+def test_patients_of_one_hospital_are_not_one_patient(audited):
+    table, who = visits(600, 1)
+    traits = np.random.default_rng(2).integers(1000, size=(5, 90))[:, who % 90]
+    table, _ = shuffled(table | {f"Klinik {at}": each for at, each in enumerate(traits)}, who)
+    assert "alike-rows" not in [each.code for each in audited(table).findings]
+
+
 def test_a_patient_number_is_believed_however_alike_the_rows_are(audited):
     table, who = visits(60, 4)
     audit = audited({"NHC": range(len(who)), **with_both_outcomes(table)})
