@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -50,6 +51,14 @@ UNFILLED = Topic(
 )
 
 
+class Merged(NamedTuple):
+    """A REDCap export with one row for each record."""
+
+    table: Table
+    late: list[str]  # columns that are first filled in at an event after the baseline
+    finding: Question
+
+
 def is_redcap(names: Sequence[str]) -> bool:
     """Tell whether these are the headers of a REDCap export with several rows a record."""
     words, (event, instrument, instance) = list(map(header_words, names)), REDCAP_HEADERS
@@ -71,8 +80,8 @@ def without_unfilled_forms(table: Table) -> tuple[Table, list[Question]]:
     return replace(table, columns=tuple(columns)) if findings else table, findings
 
 
-def merge_records(table: Table, plan: Plan, events: Floats) -> tuple[Table, list[str], Question]:
-    """Return one row for each record, the columns first filled in after the baseline, and a note.
+def merge_records(table: Table, plan: Plan, events: Floats | None = None) -> Merged:
+    """Return one row for each record.
 
     A column is taken from the first event that has it, so that no later measurement stands in for
     a blank. The outcome is taken from the first row with disease, or else from the last that says.
@@ -84,7 +93,7 @@ def merge_records(table: Table, plan: Plan, events: Floats) -> tuple[Table, list
     stages, baseline = _stages(event, records)
     place = np.arange(table.rows) if instance is None else np.nan_to_num(instance.readings)
     order = stages * (place.max() + 1.0) + place
-    verdicts = deciding_rows(records, events, order)
+    verdicts = None if events is None else deciding_rows(records, events, order)
     preference = np.where(plan.visit is Visit.LAST, -order, order)
     if instrument is not None and plan.start:
         preference = _by_date(table, plan, instrument, records, preference)
@@ -97,7 +106,7 @@ def merge_records(table: Table, plan: Plan, events: Floats) -> tuple[Table, list
             continue
         if column.name in plan.outcome_columns and column.name != plan.start:
             rows = best_rows(records, filled, -order)
-            if not says("last_contact", column.name):
+            if verdicts is not None and not says("last_contact", column.name):
                 rows = np.where((verdicts >= 0) & filled[verdicts], verdicts, rows)
         else:
             stage = _first_stage(stages[filled], baseline)
@@ -106,7 +115,7 @@ def merge_records(table: Table, plan: Plan, events: Floats) -> tuple[Table, list
             late += [column.name] * (stage > baseline)
         columns.append(column.take(rows))
     merged = MERGED.ask(rows=table.rows, count=int(records.max()) + 1)
-    return replace(table, columns=tuple(columns)), late, merged
+    return Merged(replace(table, columns=tuple(columns)), late, merged)
 
 
 def _stages(event: Column | None, records: Integers) -> tuple[Integers, int]:
