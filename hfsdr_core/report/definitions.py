@@ -76,7 +76,7 @@ def _subject(name: str) -> str:
 
 def _group(name: str, grouping: Grouping) -> str:
     lines = [
-        tr("{system}: {codes}.", system=system, codes=" ".join(codes))
+        tr("{system}: {codes}.", system=system, codes=" ".join(dict.fromkeys(codes)))
         if system
         else tr("As the analyst defined it: {items}.", items=listed(codes, _ALL))
         for system, codes in grouping.definition(name).items()

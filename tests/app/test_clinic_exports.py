@@ -164,16 +164,15 @@ def test_files_may_be_joined_in_another_order_than_in_training(train, hfsdr, tmp
         diagnosed[::4].assign(ICD="M54"),
     ]
     pd.concat(items).to_csv(codes, index=False)
-    trained = train(people, "--target", "event", "--join", tests, "--join", codes)
+    trained = train(people[::2], "--target", "event", "--join", tests, "--join", codes)
     assert {"SBP", "diabetes"} <= set(trained.json["model"]["inputs"])
     assert "Caution" not in trained.err
-    found, given = [], (tmp_path / "m.hfsdr", tmp_path / "own.csv")
+    people[1::2].to_csv(tmp_path / "others.csv", index=False)
+    found, given = [], (tmp_path / "m.hfsdr", tmp_path / "others.csv")
     for first, second in ((tests, codes), (codes, tests)):
         joins = "--join", first, "--join", second
         hfsdr("score", *given, *joins, "--out", tmp_path / "scored.csv")
-        auc = hfsdr("validate", *given, *joins, "--accept", "same-table", "--json").json[
-            "estimate"
-        ]["auc"]
+        auc = hfsdr("validate", *given, *joins, "--json").json["estimate"]["auc"]
         found.append((auc, pd.read_csv(tmp_path / "scored.csv").risk.tolist()))
     assert found[0] == found[1]
 

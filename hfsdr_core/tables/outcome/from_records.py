@@ -23,6 +23,7 @@ from hfsdr_core.tables.records.histories import History
 from hfsdr_core.tables.records.mentions import Says, Subject, membership, subject_of_group, verdict
 
 USUAL_OUTCOME = "mi_or_stroke"
+_FEWEST_DAYS = 3  # with an event; a column of fewer would be taken for one of yes and no
 _NOT_KNOWN = "not known"  # no date, so follow-up leaves the patient out and counts them
 
 NO_DATED_RECORDS = Topic(
@@ -57,6 +58,14 @@ NOBODY_AT_RISK = Topic(
     marked("No patient is known to have been free of {group:quoted} on the date of prediction."),
     marked("Check the date, and that the codes in the records are understood."),
     step=Step.OUTCOME,
+)
+HARDLY_ANY = Topic(
+    "outcome-hardly-recorded",
+    Severity.STOP,
+    marked("Next to nobody has a first record of {group:quoted} after the date of prediction."),
+    marked("Choose an earlier date of prediction, or a wider group."),
+    "--start",
+    Step.OUTCOME,
 )
 FIRST_RECORD = Topic(
     "outcome-first-record",
@@ -136,6 +145,8 @@ def recorded_outcome(
     listings = [*(Listing(table.column(column), h.subject) for column, h in dated.items()), *own]
     before = np.max([each.says(name, grouping) for each in listings], axis=0)
     at_risk = before == Says.NO
+    if at_risk.any() and len(np.unique(days[at_risk & ~np.isnan(days)])) < _FEWEST_DAYS:
+        raise Unanswered(HARDLY_ANY.ask(group=group))
     unknown = np.isnan(days) & ~np.isnan(np.fmin.reduce(doubts)) & at_risk
     terms = [term for history in dated.values() for term in _commonest(history)]
     findings = [FIRST_RECORD.ask(name, terms=[t.shown for t in terms if is_event(t)] or [group])]

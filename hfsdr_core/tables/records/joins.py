@@ -64,6 +64,16 @@ UNMATCHED = Topic(
     ),
     step=Step.FILES,
 )
+MOSTLY_OTHERS = Topic(
+    "join-mostly-others",
+    Severity.CAUTION,
+    marked(
+        "{count} rows of {rows} have no record in {table}, which is mostly of other patients. They "
+        "are taken to have none of its diagnoses or drugs."
+    ),
+    marked("Check that both tables number their patients in the same way."),
+    step=Step.FILES,
+)
 UNPLACED = Topic(
     "join-unplaced",
     Severity.NOTE,
@@ -127,7 +137,8 @@ class Joined:
             numbers = key.texts.take(np.unique(key.codes[~found])[:10_000]).to_pylist()
             severity = Severity.NOTE if self.only_some or found.mean() > 0.8 else Severity.CAUTION
             facts = {"count": missed, "rows": len(rows), "numbers": numbers}
-            findings.append(UNMATCHED.ask(None, (), severity, table=self.other.title, **facts))
+            topic = MOSTLY_OTHERS if self.histories else UNMATCHED
+            findings.append(topic.ask(None, (), severity, table=self.other.title, **facts))
         record = replace(self.record, unmatched=missed)
         return replace(self, record=record, found=found, findings=tuple(findings))
 
@@ -259,8 +270,9 @@ def join_table(
         severity = Severity.CAUTION if empty.mean() > 0.5 else Severity.NOTE
         question = ALL_EMPTY.ask(None, (), severity, count=int(empty.sum()), table=other.title)
         findings += [question] * bool(empty.any())
-    # Where nearly all of its own patients are found, those that it lacks just had nothing to list.
+    # Where the numbers plainly match, the patients that it lacks just had nothing to list.
     lists = plan.target in outcomes or bool(made.histories)
+    matches = own or scanned.strangers < 0.2 * scanned.rows or found.mean() > 0.2
     return Joined(
         other=replace(other, sha256=record.sha256),
         record=record,
@@ -271,7 +283,7 @@ def join_table(
         ),
         findings=tuple(findings),
         histories={c.name: made.histories[c.source] for c in named if c.source in made.histories},
-        only_some=lists and (today or own or scanned.strangers < 0.2 * scanned.rows),
+        only_some=lists and matches,
     )
 
 
