@@ -24,7 +24,9 @@ class ShareBars(QWidget):
 
     def show_shares(self, shares: Sequence[Share]) -> None:
         self.shares = shares
-        self.setAccessibleDescription(", ".join(f"{s.words} {s.points:+z.1f}" for s in shares))
+        self.setAccessibleDescription(
+            ", ".join(f"{s.words} {formatted(s.points, '+z.1f')}" for s in shares)
+        )
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
