@@ -1,3 +1,3 @@
 """Everything HFSDR computes, with no Qt: table -> cohort -> study -> model -> risks."""
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"

@@ -3,10 +3,14 @@ from pathlib import Path
 
 import pytest
 
+from app.cli import run
 from hfsdr_core.study.settings import described
+from ui.help.guide import _slug as slug
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ENGLISH_PAGES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MOST_WORDS = 14_000
 
 
 def text_of(name):
@@ -22,10 +26,37 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     assert made["aucs"].mean() > 0.85
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def links_of(page):
+    """Yield the file and the heading that each of a page's links leads to."""
+    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        yield (page.parent / file).resolve() if file else page, heading
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, heading in links_of(page):
+        assert file.exists()
+        if heading:
+            assert heading in map(slug, re.findall(r"^#+ (.*)", text_of(file), re.MULTILINE))
+
+
+def test_every_page_and_picture_is_linked_to():
+    linked = {file for page in PAGES for file, _ in links_of(page)}
+    files = [*ENGLISH_PAGES, *(ROOT / "docs" / "images").iterdir()]
+    assert [each.name for each in files if each.resolve() not in linked] == []
+
+
+def test_the_manual_stays_short():
+    assert sum(len(text_of(page).split()) for page in ENGLISH_PAGES) <= MOST_WORDS
+
+
+def test_every_option_in_the_manual_exists(capsys):
+    for command in ("demo", "inspect", "train", "score", "predict", "validate", "report", "compare"):
+        with pytest.raises(SystemExit):
+            run([command, "--help"])
+    option = re.compile(r"(?<![\w-])--[a-z][\w-]*")
+    known = set(option.findall(capsys.readouterr().out))
+    assert {each for page in PAGES for each in option.findall(text_of(page))} - known == set()
 
 
 def test_every_setting_is_documented():

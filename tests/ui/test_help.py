@@ -26,6 +26,7 @@ def test_about_has_the_versions_and_the_licence_texts():
     assert "Redistribution and use" in parts[f"numpy {np.__version__}"].text()
     qt = next(iter(parts.values())).text()
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in qt and "GNU GENERAL PUBLIC LICENSE" in qt
+    assert "Regenstrief Institute" in parts["LOINC"].text()
 
 
 def test_every_package_in_the_installers_has_a_licence_text():

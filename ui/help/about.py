@@ -51,6 +51,7 @@ def components() -> list[Component]:
         Component(f"Python {platform.python_version()}", "PSF-2.0", python_texts),
         Component("Inter typeface", "OFL-1.1", _kept("Inter-OFL-1.1")),
         Component("Sample table", SAMPLE_CREDIT, _kept()),
+        Component("LOINC", "Codes for tests", _kept("LOINC")),
         *sorted(map(_component, packages), key=lambda each: each.title.lower()),
     ]
 
