@@ -51,9 +51,17 @@ def test_the_manual_stays_short():
 
 
 def test_every_option_in_the_manual_exists(capsys):
-    for command in ("demo", "inspect", "train", "score", "predict", "validate", "report", "compare"):
-        with pytest.raises(SystemExit):
-            run([command, "--help"])
+    for command in (
+        "demo",
+        "inspect",
+        "train",
+        "score",
+        "predict",
+        "validate",
+        "report",
+        "compare",
+    ):
+        assert run([command, "--help"]) == 0
     option = re.compile(r"(?<![\w-])--[a-z][\w-]*")
     known = set(option.findall(capsys.readouterr().out))
     assert {each for page in PAGES for each in option.findall(text_of(page))} - known == set()

@@ -139,6 +139,7 @@ def paper() -> None:
         train.train_button.click()
         run.wait()
         run.press("Tests and method")
+        run.press("Choosing components")
         run.take("paper")
 
 
