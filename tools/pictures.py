@@ -145,7 +145,7 @@ def paper() -> None:
 
 def nurse() -> None:
     for language in LANGUAGES:
-        with sitting(language) as (run, folder):
+        with sitting(language) as (run, _):
             use_equation(run.window.workspace, "eq:score2:low")
             run.wait()
             run.enter("", "n", "58", "m", "188/112", "6.2", "1.1", "y", "n")
