@@ -7,16 +7,19 @@ date with the time of day.
 """
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date, datetime
 from numbers import Integral, Real
 from string import Formatter
+from typing import TypeVar
 
 from hfsdr_core.catalogues import ENGLISH, catalogue
 from hfsdr_core.catalogues import LANGUAGES as LANGUAGES
 from hfsdr_core.local_forms import date_and_time, local_figures, long_date
+
+Result = TypeVar("Result")
 
 _usual = threading.local()
 _spoken: ContextVar[str | None] = ContextVar("spoken", default=None)
@@ -40,6 +43,17 @@ def speaking(code: str) -> Iterator[None]:
         yield
     finally:
         _spoken.reset(token)
+
+
+def in_this_language(work: Callable[[], Result]) -> Callable[[], Result]:
+    """Return work that keeps to the present language, whenever and on whichever thread it runs."""
+    code = language()
+
+    def run() -> Result:
+        with speaking(code):
+            return work()
+
+    return run
 
 
 def tr(sentence: str, /, **facts: object) -> str:

@@ -24,8 +24,8 @@ _HEADERS = "Language", "Language-Team", "Plural-Forms", "MIME-Version", "Content
 
 
 class _Catalog(Catalog):
-    @property
-    def mime_headers(self) -> list[tuple[str, str]]:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def mime_headers(self) -> list[tuple[str, str]]:
         return [each for each in super().mime_headers if each[0].startswith(_HEADERS)]
 
 

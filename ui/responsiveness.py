@@ -10,6 +10,8 @@ from importlib import import_module
 from PySide6.QtCore import QObject, QTimer
 from shiboken6 import isValid
 
+from hfsdr_core.language import in_this_language
+
 _TURN_MILLISECONDS = 20  # long enough to paint what the last piece made
 _SLICE_SECONDS = 0.015
 _MANY_MODULES = 50
@@ -47,7 +49,7 @@ class Housekeeper(QObject):
 
 def in_turn(owner: QObject, work: Callable[[], object]) -> None:
     """Do `work` soon, if `owner` still exists, with a turn of the event loop before each piece."""
-    _waiting.append((owner, work))
+    _waiting.append((owner, in_this_language(work)))
     if len(_waiting) == 1:
         # The wait starts once the caller is done, or the first piece would follow it at once.
         QTimer.singleShot(0, _wait_for_turn)

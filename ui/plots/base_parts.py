@@ -10,6 +10,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTransform
 
+from hfsdr_core.language import formatted, tr
 from ui.theme import Colours
 
 _KEY_WIDTH, _GAP, _LINE_HEIGHT = 26, 16, 20
@@ -49,8 +50,11 @@ class Axis(pg.AxisItem):
         return super().boundingRect().adjusted(-across, -down, across, down)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        factor, suffix = (100, "%") if self.percent else (1, "")
-        texts = (f"{round(value * factor, 9) + 0:,.9g}{suffix}" for value in values)
+        numbers = (round(value * (100 if self.percent else 1), 9) + 0 for value in values)
+        texts = (
+            tr("{percent:g}%", percent=each) if self.percent else formatted(each, ",.9g")
+            for each in numbers
+        )
         return [text * (at >= self.least - 1e-9) for text, at in zip(texts, values, strict=True)]
 
 

@@ -38,7 +38,7 @@ class CountryDialog(Message):
         self.country.set_value(find_country(code))
         self.equation = Choice(tr("Equation"))
         self.facts = Label(role="muted")
-        self.facts.setMinimumHeight(8 * self.facts.fontMetrics().lineSpacing())
+        self.facts.setMinimumHeight(10 * self.facts.fontMetrics().lineSpacing())
         self.facts.setAlignment(Qt.AlignmentFlag.AlignTop)
         fields = form()
         fields.addRow(tr("Country"), self.country)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QStringListModel, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
-from hfsdr_core.language import marked, shortened, tr
+from hfsdr_core.language import marked, shortened, tr, translated
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import TAKES, Formula, derivation_of
 from hfsdr_core.schema.levels import plain_name
@@ -48,7 +48,7 @@ class MatchingLine(QObject):
     def __init__(
         self, finder: ColumnFinder, lists: ColumnLists, measurement: Measurement, is_source: bool
     ) -> None:
-        self.column = Choice(tr("Column for {name}", name=measurement.shown))
+        self.column = Choice(tr("Column for {name}", name=translated(measurement.shown)))
         super().__init__(self.column)
         self._finder, self._measurement, self._match = finder, measurement, Match(None)
         self._showing, is_date = False, measurement.kind is Kind.DATE
@@ -67,7 +67,7 @@ class MatchingLine(QObject):
         self.column.currentIndexChanged.connect(self._choose_column)
         units = units_of(measurement)
         self.unit = (
-            Choice(tr("Unit of {name}", name=measurement.shown), {u: u for u in units})
+            Choice(tr("Unit of {name}", name=translated(measurement.shown)), {u: u for u in units})
             if units[1:]
             else None
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from hfsdr_core.language import marked
+from hfsdr_core.language import marked, translated
 from hfsdr_core.model.equations.inputs import INPUTS, REGION
 from hfsdr_core.model.model import Model
 from hfsdr_core.questions import Severity, Step, Topic, Unanswered
@@ -134,4 +134,5 @@ def check_distinct(model: Model, matches: Sequence[Match]) -> None:
         if match.column is not None and match.derivation is None:
             first = takers.setdefault(match.column, measurement)
             if first is not measurement:
-                raise Unanswered(SAME_COLUMN.ask(first=first.shown, second=measurement.shown))
+                one, other = translated(first.shown), translated(measurement.shown)
+                raise Unanswered(SAME_COLUMN.ask(first=one, second=other))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from hfsdr_core.language import marked, quoted, tr, translated
+from hfsdr_core.language import in_this_language, marked, quoted, tr, translated
 from hfsdr_core.schema.levels import level_meanings, level_words
 from hfsdr_core.schema.spelling import parse_number, split_number
 from hfsdr_core.schema.units import match_unit, units_of
@@ -36,7 +36,7 @@ class Field(QWidget):
         self.question, self.editor = question, editor
         self.answer = Answer()
         # One long word would push the answer out of sight.
-        self.label = Label(re.sub(r"\S{14}(?=\S{3})", "\\g<0>\N{SOFT HYPHEN}", question.label))
+        self.label = Label(re.sub(r"\w{18}(?=\w{3})", "\\g<0>\N{SOFT HYPHEN}", question.label))
         self.not_measured = QCheckBox()
         self.not_measured.setAccessibleName(tr("{name}: not measured", name=question.label))
         self.not_measured.clicked.connect(self._set_not_measured)
@@ -205,7 +205,7 @@ class NumberField(Field):
         super().__init__(question, self.line, beside)
         self._waiting: Reading | None = None
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._show_waiting)
+        self._pause.timeout.connect(in_this_language(self._show_waiting))
         self.line.textEdited.connect(self._typed)
         self.line.editingFinished.connect(self._take_typed_unit)
         self.line.editingFinished.connect(self._show_waiting)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from hfsdr_core.language import shortened, tr, trn
+from hfsdr_core.language import in_this_language, shortened, tr, trn
 from hfsdr_core.model.equations.eligibility import Obstacle
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.wording import model_warning
@@ -51,7 +51,7 @@ class ResultCard(Card):
         self.about = Label(breakable(" ".join(context.about(model))), "small")
         self._waiting: Callable[[], None] | None = None  # what is shown once the typing pauses
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._show_waiting)
+        self._pause.timeout.connect(in_this_language(self._show_waiting))
 
         words = column(STRETCH, self.frequency, row(self.side, STRETCH), STRETCH, spacing=4)
         self._risk = holder(row(self.figure, (words, 1), spacing=14))

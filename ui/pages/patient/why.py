@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from hfsdr_core.evaluation.summary import chance_warning
-from hfsdr_core.language import tr, translated
+from hfsdr_core.language import in_this_language, tr, translated
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.levels import plain_name
 from hfsdr_core.scoring.explanation.plain_words import hundreds
@@ -75,7 +75,7 @@ class WhyCard(Card):
         self.what_if.hide()
         self.measurement.hide()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._draw_in_turn)
+        self._pause.timeout.connect(in_this_language(self._draw_in_turn))
         self.tabs.currentChanged.connect(self._draw)
         self.measurement.currentIndexChanged.connect(self._draw)
 
