@@ -24,8 +24,8 @@ _OBSTACLES = {
     Obstacle.NO_COLUMN: marked("{equation}: no column was recognised for {inputs:quoted}."),
     Obstacle.MOSTLY_BLANK: marked("{equation}: most patients have no value for {inputs:quoted}."),
     Obstacle.NO_COUNTRY: marked(
-        "{equation}: it depends on the country. Choose one on the Models page, or name one with "
-        "--against, and train again."
+        "{equation}: it depends on the country. Press Country on the Models page (or give "
+        "--against on the command line), and train again."
     ),
     Obstacle.UNREADABLE: marked(
         "{equation}: the values or units of a column that it needs were not understood. To see "

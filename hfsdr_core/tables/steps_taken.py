@@ -107,11 +107,12 @@ class JoinRecord:
         day, days = quoted(self.start) if self.start else tr("today"), self.within_days
         if subject == "drugs" and not self.whole_history:
             return tr(
-                "A drug counts if its dates cover {day}, or if issued in the six months before.",
+                "A drug counts if it was being taken on {day}, or was issued in the six months "
+                "before.",
                 day=day,
             )
         if subject:
-            return tr("All that was recorded on or before {day} counts.", day=day)
+            return tr("Records count if they are dated on or before {day}.", day=day)
         if not days or days >= ANY_AGE:
             return tr("Each is the latest result on or before {day}.", day=day)
         age = duration_words(round(days))

@@ -76,7 +76,9 @@ def draw_tradeoff(
     found = offers(study)
     prices, aucs = [each.price for each in found], [each.row.auc for each in found]
     across = "Cost of the tests for one patient" if study.costs else "Number of measurements"
-    plot.axes(across, tr("Cross-validated AUC"))
+    # Left to itself, the axis of a lone point would run past an AUC of 1.
+    y_range = (min(0.5, *aucs), 1) if len(set(aucs)) == 1 else None
+    plot.axes(across, tr("Cross-validated AUC"), y_range=y_range)
     plot.line(prices, aucs, 0)
     chosen = [each.row for each in found].index(study.chosen)
     plot.points([prices[chosen]], [aucs[chosen]], 1, "This model", size=18)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _USUAL = ("7d", "30d", "90d", "6m", "1y", "2y", "3y", "5y", "10y", "15y", "20y", "30y")
 _ANOTHER = "another"
-_ENDINGS = ("had the event", "died first", "lost sooner", "followed to the end")
+_ENDINGS = ("had the event", "died of another cause", "lost to follow-up", "stayed event-free")
 
 
 class HorizonChoice(QWidget):

@@ -36,7 +36,7 @@ _WORDS = {
     Exclusion.DATE: marked("it holds dates or times"),
     Exclusion.TEXT: marked("it is free text, or has too many different values"),
     Exclusion.TWO_NUMBERS: marked("each cell holds two numbers"),
-    Exclusion.SUPERSEDED: marked("the columns derived from it stand in its place"),
+    Exclusion.SUPERSEDED: marked("other columns are derived from it"),
     Exclusion.KEPT_OUT: marked("you kept it out"),
     Exclusion.TOO_LATE: marked("it is not known at the time of prediction"),
     Exclusion.OTHER_TABLE: marked("it seems to belong to another table"),

@@ -13,7 +13,7 @@ _LINES = {
     Origin.CELLS: marked("{part}: from its values."),
     Origin.TABLE: marked("{part}: from the other columns."),
     Origin.FORMULA: marked("{part}: from its formula."),
-    Origin.USUAL: marked("{part}: the usual choice."),
+    Origin.USUAL: marked("{part}, by default."),
 }
 _ROLES = {
     Role.INPUT: marked("Offered to the study"),

@@ -44,16 +44,16 @@ WITH_DISEASE = _line("with-disease", marked("Rows with disease: {count}, or {sha
 ENDINGS = _line(
     "endings",
     marked(
-        "Within {horizon}: {events} had the event, {died} died first, {lost} were lost sooner and "
-        "{followed} were followed to the end. The risk is {risk:.1%}."
+        "Within {horizon}: {events} had the event, {died} died of another cause, {lost} were lost "
+        "to follow-up and {followed} stayed event-free. The risk is {risk:.1%}."
     ),
 )
 WEIGHTED_BY = Topic(
     "weighted-by",
     Severity.NOTE,
     marked(
-        "Follow-up depends on {columns:quoted}, so those who stayed stand in for the lost within "
-        "such groups."
+        "Loss to follow-up depends on {columns:quoted}, so it is allowed for separately in each "
+        "group of patients."
     ),
 )
 

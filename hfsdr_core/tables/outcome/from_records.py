@@ -62,7 +62,7 @@ NOBODY_AT_RISK = Topic(
 HARDLY_ANY = Topic(
     "outcome-hardly-recorded",
     Severity.STOP,
-    marked("Next to nobody has a first record of {group:quoted} after the date of prediction."),
+    marked("Hardly anyone has a first record of {group:quoted} after the date of prediction."),
     marked("Choose an earlier date of prediction, or a wider group."),
     "--start",
     Step.OUTCOME,
@@ -70,7 +70,9 @@ HARDLY_ANY = Topic(
 FIRST_RECORD = Topic(
     "outcome-first-record",
     Severity.NOTE,
-    marked("The event is the first record of {terms:quoted} after the date of prediction."),
+    marked(
+        "The event is the first record, after the date of prediction, of any of {terms:quoted}."
+    ),
     step=Step.OUTCOME,
 )
 DOUBTFUL_EVENTS = Topic(

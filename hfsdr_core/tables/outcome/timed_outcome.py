@@ -48,8 +48,8 @@ NO_FOLLOW_UP = outcome_stop(
 )
 NO_HORIZON = outcome_stop(
     "no-horizon",
-    marked("Patients were followed for different lengths of time, so a risk needs a horizon."),
-    marked("Choose the time within which the risk is wanted."),
+    marked("Patients were followed for different lengths of time."),
+    marked("Choose the horizon: how far ahead the model should predict."),
     "--within TIME",
 )
 TOO_LONG = outcome_stop(

@@ -106,10 +106,8 @@ ALL_EMPTY = Topic(
     "join-none-by-then",
     Severity.NOTE,
     marked_plural(
-        "For {count} row, {table} has the patient but no result from the time up to the date of "
-        "prediction.",
-        "For {count} rows, {table} has the patient but no result from the time up to the date of "
-        "prediction.",
+        "{count} row has a match in {table}, but no usable result by the date of prediction.",
+        "{count} rows have a match in {table}, but no usable result by the date of prediction.",
     ),
     step=Step.FILES,
 )

@@ -7,6 +7,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, QRectF, Q
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from hfsdr_core.language import tr
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role, share_in_words
 from ui.pages.data.derive import DeriveBar
@@ -36,8 +37,10 @@ class ColumnsPanel(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._edit)
         self.editor, self.derive = ColumnEditor(), DeriveBar()
         question = Label(
-            "Is every input known at the time of prediction? Untick any that is not. "
-            "Hold Ctrl or Shift to change several at once.",
+            tr(
+                "If an input is recorded later, select it and untick “Known at the time of "
+                "prediction”. Ctrl or Shift selects several."
+            ),
             "muted",
         )
         self.groups = GroupsButton()

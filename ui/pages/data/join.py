@@ -40,9 +40,9 @@ class JoinCard(Card):
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(12)
         self.sheet = self._choice("Sheet")
-        self.on = self._choice("Patient number here")
-        self.key = self._choice("Patient number there")
-        self.date = self._choice("Date of each result")
+        self.on = self._choice(tr("Patient number in the main table"))
+        self.key = self._choice(tr("Patient number in this table"))
+        self.date = self._choice(tr("Date of each record"))
         self.start = self._choice("Date of prediction")
         self.within = self._choice("Use results at most")
         for field in ("on", "key", "date"):
@@ -93,7 +93,7 @@ class JoinCard(Card):
         said = [refusal] if refusal else joined.findings if joined else []
         self.account.setText("\n".join(finding.message for finding in said))
         if waits:
-            self.account.setText(tr("It is read once the date of prediction is given."))
+            self.account.setText(tr("This will be read when you give the date of prediction."))
         restyle(self.account, role="danger" if refusal and not waits else "muted")
         missed = joined.record.unmatched if joined else 0
         self.unmatched.setText(f"List the {counted(missed, 'row')} without a match…")

@@ -18,7 +18,7 @@ from ui.widgets.text import Label, restyle, set_tooltip
 
 _VISITS = {Visit.ALL: "Every visit", Visit.FIRST: "The first", Visit.LAST: "The last"}
 _REPEATS = {
-    "Remove evident copies": Repeats.AUTO,
+    "Remove obvious copies": Repeats.AUTO,
     "Keep them all": Repeats.KEEP,
     "Remove every repeat": Repeats.REMOVE,
 }
@@ -60,8 +60,8 @@ class PatientsPanel(QWidget):
         card.body.addWidget(self._at_risk)
         card.body.addLayout(self._conditions)
         card.body.addLayout(row(self.add, self.proposal, (self._proposal_columns, 1)))
-        card.body.addLayout(self._line("Of a patient's visits", "visit", *self.visits.values()))
-        card.body.addLayout(self._line("With a known outcome", "outcome"))
+        card.body.addLayout(self._line(tr("Visits to use"), "visit", *self.visits.values()))
+        card.body.addLayout(self._line(tr("Unknown outcome"), "outcome"))
         card.body.addLayout(self._line("Repeated rows", "copies", self.repeats))
         card.body.addLayout(self._line("In the study", "used"))
         self.setLayout(column(card, STRETCH))
@@ -82,7 +82,7 @@ class PatientsPanel(QWidget):
         self._proposed = free_of_disease(prepared.whole, plan)
         self.proposal.setVisible(bool(self._proposed))
         names = listed(shortened(each.column, 30) for each in self._proposed)
-        self._proposal_columns.setText(names and f"By {names}.")
+        self._proposal_columns.setText(names and tr("This goes by {names}.", names=names))
         self.visits[plan.visit].setChecked(True)
         self.repeats.set_value(plan.repeats)
         self._show_counts(audit)

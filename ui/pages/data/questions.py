@@ -11,6 +11,7 @@ from hfsdr_core.questions import Question, Severity, Step, stops
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.outcome.suspects import TOO_LATE
 from hfsdr_core.tables.plan import Join
+from ui.pages.data.study_question import is_of_records
 from ui.pages.data.suspects import review_suspects
 from ui.widgets.cards import Notice
 from ui.widgets.controls import button
@@ -87,19 +88,21 @@ def _readiness(audit: Audit) -> tuple[str, str]:
     """Return the text and level of the notice for a table that has no open question."""
     cohort = audit.ready
     if cohort is None:
-        return tr("Choose the column that says whether each patient had the disease."), "info"
+        if is_of_records(audit):
+            return tr("Choose what the model should predict, in step 1, Files."), "info"
+        return tr("The outcome is not chosen yet. Choose it in step 3, Outcome."), "info"
     outcomes = cohort.outcomes
     size = judge_size(audit.patients, outcomes.prevalence, cohort.parameters, outcomes.efficiency)
     count = len(cohort.measurements)
     lines = [
         trn(
-            "Ready to train on {count} measurement.",
-            "Ready to train on {count} measurements.",
+            "Ready to train on {count} input.",
+            "Ready to train on {count} inputs.",
             count,
         ),
-        tr("By Riley's criteria the table is large enough.")
+        tr("There are enough patients, by Riley's criteria.")
         if size.enough
-        else tr("By Riley's criteria the table is small for so many."),
+        else tr("That many inputs call for more patients, by Riley's criteria."),
     ]
     if any(report.used and report.suggested for report in audit.columns):
         lines.append(tr("The patient form will show codes until you confirm their words."))
