@@ -24,6 +24,12 @@ def language_for(chosen: str) -> str:
     return chosen if chosen in LANGUAGES else system_language()
 
 
+def load_qt_words(translator: QTranslator, code: str) -> bool:
+    """Load Qt's translation of its own dialogs, and tell whether it has one."""
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    return translator.load(QLocale(code), "qtbase", "_", folder)
+
+
 def adopt_language(preferences: Preferences) -> str:
     """Return the window's language, having put Qt's own dialogs and menus into it."""
     code = language_for(preferences.text("language"))
@@ -31,7 +37,6 @@ def adopt_language(preferences: Preferences) -> str:
     if application := QCoreApplication.instance():
         translator = application.findChild(QTranslator) or QTranslator(application)
         application.removeTranslator(translator)
-        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-        if code != ENGLISH and translator.load(QLocale(code), "qtbase", "_", folder):
+        if code != ENGLISH and load_qt_words(translator, code):
             application.installTranslator(translator)
     return code

@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent,
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from hfsdr_core.catalogues import ENGLISH
-from hfsdr_core.language import set_language, speaking, tr
+from hfsdr_core.language import formatted, set_language, speaking, tr
 from hfsdr_core.progress import Progress
 from ui.language import adopt_language, language_for
 from ui.menus import MenuBar
@@ -213,6 +213,7 @@ class MainWindow(QMainWindow):
 
 def _import_page(name: str, _: Progress) -> None:
     import_for_later(module_of(name))
+    formatted(0.0)  # The first local number loads the language's customs, which is slow too.
 
 
 def _import_training(_: Progress) -> None:

@@ -3,16 +3,17 @@
 import sys
 import time
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, QTimer, QTranslator
 from PySide6.QtGui import QFontInfo, QGuiApplication
 
 from app.self_test.trial import Trial, expect
 from hfsdr_core.catalogues import ENGLISH, LANGUAGES
 from hfsdr_core.language import speaking, tr
-from hfsdr_core.model.equations.countries import countries
+from hfsdr_core.local_forms import country_name
 from ui.faults import describe
 from ui.help.about import components
 from ui.help.guide import Guide
+from ui.language import load_qt_words
 from ui.pages.catalogue import PAGES
 from ui.theme import FONT_FAMILY
 from ui.window import MainWindow
@@ -42,11 +43,7 @@ def check_window(trial: Trial) -> str:
         expect(not faults, "\n".join(faults))
         expect(QFontInfo(window.font()).family() == FONT_FAMILY, "the font did not load")
         expect(not window.windowIcon().pixmap(32).isNull(), "the icon did not load")
-        for code in LANGUAGES.keys() - {ENGLISH}:
-            with speaking(code):
-                words = tr("Page {number} of {count}", number=1000, count=2)
-                expect("Page 1,000 of" not in words, f"the language {code} did not load")
-                expect(countries()[0].shown, f"the names of countries in {code} did not load")
+        _check_languages()
         expect(Guide(window).browser.toPlainText(), "the guide is empty")
         expect("LESSER GENERAL PUBLIC" in components()[0].text(), "Qt's licence is missing")
     finally:
@@ -54,6 +51,16 @@ def check_window(trial: Trial) -> str:
         window.hide()
         sys.excepthook = usual_hook
     return f"{len(PAGES)} pages on {QGuiApplication.platformName()}"
+
+
+def _check_languages() -> None:
+    others = LANGUAGES.keys() - {ENGLISH}
+    expect(others, "the catalogues of translations are missing")
+    for code in others:
+        with speaking(code):
+            expect(tr("Cancel") != "Cancel", f"the catalogue {code} did not load")
+            expect(country_name("DEU", code), f"the countries' names in {code} did not load")
+    expect(load_qt_words(QTranslator(), "de"), "Qt's own translations did not load")
 
 
 def _settle(window: MainWindow) -> None:
