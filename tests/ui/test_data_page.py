@@ -44,7 +44,7 @@ def coded(tmp_path):
 
 def test_an_opened_table_is_described_and_previewed(page):
     assert page.continue_button.isEnabled()
-    assert "13 measurements" in page.questions.text()
+    assert "13 inputs" in page.questions.text()
     assert "Riley" in page.questions.text()
     assert page.outcome.boxes["yes"].isChecked()
     page.steps.open("columns")
