@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from hfsdr_core.language import marked
 from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.columns import Kind, Level, Measurement
 from hfsdr_core.schema.levels import level_meanings
@@ -32,9 +33,9 @@ UNITS = {
     formula: QUANTITIES[formula].units[0].name
     for formula in (Formula.AGE, Formula.SYSTOLIC, Formula.DIASTOLIC, Formula.BMI, Formula.EGFR)
 }
-BIRTH = Measurement("Date of birth", Kind.DATE)
-VISIT = Measurement("Visit date", Kind.DATE)
-PRESSURE = Measurement("Blood pressure", Kind.TEXT)
+BIRTH = Measurement(marked("Date of birth"), Kind.DATE)
+VISIT = Measurement(marked("Visit date"), Kind.DATE)
+PRESSURE = Measurement(marked("Blood pressure"), Kind.TEXT)
 SEXES = ("sex", "male", "female")  # the quantities that say a patient's sex
 _SEX = Measurement("sex", Kind.CATEGORY, "Sex", "sex", levels=(Level("female"), Level("male")))
 # The quantities that each of these formulas takes, in order.

@@ -8,6 +8,7 @@ from enum import IntEnum
 from functools import lru_cache
 from math import inf, nan
 
+from hfsdr_core.language import marked
 from hfsdr_core.schema.coding.coded_results import quantity_of_test, unit_of_code
 from hfsdr_core.schema.quantities import Quantity
 from hfsdr_core.schema.spelling import category_key, is_blank, tidy
@@ -16,7 +17,7 @@ from hfsdr_core.schema.units import possible_range
 from hfsdr_core.schema.vocabulary import QUANTITIES, find_unit, label_for, recognise, unit_key
 from hfsdr_core.tables.records.records import Entry
 
-_LABELS = {"smoking": "Smoking status"}  # as its results are not all yes or no
+_LABELS = {"smoking": marked("Smoking status")}  # as its results are not all yes or no
 _OF_URINE = "uacr"  # the one quantity whose specimen is not blood
 
 

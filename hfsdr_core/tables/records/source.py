@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from hfsdr_core.formats.archive import sha256_of
 from hfsdr_core.formats.batches import Batch
-from hfsdr_core.language import tr
+from hfsdr_core.language import in_this_language, tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.tables.reader import Table, sound_batches, table_of
 from hfsdr_core.tables.reading.stream import open_table
@@ -59,6 +59,7 @@ class Source:
         ):
             stream.check_unchanged(since=self._stamp)
 
+            @in_this_language  # of its errors and notes
             def next_chunk() -> Chunk | None:
                 if not (parts := _enough(batches)):
                     return None
