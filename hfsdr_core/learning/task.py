@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,8 @@ class Task:
     seed: int = 0
     progress: Progress = field(default_factory=Progress)
     curves: Curves | None = None  # the additive model of these features, whose shapes trees follow
+    # What one learner has made of these very rows, for the next that is given them.
+    shared: dict[str, Any] = field(default_factory=dict)
 
     def sample(self, most: int) -> "Task":
         """Return the task on at most so many rows, with the classes in their true proportions.
@@ -38,12 +41,14 @@ class Task:
 
     def only(self, rows: Integers | Flags) -> "Task":
         """Return the task on these rows."""
-        return replace(self, features=self.features[rows], outcomes=self.outcomes[rows])
+        return replace(self, features=self.features[rows], outcomes=self.outcomes[rows], shared={})
 
     def observed(self) -> "Task":
         """Return the task without the rows that weigh nothing, as their outcome is not known."""
         weights = self.outcomes.weights
-        return self if weights is None or weights.all() else self.only(weights > 0)
+        if weights is None or weights.all():
+            return self
+        return replace(self.only(weights > 0), shared=self.shared.setdefault("observed", {}))
 
 
 # A whole grid is fitted in one call, so that its settings share their work.

@@ -66,6 +66,12 @@ def _average(task: Task, grid: Sequence[Parameters], options: dict[str, object])
 
 
 def _binned(task: Task) -> BinnedRows:
+    if "binned" not in task.shared:
+        task.shared["binned"] = _bin(task)
+    return task.shared["binned"]
+
+
+def _bin(task: Task) -> BinnedRows:
     features = np.ascontiguousarray(task.features, dtype=np.float32)
     edges = None
     if len(features) > _ROWS_FOR_QUANTILES:

@@ -59,11 +59,18 @@ class Selector:
     def _generator(self) -> np.random.Generator:
         return np.random.default_rng(self.random_state)
 
-    def fit(self, X: Floats, y: Flags | Outcomes, progress: Progress | None = None) -> Self:
+    def fit(
+        self,
+        X: Floats,
+        y: Flags | Outcomes,
+        progress: Progress | None = None,
+        shared: dict[int, dict] | None = None,
+    ) -> Self:
         """Choose among the columns of `X`, which is (rows, columns).
 
         `y` flags the rows with the event. As `Outcomes` it can also weight the rows, and keep a
-        patient's visits in one inner fold.
+        patient's visits in one inner fold. Selectors that are fitted to the same rows with the same
+        seed can have one `shared` dictionary, so that none measures what another has.
         """
         with_lost = X, y if isinstance(y, Outcomes) else Outcomes(y)
         values, outcomes = counted_rows(*with_lost)
@@ -81,7 +88,9 @@ class Selector:
             notes.append(SelectorNote("sampled", {"rows": most}))
         progress = progress or Progress()
         progress.check()
-        sample = replace(Sample.of(values, outcomes, self.groups_), with_lost=with_lost)
+        measured = {} if shared is None else shared.setdefault(len(outcomes), {})
+        sample = Sample.of(values, outcomes, self.groups_)
+        sample = replace(sample, with_lost=with_lost, measured=measured)
         progress.check()
         choice = self._search(sample, rng, progress)
 

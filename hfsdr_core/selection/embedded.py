@@ -47,37 +47,41 @@ class LassoSelector(Selector):
         outcome, weights = outcomes.events - outcomes.prevalence, outcomes.row_weights
         # With few rows to a column, small penalties fit only noise, and converge slowly.
         wide = sample.rows < 5 * values.shape[1]
-        highest = max(np.abs((weights * outcome) @ values).max() / sample.total_weight, 1e-9)
+        rows = np.column_stack([values, outcome]) * np.sqrt(weights)[:, None]
+        squares, total = rows.T @ rows, sample.total_weight
+        highest = max(np.abs(squares[-1, :-1]).max() / total, 1e-9)
         self.penalties_ = highest * (_WIDE_LASSO_PENALTIES if wide else _LASSO_PENALTIES)
 
         folds = min(_FOLDS, outcomes.count_patients())
         fold_of = outcomes.folds(folds, rng)
         errors = np.zeros(len(self.penalties_))
         for fold in range(folds):
+            # The training rows' sums are those of all the rows, less those of the held ones.
             held = fold_of == fold
-            training, counts = values[~held], weights[~held]
-            centre, level = counts @ training / counts.sum(), counts @ outcome[~held] / counts.sum()
-            path = self._path(training - centre, outcome[~held] - level, counts, progress)
-            misses = (values[held] - centre) @ path - (outcome[held] - level)[:, None]
+            own, roots, rest = rows[held], np.sqrt(weights[held]), total - weights[held].sum()
+            means = -roots @ own / rest
+            path = self._path((squares - own.T @ own) / rest - np.outer(means, means), progress)
+            centred = own / roots[:, None] - means
+            misses = centred[:, :-1] @ path - centred[:, -1:]
             errors += np.average(misses**2, axis=0, weights=weights[held])
 
         best = errors.argmin()
         self.penalty_ = self.penalties_[best]
-        path = self._path(values, outcome, weights, progress)
+        path = self._path(squares / total, progress)
         present = sample.total(np.abs(path.T)) > 1e-12
         ranking = np.lexsort((-present.sum(axis=0), -sample.variance_added(path[:, best])))
         if present[best].any():
             return SearchResult(ranking, int(present[best].sum()))
         return SearchResult(ranking, 1, notes=(SelectorNote("lasso-empty"),))
 
-    def _path(self, values: Floats, outcome: Floats, counts: Floats, progress: Progress) -> Floats:
-        """Return (columns, penalties) weights for centred rows that count `counts` times each.
+    def _path(self, covariance: Floats, progress: Progress) -> Floats:
+        """Return (columns, penalties) weights, from the covariance of the columns and the outcome.
 
         It takes a few penalties at a time, so as to notice a cancel.
         """
-        scale = np.sqrt(counts / counts.mean())
-        values, outcome = values * scale[:, None], outcome * scale
-        gram, products = values.T @ values, outcome @ values
+        gram, products = covariance[:-1, :-1].copy(), covariance[-1, :-1].copy()
+        # Given those, the solver takes from the rows only their number and the outcome's variance.
+        values, outcome = np.zeros((1, len(gram))), np.sqrt(covariance[-1, -1:].clip(0))
         path = np.zeros((len(gram), 1))
         for penalties in np.array_split(self.penalties_, min(1 + len(gram) // 100, 13)):
             progress.check()

@@ -38,11 +38,11 @@ class EnsembleSelector(Ranker):
         return relief_rows(columns)
 
     def _score(self, sample: Sample, progress: Progress) -> Floats:
-        information = information_of(sample)
+        information = sample.once(information_of)
         votes = np.column_stack(
             [
                 outcome_correlation(sample),
-                relief_weights(sample, progress),
+                sample.once(relief_weights, progress),
                 information.gain,
                 information.uncertainty,
                 chi_square(sample),

@@ -20,7 +20,7 @@ from hfsdr_core.selection.base import Selector
 class _Estimator(Selector, SelectorMixin, BaseEstimator):
     """Adds scikit-learn's contract to the selector that stands before it among a class's bases."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike | Outcomes, progress: Progress | None = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike | Outcomes, progress: Progress | None = None) -> Self:  # type: ignore[override]
         """Take any table, and labels of which the greater is the event."""
         given = y.events if isinstance(y, Outcomes) else y
         values, labels = validate_data(

@@ -43,21 +43,21 @@ class MutualInformationSelector(Ranker):
     """Ranks by mutual information in nats, less what noise with as many bins would show."""
 
     def _score(self, sample: Sample, progress: Progress) -> Floats:
-        return information_of(sample).beyond_chance
+        return sample.once(information_of).beyond_chance
 
 
 class InformationGainSelector(Ranker):
     """The fall in the outcome's entropy, in bits."""
 
     def _score(self, sample: Sample, progress: Progress) -> Floats:
-        return information_of(sample).gain / np.log(2)
+        return sample.once(information_of).gain / np.log(2)
 
 
 class UncertaintySelector(Ranker):
     """Ranks by symmetrical uncertainty: 2 I(X; Y) / (H(X) + H(Y))."""
 
     def _score(self, sample: Sample, progress: Progress) -> Floats:
-        return information_of(sample).uncertainty
+        return sample.once(information_of).uncertainty
 
 
 def information_of(sample: Sample) -> Information:

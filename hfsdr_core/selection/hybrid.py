@@ -13,7 +13,7 @@ from hfsdr_core.logistic import sigmoid
 from hfsdr_core.progress import Progress
 from hfsdr_core.selection.base import SearchResult, Selector
 from hfsdr_core.selection.elimination import eliminate
-from hfsdr_core.selection.information import mutual_information
+from hfsdr_core.selection.filters import information_of
 from hfsdr_core.selection.notes import SelectorNote
 from hfsdr_core.selection.prices import Prices
 from hfsdr_core.selection.projection import Elimination
@@ -63,7 +63,7 @@ class RelevanceFilter(Selector):
         return SearchResult(filtered.passed, len(filtered.passed), notes=filtered.notes)
 
     def _filter(self, sample: Sample, progress: Progress, costs: Floats | None = None) -> _Filtered:
-        information = mutual_information(sample.values, sample.outcomes, sample.groups)
+        information = np.maximum(sample.once(information_of).beyond_chance, 0.0)
         progress.check()
         relevance = information / (information.max() or 1.0)
         redundancy = group_correlations(sample)

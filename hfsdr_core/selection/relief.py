@@ -24,7 +24,7 @@ class ReliefSelector(Ranker):
         return relief_rows(columns)
 
     def _score(self, sample: Sample, progress: Progress) -> Floats:
-        return relief_weights(sample, progress)
+        return sample.once(relief_weights, progress)
 
 
 def relief_rows(columns: int) -> int:
@@ -40,7 +40,7 @@ def relief_weights(sample: Sample, progress: Progress) -> Floats:
     """
     # Unlike levels differ in two one-hot columns, which should count as one difference.
     points = to_unit_range(sample.values) / np.minimum(sample.widths, 2)[sample.groups]
-    outcomes = sample.outcomes
+    points, outcomes = np.ascontiguousarray(points), sample.outcomes  # distances go row by row
     patients, counts = outcomes.patient_numbers, outcomes.row_weights
     classes = [np.flatnonzero(outcomes.events == event) for event in (False, True)]
     visits = min(np.bincount(patients).max(), _MOST_VISITS)

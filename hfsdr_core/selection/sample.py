@@ -1,13 +1,17 @@
 """The rows and columns that a selector works on."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.blanks import with_drawn_readings
 from hfsdr_core.evaluation.outcomes import Outcomes
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,8 @@ class Sample:
     readings: Floats | None = None  # the caller's own columns, with their blanks
     # The same columns and the outcomes, with any rows that were lost to follow-up.
     with_lost: tuple[Floats, Outcomes] | None = None
+    # What this or another selector has measured on the same sample, by the measuring function.
+    measured: dict[Callable, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, values: Floats, outcomes: Outcomes, groups: Integers) -> "Sample":
@@ -67,6 +73,12 @@ class Sample:
     def correlations(self) -> Floats:
         """Return Pearson's correlations, (columns, columns)."""
         return self.second_moments(self.values)
+
+    def once(self, measure: Callable[..., T], *arguments: object) -> T:
+        """Return `measure` of this sample, unless a selector has worked it out already."""
+        if measure not in self.measured:
+            self.measured[measure] = measure(self, *arguments)
+        return self.measured[measure]
 
     def second_moments(self, columns: Floats) -> Floats:
         """Return the weighted mean product of each two of these (rows, columns) values."""

@@ -32,5 +32,7 @@ def first_near_best(
     used = np.isin(groups, np.concatenate(subsets))
     sample = Sample.of(features[np.ix_(rows, used)], outcomes[rows], groups[used])
     scorer = SubsetScorer(sample, rng, progress, "auc")
-    aucs = scorer(np.array([np.isin(sample.origins, subset) for subset in subsets]))
+    flags = np.array([np.isin(sample.origins, subset) for subset in subsets])
+    scorer.start_from(flags[len(flags) // 2])
+    aucs = scorer(flags)
     return subsets[int(np.argmax(aucs >= aucs.max() - tolerance))]

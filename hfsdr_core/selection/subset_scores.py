@@ -10,7 +10,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.evaluation.ranking import auc
-from hfsdr_core.logistic import logit
+from hfsdr_core.logistic import logit, sigmoid
 from hfsdr_core.progress import Progress
 from hfsdr_core.selection.sample import Sample
 
@@ -19,7 +19,7 @@ Scoring = Literal["log-loss", "auc", "accuracy", "f1"]
 _PENALTY = 1.0  # scikit-learn's C = 1
 _CELLS = 120_000  # of a batch, so that it stays in the processor's cache
 _MOST_STEPS = 60
-_SMALL_GAIN = 2e-8  # per row
+_SMALL_GAIN = 2e-7  # per row: the step that is taken at this gain leaves next to none
 
 
 class SubsetScorer:
@@ -50,21 +50,31 @@ class SubsetScorer:
         self._design[1:] = sample.values.T
         self._ridge = np.full(len(self._design), _PENALTY, dtype=np.float32)
         self._ridge[0] = 1e-6
-        prevalence = outcomes.prevalence
-        self._base_logit = float(logit(np.array(prevalence)))
-        # The intercept-only model's Hessian, on a fold's share of the rows.
-        self._curvature = np.diag(self._ridge).astype(float)
-        weight = prevalence * (1 - prevalence) * sample.total_weight * (folds - 1) / folds
-        self._curvature[0, 0] += weight
-        self._curvature[1:, 1:] += weight * sample.correlations
+        self._base_logit = float(logit(np.array(outcomes.prevalence)))
+        self._start = np.zeros((folds, len(self._design)), dtype=np.float32)
+        self._start[:, 0] = self._base_logit
+        self._curvature = self._curvature_at(np.full(sample.rows, outcomes.prevalence))
 
-    def __call__(self, subsets: Flags) -> Floats:
+    def start_from(self, subset: Flags) -> None:
+        """Let later fits begin at this subset's, from which its neighbours are a step or two."""
+        columns, weights, logits = self._fit(subset[None], _MOST_STEPS)
+        self._start[:] = 0
+        self._start[:, columns] = weights[0]
+        self._curvature = self._curvature_at(sigmoid(logits[0]))
+
+    def _curvature_at(self, risks: Floats) -> Floats:
+        """Return the Hessian of the loss at these risks, on a fold's share of the rows."""
+        spreads = np.sqrt(self._training.mean(axis=0) * risks * (1 - risks), dtype=np.float32)
+        scaled = self._design * spreads
+        return (scaled @ scaled.T).astype(float) + np.diag(self._ridge)
+
+    def __call__(self, subsets: Flags, steps: int = _MOST_STEPS) -> Floats:
         batch = max(1, _CELLS // max(self._training.size, self._curvature.size // 4))
         batches = (subsets[at : at + batch] for at in range(0, len(subsets), batch))
-        return np.concatenate([self._judge(self._held_out_logits(each)) for each in batches])
+        return np.concatenate([self._judge(self._fit(each, steps)[2]) for each in batches])
 
-    def _held_out_logits(self, subsets: Flags) -> Floats:
-        """Return (subsets, rows) logits, each row's from the fold that left it out."""
+    def _fit(self, subsets: Flags, steps: int) -> tuple[Flags, Floats, Floats]:
+        """Return the columns in use, their weights, and the (subsets, rows) held-out logits."""
         used = np.ones((len(subsets), len(self._design)), dtype=bool)
         used[:, 1:] = subsets[:, self.sample.groups]
         columns = used.any(axis=0)
@@ -73,50 +83,45 @@ class SubsetScorer:
         curvature = np.where(both, self._curvature[np.ix_(columns, columns)], np.eye(len(design)))
         preconditioner = (np.linalg.inv(curvature) * both).astype(np.float32)
 
-        # Arrays are (subsets, folds, columns or rows). With h half the logit, the risk is
-        # (1 + tanh h) / 2, which spares several passes over the rows.
-        shape = (len(subsets), len(self._training), -1)
-        weights = np.zeros((*shape[:2], len(design)), dtype=np.float32)
-        weights[..., 0] = self._base_logit
-        halves = np.full((*shape[:2], design.shape[1]), self._base_logit / 2, dtype=np.float32)
-        half_design = design / 2
-        pull = (self._training * self._signs) @ half_design.T
+        shape = (len(subsets), len(self._training), -1)  # and then columns, or rows
+        weights = self._start[:, columns] * used[:, None]
+        logits = (weights.reshape(-1, len(design)) @ design).reshape(shape)
+        pull = (self._training * (self._signs > 0)) @ design.T
         direction, last_descent = np.zeros_like(weights), np.zeros_like(weights)
         last_gain = np.ones(shape[:2], dtype=np.float32)
-        for _ in range(_MOST_STEPS):
+        for _ in range(steps):
             self.progress.check()
-            tilt = np.tanh(halves)
-            lean = tilt * self._training
-            push = (lean.reshape(-1, lean.shape[2]) @ half_design.T).reshape(shape)
+            risks = sigmoid(logits)
+            counted = risks * self._training
+            push = (counted.reshape(-1, design.shape[1]) @ design.T).reshape(shape)
             slope = pull - push - ridge * weights
             descent = slope @ preconditioner
             gain = np.vecdot(slope, descent)
-            if gain.max() < _SMALL_GAIN * design.shape[1]:
-                break
             carried = np.maximum(gain - np.vecdot(slope, last_descent), 0) / (last_gain + 1e-12)
             direction = descent + carried[..., None] * direction
             last_descent, last_gain = descent, gain
 
-            change = (direction.reshape(-1, len(design)) @ half_design).reshape(shape)
-            lean *= tilt
-            np.subtract(self._training, lean, out=lean)
-            lean *= change
-            bend = np.vecdot(lean, change) + np.vecdot(ridge * direction, direction)
+            change = (direction.reshape(-1, len(design)) @ design).reshape(shape)
+            counted *= np.subtract(1, risks, out=risks)
+            counted *= change
+            bend = np.vecdot(counted, change) + np.vecdot(ridge * direction, direction)
             step = np.vecdot(slope, direction) / (bend + 1e-12)
             # Where the classes nearly separate, the loss is flat and Newton's step far too long.
-            reach = 1 / np.sqrt(np.vecdot(change, change) / design.shape[1] + 1e-12)
+            reach = 2 / np.sqrt(np.vecdot(change, change) / design.shape[1] + 1e-12)
             step = np.clip(step, -reach, reach)[..., None]
             weights += step * direction
             change *= step
-            halves += change
-        return 2 * halves[:, self.fold_of, np.arange(design.shape[1])]
+            logits += change
+            if gain.max() < _SMALL_GAIN * design.shape[1]:
+                break
+        return columns, weights, logits[:, self.fold_of, np.arange(design.shape[1])]
 
     def _judge(self, logits: Floats) -> Floats:
         outcomes, means = self.sample.outcomes, self._fold_means
         events = outcomes.events
         if self._scoring == "log-loss":
             margins = logits * self._signs
-            by_fold = (np.minimum(margins, 0) - np.log1p(np.exp(-np.abs(margins)))) @ means
+            by_fold = (np.minimum(margins, 0) - np.log(1 + np.exp(-np.abs(margins)))) @ means
         elif self._scoring == "auc":
             folds = [(outcomes[at], at) for at in means.T > 0]
             by_fold = np.array([[auc(fold, own[at]) for fold, at in folds] for own in logits])

@@ -17,6 +17,7 @@ from hfsdr_core.selection.sizes import EXHAUSTIVE_LIMIT, check_exhaustive_width
 from hfsdr_core.selection.subset_scores import Scoring, SubsetScorer
 
 SHORTLIST = 60  # measurements that a search takes on
+_FINISHED = 5  # of many trials are fitted to the end: the first step tells which can be the best
 
 
 class _Wrapper(Selector):
@@ -104,6 +105,10 @@ def _flip_best(scorer: SubsetScorer, kept: Flags, among: Flags) -> tuple[int, fl
     """Add to or take from `kept`, in place, the group of `among` that leaves the best score."""
     groups = np.flatnonzero(among)
     trials = kept ^ np.eye(len(kept), dtype=bool)[groups]
+    scorer.start_from(kept)
+    if len(groups) > 3 * _FINISHED:
+        leading = np.sort(best_first(scorer(trials, steps=1))[:_FINISHED])
+        groups, trials = groups[leading], trials[leading]
     scores = scorer(trials)
     best = scores.argmax()
     kept[:] = trials[best]

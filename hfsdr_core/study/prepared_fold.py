@@ -1,8 +1,8 @@
 """One fold: every step before the classifier, fitted once on its training rows alone."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -80,6 +80,8 @@ class PreparedFold:
         self.selectors: dict[tuple[str, str], Selector] = {}  # by route and name
         self.swarm_choices: dict[str, Parameters] = {}  # by classifier
         self._once = Once()
+        # Classifiers come to a set of inputs one after another, so older sets can be forgotten.
+        self._shared: Callable[[Hashable], dict] = lru_cache(2)(lambda _: {})
 
         fitted, tested = (cohort.values.T.take(rows, axis=1).T for rows in (self.rows, testing))
         encoding = Encoding.fit_fences(cohort.measurements, fitted)
@@ -160,7 +162,8 @@ class PreparedFold:
         outcomes = self._outcomes_for(candidate.route)
         if blanks is Blanks.DRAWN:
             outcomes = thinned(self.outcomes, self._balance(candidate, progress))
-        return Task(features, outcomes, self._settings.seed, progress, curves)
+        shared = self._shared(self.identity(candidate)) if blanks is Blanks.DRAWN else {}
+        return Task(features, outcomes, self._settings.seed, progress, curves, shared)
 
     def _outcomes_for(self, route: str) -> Outcomes:
         """Components mix drawn readings with true ones, so even a smooth curve could tell them."""
@@ -291,8 +294,9 @@ class PreparedFold:
         selector = configured_selector(
             name, self._settings, features.groups, prior=features.prior, **own
         )
+        shared: dict[int, dict] = self._once(("shared", route), dict)
         self.selectors[route, name] = selector.fit(
-            features.training, self._outcomes_for(route), progress
+            features.training, self._outcomes_for(route), progress, shared
         )
 
     def sizes(self, route: str, name: str) -> range:

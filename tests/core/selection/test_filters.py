@@ -13,7 +13,7 @@ from skrebate import ReliefF
 from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.selection.embedded import RIDGE_PENALTIES
 from hfsdr_core.selection.information import bin_numbers, mutual_information
-from hfsdr_core.selection.registry import make_selector
+from hfsdr_core.selection.registry import make_selector, plain_selector
 
 
 def scores(name, values, events, **parameters):
@@ -116,3 +116,13 @@ def test_lasso_agrees_with_scikit_learn(planted):
     assert selector.penalty_ == pytest.approx(peer.alpha_)
     assert list(selector.selected_) == list(np.flatnonzero(peer.coef_))
     assert len(selector.selected_) < 30
+
+
+def test_selectors_that_share_their_measuring_score_as_they_do_alone(planted):
+    # ReliefF takes a sample of so many rows, whose information is not that of them all.
+    values, events = planted(rows=1_000, columns=1_300)
+    shared = {}
+    for name in ("mutual-info", "relieff", "ensemble-mean"):
+        together = plain_selector(name).fit(values, events, shared=shared)
+        assert np.array_equal(together.scores_, scores(name, values, events))
+    assert len(shared) == 2

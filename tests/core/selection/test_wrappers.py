@@ -118,3 +118,11 @@ def test_a_wide_table_is_shortlisted_with_its_signal(name, planted):
     selector = make_selector(name, size=3).fit(values[:, ::-1], events)
     assert list(selector.selected_) == [143, 145, 148]
     assert name == "rfe" or str(SHORTLIST) in str(selector.notes_[0])
+
+
+@pytest.mark.parametrize("name", ["forward", "backward"])
+def test_finishing_only_the_leading_trials_loses_nothing(name, planted, monkeypatch):
+    table = planted(columns=24)
+    quick = make_selector(name).fit(*table)
+    monkeypatch.setattr("hfsdr_core.selection.wrappers._FINISHED", 24)
+    assert list(quick.selected_) == list(make_selector(name).fit(*table).selected_)
