@@ -15,8 +15,8 @@ CROSSED_PRESSURES = Topic(
     "crossed-pressures",
     Severity.NOTE,
     marked_plural(
-        "{column:quoted} is above {upper:quoted} in {count} row, which cannot be.",
-        "{column:quoted} is above {upper:quoted} in {count} rows, which cannot be.",
+        "{column:quoted} is above {upper:quoted} in {count} row, which is impossible.",
+        "{column:quoted} is above {upper:quoted} in {count} rows, which is impossible.",
     ),
     marked("Both pressures are taken as missing there."),
 )
@@ -41,8 +41,8 @@ LAST_VISITS = Topic(
     "counted-from-last-visits",
     Severity.CAUTION,
     marked(
-        "A visit is often the last because the event came next, which nobody knows on the day. "
-        "Risks that are counted from last visits can be far too high."
+        "A visit is often a patient's last because the event came soon after it. So risks "
+        "that are counted from last visits can be far too high."
     ),
     step=Step.PATIENTS,
     accept=marked("Keep the last visits"),

@@ -40,7 +40,7 @@ TWO_CHECKS = Topic(
 ONE_DATE = Topic(
     "check-by-one-date",
     Severity.STOP,
-    marked("{column:quoted} has no dates before its latest ones."),
+    marked("{column:quoted} has too few different dates to set the latest patients apart."),
     marked("Check by another column."),
     "--check-by",
 )

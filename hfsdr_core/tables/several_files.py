@@ -31,7 +31,7 @@ def table_and_joins(paths: Sequence[Path], progress: Progress) -> tuple[Path, tu
     first, second = sorted(paths, key=likeness.__getitem__, reverse=True)[:2]
     if likeness[first] == likeness[second]:
         cause = tr(
-            "It is not plain whether {one} or {other} is the table of patients.",
+            "It is not clear whether {one} or {other} is the table of patients.",
             one=first.name,
             other=second.name,
         )

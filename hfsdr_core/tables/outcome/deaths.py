@@ -23,13 +23,13 @@ from hfsdr_core.tables.roles import distinct
 
 WHICH_DEATHS = outcome_stop(
     "which-deaths",
-    marked("It is not plain whether the patients' own deaths are recorded in {columns:quoted}."),
+    marked("It is not clear whether the patients' own deaths are recorded in {columns:quoted}."),
     marked("A patient who dies first of another cause can no longer have the event."),
 )
 WHICH_VALUE_IS_DEATH = outcome_stop(
     "which-value-is-death",
     marked(
-        "It is not plain which values of {column:quoted} mean death from another cause. Its "
+        "It is not clear which values of {column:quoted} mean death from another cause. Its "
         "values are {values:quoted}."
     ),
     option="--competing COL=V,..",

@@ -38,20 +38,20 @@ WHICH_TIME = outcome_stop("which-time", marked("{columns:quoted} could each be t
 WHICH_LAST_CONTACT = outcome_stop(
     "which-last-contact",
     marked("{columns:quoted} could each be the date of last contact."),
-    marked("Choose the day up to which an event would have been heard of."),
+    marked("Choose the last date on which you would have known of an event."),
 )
 NO_UNIT = outcome_stop(
     "time-unit", marked("{column:quoted} gives a time of up to {longest:g}, but not its unit.")
 )
 NO_START = outcome_stop(
     "no-start",
-    marked("It is not plain when the follow-up of {column:quoted} starts."),
+    marked("It is not clear when the follow-up of {column:quoted} starts."),
     marked("Name the column that says so, or give one date for everyone."),
     "--start COL|DATE",
 )
 NO_LAST_CONTACT = outcome_stop(
     "no-last-contact",
-    marked("It is not plain until when patients without {column:quoted} were followed."),
+    marked("It is not clear for how long patients without {column:quoted} were followed."),
     marked("Name the date of last contact, or give the day on which the records end."),
     "--last-seen COL, --until DATE or --time COL",
 )

@@ -79,10 +79,10 @@ DOUBTFUL_EVENTS = Topic(
     "outcome-doubtful-records",
     Severity.CAUTION,
     marked_plural(
-        "For {count} row, a later record may be the event, or tells of one without its date: "
-        "{terms:quoted}. It is left out.",
-        "For {count} rows, a later record may be the event, or tells of one without its date: "
-        "{terms:quoted}. They are left out.",
+        "For {count} row, a later record is doubtful, or mentions an old event without its "
+        "date: {terms:quoted}. It is left out.",
+        "For {count} rows, a later record is doubtful, or mentions an old event without its "
+        "date: {terms:quoted}. They are left out.",
     ),
     marked("Say which groups each of those is in."),
     '--regroup "TERM=GROUP,.."',

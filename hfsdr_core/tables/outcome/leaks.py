@@ -21,13 +21,17 @@ SEPARATES = Topic(
 FILLED_BY_OUTCOME = Topic(
     "filled-by-outcome",
     Severity.NOTE,
-    marked("Whether {column:quoted} is filled in sets {size} apart, and {most} have one outcome."),
+    marked(
+        "Whether {column:quoted} is filled in gives the outcome away: {most} of one group of "
+        "{size} rows have the same outcome."
+    ),
 )
 VALUE_TELLS = Topic(
     "value-tells-outcome",
     Severity.NOTE,
     marked(
-        "Whether {column:quoted} is {word:quoted} sets {size} apart, and {most} have one outcome."
+        "Whether {column:quoted} is {word:quoted} gives the outcome away: {most} of one group of "
+        "{size} rows have the same outcome."
     ),
 )
 

@@ -17,8 +17,9 @@ SIDE_TABLE = Topic(
     "side-table",
     Severity.CAUTION,
     marked(
-        "Left out {names:quoted}. They look like another table: an empty column parts them from "
-        "the outcome, and they seem to have rows, patients or an outcome of their own."
+        "Left out {names:quoted}. They look like another table: an empty column separates "
+        "them from the outcome, and they seem to have rows, patients or an outcome of their "
+        "own."
     ),
     accept=marked("Leave them out"),
 )

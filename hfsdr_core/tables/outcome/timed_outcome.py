@@ -41,7 +41,7 @@ from hfsdr_core.tables.steps_taken import ISO_DATE
 NO_FOLLOW_UP = outcome_stop(
     "no-follow-up",
     marked(
-        "A risk within {horizon} needs each patient's follow-up, and no column plainly gives it."
+        "A risk within {horizon} needs each patient's follow-up, and no column clearly gives it."
     ),
     marked("Name that column. If all were followed for that long, no horizon is needed."),
     "--time COL",

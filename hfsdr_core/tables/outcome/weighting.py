@@ -29,8 +29,8 @@ UNFOLLOWED = Topic(
     "unfollowed-group",
     Severity.CAUTION,
     marked(
-        "{column:quoted} cannot be an input. Hardly any patient with {group} in it was followed "
-        "for {horizon}, so a model would see only those of them who fell ill."
+        "{column:quoted} cannot be an input. Hardly any patient with {group} in it was "
+        "followed for {horizon}, so a model would see only the ones who fell ill."
     ),
     marked("To use it, leave those patients out, or choose a shorter time."),
 )

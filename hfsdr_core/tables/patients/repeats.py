@@ -63,9 +63,9 @@ ALIKE_ROWS = Topic(
     "alike-rows",
     Severity.CAUTION,
     marked(
-        "No column says whose each row is, and many rows are as alike as one patient's visits. "
-        "Each row counts as a patient, but alike rows stay in one fold, so that no model is tested "
-        "on someone it has seen."
+        "No column identifies the patient, and many rows are so alike that they may be one "
+        "patient's visits. Each row counts as a patient, but alike rows stay in one fold, "
+        "so that no model is tested on someone it has seen."
     ),
     marked("If patients have several rows, add a column of their numbers and name it."),
     "--patient COL",

@@ -19,7 +19,7 @@ VISITS_IN_ORDER = Topic(
 UNORDERED_VISITS = Topic(
     "unordered-visits",
     Severity.CAUTION,
-    marked("No column shows the order of visits, so the order of the rows is taken for it."),
+    marked("No column shows the order of visits, so the rows are assumed to be in order of time."),
     marked("If the rows are not in order of time, name the date of prediction."),
     "--start COL",
     step=Step.PATIENTS,
