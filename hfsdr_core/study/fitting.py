@@ -16,6 +16,7 @@ from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.study.cross_validation import CrossValidation
 from hfsdr_core.study.evaluation import common_scale
 from hfsdr_core.study.prepared_fold import PreparedFold
+from hfsdr_core.tables.meaning.missing_codes import far_values
 
 
 def fit_predictor(cv: CrossValidation, candidate: Candidate, progress: Progress) -> Predictor:
@@ -41,6 +42,11 @@ def describe_input(measurement: Measurement, readings: Floats) -> Input:
     if measurement.kind is Kind.CATEGORY:
         return Input(measurement, shares=level_shares(known.astype(int), len(measurement.levels)))
     known = np.sort(known) if len(known) else np.zeros(1)
+    if measurement.possible is None:
+        # A few wild values, such as a pulse of 1000, must not vouch for their like.
+        values, rows = np.unique(known, return_counts=True)
+        if rows[far := far_values(values, rows)].sum() < SMALLEST_GROUP:
+            known = np.repeat(values[~far], rows[~far])
     low, high = known[0], known[-1]
     inward = min(SMALLEST_GROUP - 1, (len(known) - 1) // 2)
     shared_low, shared_high = known[inward], known[-1 - inward]

@@ -48,9 +48,9 @@ def _words(column: Column) -> Mapping[str, str]:
 
 def _worded_outcome(column: Column, words: Mapping[str, str], plan: Plan) -> tuple[Column, Plan]:
     """Spell the outcome by its labels, unless 1 plainly means disease. Either spelling names it."""
-    plain = set(words) == {"0", "1"}
-    if plain and (means("well", words["1"]) or category_key(words["0"]) in YES):
-        plain = False
+    plain = set(words) == {"0", "1"} and not (
+        means("well", words["1"]) or category_key(words["0"]) in YES
+    )
     spelled: Mapping[str, str] = {} if plain else words
 
     def respelled(stated: tuple[str, ...] | None) -> tuple[str, ...] | None:
@@ -61,4 +61,4 @@ def _worded_outcome(column: Column, words: Mapping[str, str], plan: Plan) -> tup
     if plain:
         return column, plan
     cells = pa.array([words.get(code, code) for code in column.texts.to_pylist()])
-    return column.with_cells(cells.take(column.codes)), plan
+    return column.with_texts(cells), plan

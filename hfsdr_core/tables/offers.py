@@ -1,14 +1,20 @@
-"""What the analyst can choose to derive, and the columns that each source could be."""
+"""What the window offers the analyst, and never applies unasked: derivations and conditions."""
+
+import numpy as np
 
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.derivation import TAKES, Formula
-from hfsdr_core.schema.terms import says
+from hfsdr_core.schema.terms import means, says
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.derived.clues import names_list
 from hfsdr_core.tables.derived.recipes import names_quantity
 from hfsdr_core.tables.meaning.column_audit import Role
 from hfsdr_core.tables.meaning.kinds import holds_two_pressures
+from hfsdr_core.tables.outcome.values import plain_yes
 from hfsdr_core.tables.patients.start_date import likely_start
+from hfsdr_core.tables.plan import Condition, Operator, Plan
+from hfsdr_core.tables.reader import Table
+from hfsdr_core.tables.reading.column import Column
 
 FORMULA_WORDS = {
     Formula.AGE: "Age",
@@ -24,6 +30,26 @@ SOURCE_WORDS = {
     Formula.EGFR: ("Creatinine", "Age", "Sex"),
     Formula.ITEM: ("Diagnoses or drugs",),
 }
+
+
+def free_of_disease(table: Table, plan: Plan) -> tuple[Condition, ...]:
+    """Return the conditions that leave out those who had cardiovascular disease at the start."""
+    taken = {*plan.outcome_columns, *(condition.column for condition in plan.conditions)}
+    return tuple(
+        Condition(column.name, Operator.IS_NOT, yes)
+        for column in table.columns
+        if column.name not in taken and means("earlier_disease", column.name)
+        if (yes := plain_yes(column)[:1])
+    )
+
+
+def value_counts(column: Column) -> dict[str, int]:
+    """Return each value in its commonest spelling, with its rows. A blank is the empty text."""
+    rows = np.bincount(column.identities, column.counts)
+    return {
+        column.text(place).strip() if identity else "": int(rows[identity])
+        for identity, place in column.spellings().items()
+    }
 
 
 def offered_sources(formula: Formula, audit: Audit) -> list[tuple[list[str], str | None]]:

@@ -64,11 +64,6 @@ COPIES = Topic(
         "Removed {count} rows that copy an earlier one.",
     ),
 )
-SEVERAL_ROWS = Topic(
-    "validation-several-rows",
-    Severity.NOTE,
-    marked("The {rows} rows are of {count} patients, each of whom counts once in the intervals."),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,8 +167,7 @@ def _patients(
     notes = [COPIES.ask(None, (), Severity.of_losing(removed, len(rows)), count=removed)] * bool(
         removed
     )
-    if patients.numbers is not None:
-        notes.append(SEVERAL_ROWS.ask(rows=len(patients.rows), count=patients.numbers.max() + 1))
+
     return replace(patients, findings=tuple(notes))
 
 

@@ -78,6 +78,8 @@ class ColumnFinder:
         self._named = {each: self._by_name(each, each.name) for each in model.measurements}
         self._found: dict[Measurement, Match] = {}
         self._taken = set(self._named.values())
+        # An input's own name need not be looked up in the vocabulary, which is slow to start.
+        self._own = {each.name: each.quantity for each in model.measurements if each.quantity}
 
     def matches(self) -> list[Match]:
         """Return a match for each input. Where two columns would do, it has none."""
@@ -332,8 +334,9 @@ class ColumnFinder:
             places = [*places, *self._quantities["type_1_diabetes"]]
             places = places or [at for at, name in enumerate(self.names) if _lists_diabetes(name)]
         else:
-            named = [at for at, name in enumerate(self._plain) if means("own_disease", name)]
-            places = [*places, *self._quantities["stroke"], *named * self._is_today]
+            others = (each for each in enumerate(self._plain) if each[1] not in self._own)
+            named = [at for at, name in others if self._is_today and means("own_disease", name)]
+            places = [*places, *self._quantities["stroke"], *named]
         return [at for at in dict.fromkeys(places) if self._codes_agree(measurement, at)]
 
     def _any_of(self, measurement: Measurement, places: Sequence[int]) -> Match:
@@ -366,8 +369,9 @@ class ColumnFinder:
     def _quantities(self) -> dict[str, list[int]]:
         found = defaultdict(list)
         for at, name in enumerate(self._plain):
-            for quantity, _ in recognise(name):
-                found[quantity.key].append(at)
+            keys = [self._own[name]] if name in self._own else [q.key for q, _ in recognise(name)]
+            for key in keys:
+                found[key].append(at)
         return found
 
     @cached_property

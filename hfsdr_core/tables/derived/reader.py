@@ -98,7 +98,7 @@ def recoded(column: Column, renamed: Sequence[tuple[str, str]]) -> Column:
     for place in places:
         otherwise = ours.get("", texts[place]) if column.blank[place] else texts[place]
         texts[place] = ours.get(category_key(texts[place]), otherwise)
-    return _with_texts(column, pa.array(texts, pa.string()))
+    return column.with_texts(pa.array(texts, pa.string()))
 
 
 def pressure_pairs(texts: pa.Array) -> tuple[Floats, Floats]:
@@ -118,7 +118,7 @@ def _pressure(column: Column, upper: bool) -> Column:
     for place in np.flatnonzero(np.isnan(uppers) & ~column.blank):
         alone = parse_number(re.sub(r"(?i)/? ?(mm ?hg)?$", "", tidy(column.text(int(place)))))
         values[place], wrong[place] = alone if upper else np.nan, math.isnan(alone)
-    # A slip in one number, as in 1400/90, puts the other in doubt.
+    # A mistake in one number, as in 1400/90, puts the other in doubt.
     wrong |= uppers > 10 * lowers if not upper else False
     made = _as_column(values, wrong)
     return replace(made, codes=made.codes[column.codes])
@@ -190,16 +190,10 @@ def _as_column(values: Floats, wrong: Flags) -> Column:
     numbers = encoded.dictionary
     texts = pc.if_else(pc.is_nan(numbers), "", pc.cast(numbers, pa.string()))
     texts = pc.if_else(pc.is_inf(numbers), UNUSABLE, texts)
-    return _with_texts(Column("", texts, encoded.indices.to_numpy(), "."), texts)
+    return Column("", texts, encoded.indices.to_numpy(), ".").with_texts(texts)
 
 
 def _answers(places: Integers, codes: Integers) -> Column:
     """Return a column of _ANSWERS, given the place there for each code."""
     texts = pa.array(_ANSWERS).take(places)
-    return _with_texts(Column("", texts, codes, "."), texts)
-
-
-def _with_texts(column: Column, texts: pa.Array) -> Column:
-    """Return the column with each of its texts replaced. Those that are now equal become one."""
-    encoded = pc.dictionary_encode(texts)
-    return replace(column, texts=encoded.dictionary, codes=encoded.indices.to_numpy()[column.codes])
+    return Column("", texts, codes, ".").with_texts(texts)

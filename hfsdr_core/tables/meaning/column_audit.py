@@ -19,7 +19,7 @@ from hfsdr_core.tables.meaning.cell_findings import cell_findings, format_findin
 from hfsdr_core.tables.meaning.class_counts import ClassCounts, count_classes
 from hfsdr_core.tables.meaning.exclusions import Exclusion
 from hfsdr_core.tables.meaning.kinds import holds_two_pressures
-from hfsdr_core.tables.meaning.odd_readings import odd_readings
+from hfsdr_core.tables.meaning.odd_readings import heap_answers, odd_readings
 from hfsdr_core.tables.meaning.specs import settle, spec_of
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
 from hfsdr_core.tables.reading.cells import read_cells
@@ -46,6 +46,7 @@ ONLY_TICKS = Topic(
     marked("If its blanks mean “no”, say so."),
 )
 
+HEAPED = Topic("heaped-value", Severity.CAUTION, LEFT_OUT.cause, accept=marked("Leave it out"))
 _NEARLY_EMPTY = 0.8
 _BARS = 14
 _NO_INPUT = {
@@ -220,6 +221,9 @@ def audit_column(
         offer = offer_answer(tr("Offer it to the study"), name)
         return _left_out(report, choice, Exclusion.MOSTLY_MISSING, LEFT_OUT, offer)
 
+    # To take such a value for a reading, or for a code, could each give wrong risks.
+    if answers := heap_answers(column, measurement, choice):
+        return _left_out(report, choice, Exclusion.HEAPED, HEAPED, *answers)
     findings = (
         *format_findings(column, measurement, choice),
         *cell_findings(column, measurement, cells),

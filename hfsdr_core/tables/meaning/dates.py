@@ -34,7 +34,7 @@ ORDER_WORDS = {
 }
 _SAMPLE = 500
 _MOST = 0.7  # of the cells that say anything; the rest may be remarks
-_MANY_DATES = 12  # more different dates than this are no slips in a column of words
+_MANY_DATES = 12  # more different dates than this are no strays in a column of words
 # Every date has this, so most columns are spared the slow look.
 _MAY_BE_A_DATE = r"\d{4}|\d[^\d]+\d\d?[^\d]+\d|\d[^\d]{3,}\d\d"
 

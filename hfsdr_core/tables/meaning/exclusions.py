@@ -24,6 +24,7 @@ class Exclusion(StrEnum):
     EMPTY = "empty"
     CONSTANT = "constant"
     MOSTLY_MISSING = "mostly-missing"
+    HEAPED = "heaped"
 
     @property
     def words(self) -> str:
@@ -52,4 +53,5 @@ _WORDS = {
     Exclusion.EMPTY: marked("it is empty"),
     Exclusion.CONSTANT: marked("it has only one value"),
     Exclusion.MOSTLY_MISSING: marked("it is missing in most rows"),
+    Exclusion.HEAPED: marked("many rows share an odd value, which may stand for “not measured”"),
 }

@@ -130,7 +130,7 @@ def _numeric_kind(column: Column, many: bool) -> Kind:
     # Numbers that are names, as of centres, have no order. Too many of them are no input at all.
     coded = not dates and says("coded", column.name)
     coded = coded and not says("count", without(column.name, "coded"))
-    if coded and not known and len(values) > 2:
+    if coded and not known:
         few = len(values) <= MOST_LEVELS and (len(values) <= 30 or column.filled > 5 * len(values))
         return Kind.CATEGORY if few else Kind.IDENTIFIER
     lengths = (
@@ -148,14 +148,9 @@ def _numeric_kind(column: Column, many: bool) -> Kind:
     small = values[0] >= -1 and values[-1] <= 9
     if any(quantity.key == "vessels" for quantity in known) and counts_vessels(column):
         return Kind.NUMBER
-    if small and len(values) <= 2:
-        return Kind.CATEGORY
-    if coded and len(values) <= 30:
-        return Kind.CATEGORY
-    if small and any(not quantity.units for quantity in known):
-        return Kind.CATEGORY
-    graded = small and len(values) <= _MOST_GRADES and not says("count", column.name)
-    return Kind.CATEGORY if graded else Kind.NUMBER
+    graded = len(values) <= (2 if says("count", column.name) else _MOST_GRADES)
+    answers = graded or any(not quantity.units for quantity in known)
+    return Kind.CATEGORY if (small and answers) or (coded and not many) else Kind.NUMBER
 
 
 def _is_numbering(column: Column, values: Floats) -> bool:

@@ -108,7 +108,7 @@ def _assumed_unit(values: Floats, quantity: Quantity, stated: Unit | None) -> Un
 
 
 def _runs_past(values: Floats, limit: float, factor: float) -> bool:
-    """Tell whether readings carry on past a limit. Slips are rare, and other units land far off."""
+    """Tell whether readings carry on past a limit. Errors are rare, and other units lie far."""
     if limit <= 0:
         return False
     steps = np.log(values[values > 0] / limit) / np.log(factor)

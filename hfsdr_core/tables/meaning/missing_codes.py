@@ -60,7 +60,7 @@ def known_codes(
 ) -> tuple[float, ...]:
     """Return a known quantity's codes: also those impossible values that many rows share.
 
-    A rare 0 or 1000 is more likely a slip than a code, and stays an impossible value.
+    A rare 0 or 1000 is more likely a mistake than a code, and stays an impossible value.
     """
     values, rows = column.frequencies
     low, high = possible
@@ -80,18 +80,17 @@ def has_far_noughts(values: Floats, rows: Integers) -> bool:
     return bool(middle > 4 * (middle - lower) and lowest > 0.3 * middle)
 
 
-def doubtful_codes(values: Floats, rows: Integers, name: str) -> list[float]:
-    """Return the values that could be codes after all: far noughts, or an odd value's heap."""
+def heaps(values: Floats, rows: Integers) -> list[float]:
+    """Return the odd values that many rows share: those that lie far, or are spelled as codes."""
     if len(values) < _MEASURED:
         return []
-    odd = (_are_spelled_as_codes(values) & (np.abs(values) > 100)) | far_values(values, rows)
+    odd = (are_spelled_as_codes(values) & (np.abs(values) > 100)) | far_values(values, rows)
     odd[-1] |= values[-1] > 2 * values[-2] > 0
-    heaps = [
+    return [
         float(values[at])
         for at in np.flatnonzero(odd)
         if rows[at] >= _HEAP * max((*rows[max(at - 3, 0) : at], *rows[at + 1 : at + 4]))
     ]
-    return [0.0] * (has_far_noughts(values, rows) and not says("may_be_nought", name)) + heaps
 
 
 def far_values(values: Floats, rows: Integers) -> Flags:
@@ -111,8 +110,9 @@ def far_values(values: Floats, rows: Integers) -> Flags:
         above, below = np.maximum(
             np.divide([high, middle], [middle, low]) ** _REACH, _SMALLEST_FACTOR
         )
-    # Readings that come near zero may also cross it.
-    lowest = low / below if low > middle / _SMALLEST_FACTOR else -high
+    # A bell's own tail may come near zero, and readings that are often near it may cross it.
+    lowest = min(low / below, middle - _SMALLEST_FACTOR * (middle - low))
+    lowest = lowest if low > middle / _SMALLEST_FACTOR else -high
     return judged & ((values < lowest) | (values > high * above))
 
 
@@ -122,14 +122,15 @@ def quantiles(values: Floats, rows: Integers, *shares: float) -> Floats:
     return values[np.searchsorted(total, np.multiply(shares, total[-1]))]
 
 
-def _are_spelled_as_codes(values: Floats) -> Flags:
+def are_spelled_as_codes(values: Floats) -> Flags:
+    """Flag the numbers such as -9, 88, 999 and 222.22."""
     places = np.searchsorted(_SPELLED_AS_CODES[:-1], values)
     return _SPELLED_AS_CODES[places] == values
 
 
 def _beyond_the_readings(values: Floats, rows: Integers) -> list[float]:
     """Find the numbers that are spelled as codes and lie past either end of the readings."""
-    spelled = _are_spelled_as_codes(values)
+    spelled = are_spelled_as_codes(values)
     if not spelled.any():
         return []
     readings, counts = values[~spelled], rows[~spelled]

@@ -1,33 +1,33 @@
-"""Questions about readings that look odd among their column's others. All are kept unless told."""
+"""Questions about readings that look odd among their column's others. None is changed unasked."""
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
 
-from hfsdr_core.arrays import Floats
+from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.language import marked, marked_plural, tr
 from hfsdr_core.questions import Answer, Question, Severity, Topic
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.spelling import number_text
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.answers import column_answer
 from hfsdr_core.tables.meaning.cell_findings import examples
 from hfsdr_core.tables.meaning.missing_codes import (
-    doubtful_codes,
     far_values,
+    has_far_noughts,
+    heaps,
 )
 from hfsdr_core.tables.plan import ColumnChoice, Plan
 from hfsdr_core.tables.reading.cells import Cells
 from hfsdr_core.tables.reading.column import Column
 
 _READINGS = marked("They are readings")
-MAY_BE_CODES = Topic(
-    "may-be-codes",
+FAR_NOUGHTS = Topic(
+    "far-noughts",
     Severity.CAUTION,
-    marked(
-        "In {columns:quoted}, {codes} does not fit among the other values. It is used as it is."
-    ),
-    marked("If it stands for “not measured”, say so."),
+    marked("In {columns:quoted}, 0 lies far below every other reading. It is used as a reading."),
+    marked("If 0 stands for “not measured”, say so."),
     accept=_READINGS,
 )
 FAR_VALUES = Topic(
@@ -45,22 +45,24 @@ FAR_VALUES = Topic(
 )
 
 
+def heap_answers(column: Column, measurement: Measurement, choice: ColumnChoice) -> list[Answer]:
+    """Return the two ways to read an odd value that many rows share, if the column has one."""
+    codes, values, rows = _readings(column, measurement)
+    if choice.missing is not None or not (heaped := heaps(values, rows)):
+        return []
+    words = tr("{codes} means not measured", codes=list(map(number_text, heaped)))
+    return [_coded(words, column.name, codes + heaped), _coded(tr(_READINGS), column.name, codes)]
+
+
 def odd_readings(
     column: Column, measurement: Measurement, cells: Cells, choice: ColumnChoice
 ) -> Iterator[Question]:
-    """Ask about the noughts, heaps and far values of numbers whose possible range is not known."""
-    if measurement.levels or measurement.possible:
-        return
-    name, (values, rows) = column.name, column.frequencies
-    coded = np.isin(values, measurement.missing_codes)
-    codes, values, rows = values[coded].tolist(), values[~coded], rows[~coded]
-    doubtful = doubtful_codes(values, rows, name)
-    if doubtful and choice.missing is None:
-        missing = tuple(sorted(codes + doubtful))
-        option = ["--missing", f"{name}={','.join(map(number_text, missing))}"]
-        answer = column_answer(tr("It means not measured"), option, name, missing=missing)
-        yield MAY_BE_CODES.ask(name, [answer], columns=[name], codes=[*map(number_text, doubtful)])
-    far = far_values(values, rows) & ~np.isin(values, doubtful)
+    """Ask about far noughts and other far values, which are kept."""
+    name, (codes, values, rows) = column.name, _readings(column, measurement)
+    if choice.missing is None and has_far_noughts(values, rows) and not says("may_be_nought", name):
+        answer = _coded(tr("It means not measured"), name, [*codes, 0.0])
+        yield FAR_NOUGHTS.ask(name, [answer], columns=[name])
+    far = far_values(values, rows) & ~np.isin(values, heaps(values, rows))
     if (chosen := np.isin(cells.values, values[far])).any():
         low, high = values[~far][[0, -1]]
         answer = _mistakes(name, values[far], low, high)
@@ -69,7 +71,7 @@ def odd_readings(
 
 def with_noughts_together(findings: Sequence[Question]) -> list[Question]:
     """Return the findings with one question for all the columns that have far noughts."""
-    noughts = [q for q in findings if q.topic is MAY_BE_CODES and q.facts["codes"] == ["0"]]
+    noughts = [each for each in findings if each.topic is FAR_NOUGHTS]
     if len(noughts) < 2:
         return list(findings)
     answers = [each.answers[0] for each in noughts]
@@ -78,8 +80,22 @@ def with_noughts_together(findings: Sequence[Question]) -> list[Question]:
         return reduce(lambda changed, answer: answer.change(changed), answers, plan)
 
     answer = Answer(answers[0].words, " ".join(each.option for each in answers), change)
-    together = MAY_BE_CODES.ask(None, [answer], columns=[q.column for q in noughts], codes=["0"])
+    together = FAR_NOUGHTS.ask(None, [answer], columns=[each.column for each in noughts])
     return [together, *(each for each in findings if each not in noughts)]
+
+
+def _readings(column: Column, measurement: Measurement) -> tuple[list[float], Floats, Integers]:
+    """Return a column's codes, and the other numbers with their rows if no range judges them."""
+    values, rows = column.frequencies
+    coded = np.isin(values, measurement.missing_codes)
+    judged = ~coded & (not measurement.levels and not measurement.possible)
+    return values[coded].tolist(), values[judged], rows[judged]
+
+
+def _coded(words: str, name: str, codes: Sequence[float]) -> Answer:
+    missing = tuple(sorted(codes))
+    option = ["--missing", f"{name}={','.join(map(number_text, missing))}"]
+    return column_answer(words, option, name, missing=missing)
 
 
 def _mistakes(name: str, far: Floats, low: float, high: float) -> Answer:

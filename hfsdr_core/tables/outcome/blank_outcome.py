@@ -76,7 +76,7 @@ def with_blank_as_no(table: Table, plan: Plan) -> tuple[Table, Plan, list[Questi
             doubt = not noes and not plan.negative and 2 * empty > column.filled
             return table, plan, [question] * doubt
         findings.append(BLANK_TAKEN_AS_NO.ask(column.name, count=empty))
-    filled = column.with_cells(pc.if_else(_empty(column), BLANK, column.texts).take(column.codes))
+    filled = column.with_texts(pc.if_else(_empty(column), BLANK, column.texts))
     columns = tuple(filled if each is column else each for each in table.columns)
     positive = plan.positive and tuple(value for value in plan.positive if value != BLANK)
     negative = None

@@ -15,7 +15,7 @@ from hfsdr_core.questions import Question, Severity, Step, Topic, Unanswered, st
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.durations import DAYS_IN, LONGEST_DAYS, time_unit
 from hfsdr_core.schema.outcome import Timing
-from hfsdr_core.schema.spelling import split_number
+from hfsdr_core.schema.spelling import number_text, split_number
 from hfsdr_core.schema.terms import means, says
 from hfsdr_core.tables.meaning.cell_findings import format_findings
 from hfsdr_core.tables.meaning.dates import column_dates, days_of
@@ -90,11 +90,10 @@ FILLED_WITH_ONE = Topic(
 )
 # If more of one class lack a time, those who are left no longer show how common the event is.
 _MOST_UNTIMED = 0.25
-_FILLER_SHARE = 0.1  # so many rows with one cell are no slips, nor patients who share a day
+_FILLER_SHARE = 0.1  # so many rows with one cell are no mistakes, nor patients who share a day
 _SPIKE = 5
 _FEWEST_EXPECTED = 3  # events, for none at all to be unlikely by chance
 _LONG_AFTER = 90  # days
-_NINES = (99, 999, 9999, 99999, 999999, 99.9, 999.9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -236,8 +235,8 @@ class FollowUpReader:
             found = split_number(column.text(int(place)), column.decimal or ".,")
             if found and found[1]:
                 scales[place] = DAYS_IN.get(time_unit(found[1]) or "", np.nan)
-        # Many patients share the last day of a study, and that is no code for "not known".
-        codes = [code for code in missing_codes(column) if code in _NINES]
+        # Many patients share the last day of a study, so only nines are a code for "not known".
+        codes = [code for code in missing_codes(column) if not number_text(code).strip("9.")]
         numbers = np.where(np.isin(column.numbers, codes), np.nan, column.numbers)
         return np.floor(numbers * scales + 1e-6)[column.codes]
 

@@ -19,7 +19,7 @@ from hfsdr_core.schema.spelling import NO, YES, category_key, code_of, tidy
 from hfsdr_core.schema.terms import means, says
 from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.meaning.measurement import may_be_stored
-from hfsdr_core.tables.meaning.missing_codes import missing_codes
+from hfsdr_core.tables.meaning.missing_codes import are_spelled_as_codes, missing_codes
 from hfsdr_core.tables.outcome.account import EVENT_VALUES
 from hfsdr_core.tables.patients.repeats import Patients
 from hfsdr_core.tables.plan import Plan
@@ -53,7 +53,6 @@ NO_SUCH_VALUE = replace(
     code="no-such-value",
     cause=marked("The outcome {column:quoted} has no value {value:quoted}."),
 )
-_NO_ANSWER = (-9, -99, -999, -9999, 77, 777, 88, 888, 99, 999, 7777, 8888, 9999)
 _MOST_ANSWERS = 4
 
 
@@ -180,17 +179,17 @@ def _decided(column: Column, values: dict[str, int]) -> list[str]:
     words = [value for value in values if not _is_code(value)]
     stray = sum(values[word] for word in words) <= 0.05 * sum(values.values())
     stray = stray and len(values) - len(words) >= 2
-    codes = set(missing_codes(column))
-    if len(values) > 2 and all(code_of(value) <= 4 for value in values if value != "9"):
-        codes.add(9)
-    if {"0", "1"} <= set(values):
-        codes.add(-1)
+    numbers = np.array([code_of(value) for value in values])
+    # A single digit may be an outcome's own code, unless it stands beside two others.
+    codes = set(numbers[are_spelled_as_codes(numbers) & ((numbers <= -9) | (numbers > 9))])
+    if len(values) > 2:
+        beside = {9: (numbers[numbers != 9] <= 4).all(), -1: {0, 1} <= set(numbers)}
+        codes.update(missing_codes(column), filter(beside.get, beside))
     return [
         value
         for value in values
         if not (means("unknown", value) or means("lost", value) or value.startswith(("#", "?")))
-        and code_of(value) not in _NO_ANSWER
-        and not (len(values) > 2 and code_of(value) in codes)
+        and code_of(value) not in codes
         and not (stray and value in words)
     ]
 

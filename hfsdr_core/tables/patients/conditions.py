@@ -45,22 +45,11 @@ ABSENT_VALUE = Topic(
     OPTION,
     Step.PATIENTS,
 )
-NO_BOUND = Topic(
-    "condition-bound-unreadable",
+NOT_COMPARABLE = Topic(
+    "condition-not-comparable",
     Severity.STOP,
-    marked(
-        "In the condition on {column:quoted}, {text:quoted} is neither a number in a unit of that "
-        "column nor a date."
-    ),
-    marked("Write a number such as 40, or a date such as 2020-01-31."),
-    OPTION,
-    Step.PATIENTS,
-)
-NOTHING_TO_COMPARE = Topic(
-    "condition-of-another-kind",
-    Severity.STOP,
-    marked("{column:quoted} holds nothing that can be compared with {text}."),
-    marked("Compare numbers with a number, and dates with a date such as 2020-01-31."),
+    marked("{column:quoted} holds nothing that can be compared with {text:quoted}."),
+    marked("Compare numbers with a number in their unit, and dates with one such as 2020-01-31."),
     OPTION,
     Step.PATIENTS,
 )
@@ -120,8 +109,8 @@ def rows_meeting(condition: Condition, table: Table, plan: Plan) -> tuple[Flags,
 
 def leaves_nobody(condition: Condition, column: Column) -> Unanswered:
     """Return the refusal of a condition that none of this column's rows meets."""
-    filled = np.flatnonzero(~column.blank)
-    commonest = filled[np.argsort(-column.counts[filled], kind="stable")[:6]]
+    filled = column.commonest_first[~column.blank[column.commonest_first]]
+    commonest = filled[:6]
     if not len(filled):
         held = tr("In the rows before it, {column:quoted} is empty.", column=column.name)
     elif column.all_plain and len(filled) > len(commonest):
@@ -154,10 +143,8 @@ def _readings_and_bound(
         if column.two_way and not spec.decimal and (cells.states == State.UNREADABLE).any():
             raise Unanswered(decimal_question(column))
         readings, bound = cells.usable[column.codes], _bound(text, column, spec.measurement)
-    if math.isnan(bound):
-        raise Unanswered(NO_BOUND.ask(column.name, text=text))
-    if np.isnan(readings).all():
-        raise Unanswered(NOTHING_TO_COMPARE.ask(column.name, text=text))
+    if np.isnan(readings - bound).all():
+        raise Unanswered(NOT_COMPARABLE.ask(column.name, text=text))
     # Converting a unit must not carry a reading that equals the bound across it.
     return np.where(np.isclose(readings, bound, rtol=1e-14, atol=0), bound, readings), bound
 

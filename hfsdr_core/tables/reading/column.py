@@ -153,6 +153,11 @@ class Column:
         encoded = pc.dictionary_encode(cells)
         return replace(self, texts=encoded.dictionary, codes=encoded.indices.to_numpy())
 
+    def with_texts(self, texts: pa.StringArray) -> "Column":
+        """Return the column with each text replaced. Those that are now equal become one."""
+        merged = self.with_cells(texts)
+        return replace(merged, codes=merged.codes[self.codes])
+
     def key(self, place: int) -> str:
         """Return what a text means as a category, which its spellings and synonyms share."""
         key = category_key(self.text(place))

@@ -6,6 +6,7 @@ import pytest
 from hfsdr_core.questions import Severity
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spec import ColumnSpec, State
+from hfsdr_core.study.fitting import describe_input
 from hfsdr_core.tables.plan import Plan
 
 READINGS = {
@@ -103,15 +104,27 @@ def test_far_values_are_kept_until_the_analyst_calls_them_mistakes(read, rows, s
 @pytest.mark.parametrize(
     ("kind", "odd"), [("bell", 0), ("bell", 1), ("bell", 150), ("troponin", 999)]
 )
-def test_a_heap_that_could_be_a_code_is_kept_and_asked_about(read, rows, kind, odd):
+def test_a_heap_that_could_be_a_code_is_asked_about(read, rows, kind, odd):
     cells = np.concatenate([[odd] * (rows // 6), readings(kind, rows)])
     report, values = read(cells)
     assert list(values) == list(cells)
     (question,) = report.findings
-    assert question.severity is Severity.CAUTION
+    assert (question.severity, report.used) == (Severity.CAUTION, odd == 0)
+    assert read(cells, missing=())[0].used
     report, values = read(cells, missing=question.answers[0].change(Plan()).choice("мера").missing)
     assert list(np.isnan(values)) == list(cells == odd)
     assert [each.severity for each in report.findings] == [Severity.NOTE]
+
+
+def test_a_far_value_does_not_vouch_for_its_like(read):
+    report, values = read(np.concatenate([[4, 4000], readings("bell", 200)]))
+    low, high = describe_input(report.measurement, values).trained
+    assert 20 < low < high < 60
+
+
+def test_the_tail_of_a_wide_bell_is_not_far(read):
+    cells = np.random.default_rng(0).normal(50, 11, 4000).round(1)
+    assert read([0.1, *cells])[0].findings == ()
 
 
 @pytest.mark.parametrize("name", ["Raucherjahre gesamt", "Años fumando", "Périmètre de marche"])
@@ -123,7 +136,7 @@ def test_noughts_of_what_one_can_have_none_of_need_no_question(read, name):
 def test_far_noughts_in_several_columns_are_one_question(audited, patients):
     cells = np.concatenate([[0] * 40, readings("bell", 260)])
     table = patients | {"first": cells, "second": cells[::-1]}
-    (question,) = (each for each in audited(table).findings if each.code == "may-be-codes")
+    (question,) = (each for each in audited(table).findings if each.code == "far-noughts")
     answered = audited(table, question.answers[0].change(Plan("ill")))
     assert [report.missing for report in answered.columns[-2:]] == [40, 40]
 

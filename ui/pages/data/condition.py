@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from hfsdr_core.language import shortened
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import category_key
-from hfsdr_core.tables.patients.proposals import value_counts
+from hfsdr_core.tables.offers import value_counts
 from hfsdr_core.tables.plan import Condition, Operator
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.steps_taken import DATE_WORDS, OPERATOR_WORDS

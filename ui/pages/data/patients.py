@@ -7,7 +7,7 @@ from hfsdr_core.language import listed, shortened, tr
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
-from hfsdr_core.tables.patients.proposals import free_of_disease
+from hfsdr_core.tables.offers import free_of_disease
 from hfsdr_core.tables.plan import Condition, Operator, Repeats, Visit
 from hfsdr_core.tables.steps_taken import who_is_left
 from ui.pages.data.condition import COUNT_WIDTH, NAME_WIDTH, ConditionRow

@@ -10,7 +10,7 @@ from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.spelling import category_key
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, Role
-from hfsdr_core.tables.patients.proposals import value_counts
+from hfsdr_core.tables.offers import value_counts
 from hfsdr_core.tables.reading.column import Column
 from ui.widgets import dialogs
 from ui.widgets.controls import button
