@@ -127,7 +127,7 @@ def _batches(columns: list[pa.Array]) -> Iterator[Batch]:
 
 def _refusal(path: Path, package: str, damage: Damaged) -> InputError:
     facts = {"file": path.name, "package": package}
-    if damage.cut_short:
+    if damage.truncated:
         cause = tr("{file} is cut short: its last rows are missing.", **facts)
     elif detail := shortened(damage.library_says, 120).rstrip("."):
         cause = tr(

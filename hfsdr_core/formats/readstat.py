@@ -45,7 +45,7 @@ class Damaged(Exception):
     """The file cannot be read whole."""
 
     library_says: str = ""
-    cut_short: bool = False
+    truncated: bool = False
 
 
 def read_apart(request: Request) -> list[Variable]:
@@ -82,7 +82,7 @@ def serve() -> None:
         try:
             pickle.dump(([tuple(each) for each in _read(request)], None), answer)
         except Damaged as damage:
-            pickle.dump(([], (damage.library_says, damage.cut_short)), answer)
+            pickle.dump(([], (damage.library_says, damage.truncated)), answer)
         except Exception as error:  # Damage surfaces as many kinds of error.
             pickle.dump(([], (str(error), False)), answer)
 
@@ -121,7 +121,7 @@ def _read(request: Request) -> list[Variable]:
     if (about.number_rows or 0) > most_rows:
         values = {}
     elif values and _ends_early(path, request.format_name, row_bytes):
-        raise Damaged(cut_short=True)
+        raise Damaged(truncated=True)
     value_labels = about.variable_value_labels or _catalog_labels(path, about.variable_to_label)
     return [
         Variable(

@@ -21,7 +21,7 @@ _NO_FENCE = np.finfo(float).max
 class Encoding(Step):
     """Marks categories in 0/1 columns, and puts the training mean where a value is missing.
 
-    A number with no known possible range may hide slips of the pen, any one of which would
+    A number with no known possible range may hide typing errors, any one of which would
     flatten its column when scaled. It is pulled in to a far fence; no row is dropped.
     """
 

@@ -23,7 +23,7 @@ from hfsdr_core.scoring.per_model import once_per_model
 _FAR_SHARE, _FAR_FACTOR = 1 / 8, 1.5
 # Slips in the training table widen its range, so a value this many times beyond the middle 95% is
 # far outside too, if it is usual in another unit.
-_SLIP_FACTOR = 2
+_BELIEVABLE_FACTOR = 2
 _OVERSHOOT = 1.5  # times as far from the median, on a log scale
 
 
@@ -102,8 +102,8 @@ def screen_faults(equation: Equation, values: Floats, faults: Integers) -> Scree
 
     A blank that the equation does not need is no fault, and a value that it excludes is one.
     """
-    slips = blocking(faults) & (faults != Fault.OTHER_AGE.value)
-    screening = screen(equation, values, slips.any(axis=1))
+    mistakes = blocking(faults) & (faults != Fault.OTHER_AGE.value)
+    screening = screen(equation, values, mistakes.any(axis=1))
     places = {name: place for place, name in enumerate(equation.inputs)}
     for name in equation.optional:
         column = faults[:, places[name]]
@@ -189,7 +189,7 @@ def _ordinary_values(model: Model) -> tuple[Floats, Floats, list[tuple[int, int]
     inputs = model.card.inputs
     lows, highs = np.array([needed.trained or (-np.inf, np.inf) for needed in inputs], float).T
     for place, needed in enumerate(inputs):
-        low, high = _slip_limits(needed)
+        low, high = _believable_limits(needed)
         lows[place], highs[place] = max(lows[place], low), min(highs[place], high)
     unseen = [
         (place, level)
@@ -200,10 +200,10 @@ def _ordinary_values(model: Model) -> tuple[Floats, Floats, list[tuple[int, int]
     return lows, highs, unseen
 
 
-def _slip_limits(needed: Input) -> tuple[float, float]:
+def _believable_limits(needed: Input) -> tuple[float, float]:
     if not needed.trained or is_age(needed) or len(units_of(needed.measurement)) < 2:
         return -np.inf, np.inf
-    return needed.quantiles[0] / _SLIP_FACTOR, needed.quantiles[-1] * _SLIP_FACTOR
+    return needed.quantiles[0] / _BELIEVABLE_FACTOR, needed.quantiles[-1] * _BELIEVABLE_FACTOR
 
 
 def _is_usual(needed: Input, values: Floats | float) -> Flags:
@@ -220,7 +220,7 @@ def _unlike_any_patient(needed: Input, values: Floats) -> Flags:
     far = (values < low - margin) | (values > high + margin)
     if low >= 0:
         far |= (values < low / _FAR_FACTOR) | (values > high * _FAR_FACTOR)
-    least, most = _slip_limits(needed)
+    least, most = _believable_limits(needed)
     for unit in units_of(needed.measurement):
         explained = _is_usual(needed, to_model_unit(needed.measurement, values, unit))
         far |= explained & ((values < least) | (values > most))

@@ -75,7 +75,7 @@ _TRAILING_CODE = re.compile(
 )
 # German practices add how certain a diagnosis is, and the side of the body.
 _CERTAINTY = re.compile(r"(?i)(?:\.\d\d?|\.-|^[A-Z]\d\d)[*†+!]? ?[LRB]? ?([GAVZ])(?: ?[LRB])?$")
-_NEARLY_ALL = 0.9  # the rest are taken as slips, which leave their own patients in doubt
+_NEARLY_ALL = 0.9  # the rest are taken as mistakes, which leave their own patients in doubt
 
 
 def system_named(text: str) -> System | None:

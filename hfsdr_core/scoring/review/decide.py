@@ -137,8 +137,8 @@ def _by_milder_twin(
     for name in equation.aggravating:
         columns[name][:] = 0 if equation.inputs[name].shares else np.nan
     states = np.isnan(twins) * np.int8(State.MISSING)
-    slips = (blocking(faults) & (faults != Fault.INELIGIBLE.value)).any(axis=1)
-    grades = _score_grades(model, estimate(model, twins, states, progress, withheld=slips))
+    mistakes = (blocking(faults) & (faults != Fault.INELIGIBLE.value)).any(axis=1)
+    grades = _score_grades(model, estimate(model, twins, states, progress, withheld=mistakes))
     places = np.zeros(len(values), np.int8)
     reached = np.searchsorted([each.rank for each in _ADVICE_ABOVE], grades, side="right")
     places[rows] = reached * (grades > score_grades[rows])

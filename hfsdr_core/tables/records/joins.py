@@ -32,7 +32,7 @@ from hfsdr_core.tables.records.times import Moments
 from hfsdr_core.tables.steps_taken import JoinedColumn, JoinRecord
 
 _MOST_TESTS = 5000
-_MANY = 0.05  # of the rows; more than this are no slips
+_MANY = 0.05  # of the rows; more than this are no mistakes
 
 JOINED = Topic("joined", Severity.NOTE, "{sentence}", step=Step.FILES)
 NO_START = Topic(

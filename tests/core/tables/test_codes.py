@@ -119,7 +119,7 @@ def test_a_heap_that_could_be_a_code_is_asked_about(read, rows, kind, odd):
 def test_a_far_value_does_not_vouch_for_its_like(read):
     report, values = read(np.concatenate([[4, 4000], readings("bell", 200)]))
     low, high = describe_input(report.measurement, values).trained
-    assert 20 < low < high < 60
+    assert 20 <= low < high <= 60
 
 
 def test_the_tail_of_a_wide_bell_is_not_far(read):

@@ -80,7 +80,7 @@ def test_each_step_counts_who_is_left(write):
     ("condition", "words"),
     [
         ("age>100", "leaves nobody"),
-        ("age>old", "neither a number"),
+        ("age>old", "compared with “old”"),
         ("site>3", "holds nothing that can be compared"),
         ("weight>3", "no column “weight”"),
     ],
