@@ -95,7 +95,12 @@ def command(release: Path, work: Path, typed: str) -> Command:
         else:
             arguments.append(word)
     python = "env", f"--chdir={release}", sys.executable, "-m", "app.main"
-    return [*python, *arguments, *(("--out", work / out) if out else ()), "--json"]
+    return [
+        *python,
+        *arguments,
+        *(["--out", work / out] if out else []),
+        *["--json"] * (name != "score"),
+    ]
 
 
 def made(path: Path) -> Path:
@@ -107,7 +112,7 @@ def made(path: Path) -> Path:
 
 
 def cells(run: Run) -> str:
-    estimate = json.loads(run.output).get("estimate")
+    estimate = run.output.startswith("{") and json.loads(run.output).get("estimate")
     auc = f"{estimate['auc']['value']:.4f}" if estimate else ""
     return f"{run.seconds:.2f} | {run.processor_seconds:.2f} | {run.mebibytes:.0f} | {auc}"
 

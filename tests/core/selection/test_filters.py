@@ -118,10 +118,10 @@ def test_lasso_agrees_with_scikit_learn(planted):
     assert len(selector.selected_) < 30
 
 
-def test_selectors_that_share_their_measuring_score_as_they_do_alone(planted):
-    # ReliefF takes a sample of so many rows, whose information is not that of them all.
-    values, events = planted(rows=1_000, columns=1_300)
-    shared = {}
+def test_selectors_that_share_their_measuring_score_as_they_do_alone(planted, monkeypatch):
+    for module in ("relief", "ensemble"):  # whose sample's information is not that of all the rows
+        monkeypatch.setattr(f"hfsdr_core.selection.{module}.relief_rows", lambda _: 300)
+    (values, events), shared = planted(), {}
     for name in ("mutual-info", "relieff", "ensemble-mean"):
         together = plain_selector(name).fit(values, events, shared=shared)
         assert np.array_equal(together.scores_, scores(name, values, events))
