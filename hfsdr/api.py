@@ -15,7 +15,7 @@ from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.scoring.lists.batch import ScoredBatch
-from hfsdr_core.scoring.lists.worded_columns import EQUATION_COLUMNS, review_cells
+from hfsdr_core.scoring.lists.worded_columns import EQUATION_COLUMNS
 from hfsdr_core.scoring.scores import Status
 
 Where = str | PathLike[str]
@@ -84,6 +84,6 @@ def _as_frame(scored: ScoredBatch) -> pd.DataFrame:
         "prediction": pd.arrays.BooleanArray(scores.predictions == 1, scores.predictions < 0),
         "status": np.array([status.word for status in Status])[scores.statuses],
         **{name: cells.to_pylist() for name, cells in texts},
-        "review": review_cells(scores).to_pylist(),
+        "review": scored.reviews.to_pylist(),
     }
     return pd.DataFrame(columns)

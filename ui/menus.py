@@ -34,7 +34,7 @@ class MenuBar(QMenuBar):
             self._switch = add_entry(
                 view, "", speak(partial(_switch_clinic_mode, workspace, window))
             )
-            self.addMenu(HelpMenu(self))
+            self.addMenu(HelpMenu(self, partial(_page_of, window)))
         workspace.clinic_changed.connect(self._follow_clinic_mode)
         self._follow_clinic_mode()
 
@@ -46,6 +46,10 @@ class MenuBar(QMenuBar):
             entry.setVisible(not is_on)  # which turns its shortcut off too
 
 
+def _page_of(window: QMainWindow) -> str:
+    return getattr(window, "current", "")
+
+
 def _switch_clinic_mode(workspace: Workspace, window: QMainWindow) -> None:
     # Not imported with the menu, as the window is painted before the core is loaded.
     from ui.model_choice import enter_clinic_mode, leave_clinic_mode
@@ -55,7 +59,16 @@ def _switch_clinic_mode(workspace: Workspace, window: QMainWindow) -> None:
 
 def _fill_file(menu: QMenu, window: QMainWindow, workspace: Workspace) -> list[QAction]:
     """Fill the File menu, and return the entries that clinic mode hides."""
-    add_entry(menu, tr("Open a &table…"), partial(choose_table, workspace, window), "Ctrl+O")
+    titles = tr("Open a &table…"), tr("Open a &list…")
+
+    def open_file() -> None:
+        if _page_of(window) == "batch" and workspace.model:
+            workspace.go_to("batch", lambda page: page.choose_file())
+        else:
+            choose_table(workspace, window)
+
+    opener = add_entry(menu, titles[0], open_file, "Ctrl+O")
+    menu.aboutToShow.connect(lambda: opener.setText(titles[_page_of(window) == "batch"]))
     add_entry(menu, tr("Open a &model…"), partial(choose_model, workspace, window), "Ctrl+Shift+O")
     recent = menu.addMenu(tr("Open &recent"))
     recent.aboutToShow.connect(partial(_fill_recent, recent, workspace))

@@ -20,8 +20,9 @@ from app.commands.model_options import (
     warn_about,
 )
 from app.console import print_questions
-from hfsdr_core.files import check_destination
-from hfsdr_core.language import listed, marked, quoted
+from hfsdr_core.errors import InputError
+from hfsdr_core.files import FileKind, check_destination
+from hfsdr_core.language import any_of, listed, marked, quoted, shortened, tr
 from hfsdr_core.model.file import load_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
@@ -30,7 +31,11 @@ from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.batch import BatchScorer
 from hfsdr_core.scoring.lists.list_facts import in_local_units
+from hfsdr_core.scoring.lists.naming import naming_columns
 from hfsdr_core.scoring.lists.open_list import open_list
+from hfsdr_core.scoring.lists.overview import Overview, Survey
+from hfsdr_core.scoring.lists.phrases import what_was_counted
+from hfsdr_core.scoring.lists.work_lists import WorkList
 from hfsdr_core.scoring.matching.answers import with_date_order
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.scoring.matching.missing_columns import missing_columns
@@ -38,6 +43,7 @@ from hfsdr_core.scoring.patient.wording import outcome_words
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.stream import TableStream
 
+_PRINTED = {each.word: each for each in WorkList if each is not WorkList.GONE}
 LIST_COLUMNS = Topic("list-columns", Severity.NOTE, marked("The columns are {names}."))
 
 
@@ -62,6 +68,13 @@ def configure(parser: ArgumentParser) -> None:
         metavar="COL|DATE",
         help="the date of prediction; by default the visit, or else today",
     )
+    parser.add_argument(
+        "--work-list",
+        action="append",
+        default=[],
+        metavar="NAME=FILE.pdf",
+        help=f"also print one of the lists: {', '.join(_PRINTED)}",
+    )
     add_join_options(parser)
     add_accept_option(parser)
 
@@ -69,11 +82,47 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     inputs = [args.model, args.table]
     check_destination(args.out, inputs)
+    wanted = [_work_list(text, inputs) for text in args.work_list]
     model = load_model(args.model)
     with open_scorer(model, args, inputs) as scorer:
-        tally = scorer.save(args.out, Progress(), inputs)
+        survey = Survey(scorer) if wanted else None
+        tally = scorer.save(args.out, Progress(), inputs, survey.add if survey else None)
     print(f"Wrote {args.out}, with the risk of {outcome_words(model)}. {tally}", file=sys.stderr)
+    if survey:
+        _print_lists(scorer, survey.overview(), wanted, inputs)
     warn_about(model)
+
+
+def _work_list(text: str, inputs: Sequence[Path]) -> tuple[WorkList, Path]:
+    name, _, file = text.partition("=")
+    if name not in _PRINTED or not file.lower().endswith(".pdf"):
+        raise InputError(
+            tr("--work-list {text} is not understood.", text=shortened(text)),
+            tr("Write NAME=FILE.pdf, where NAME is {names}.", names=any_of(_PRINTED)),
+        )
+    check_destination(Path(file), inputs, FileKind.PDF)
+    return _PRINTED[name], Path(file)
+
+
+def _print_lists(
+    scorer: BatchScorer,
+    overview: Overview,
+    wanted: Sequence[tuple[WorkList, Path]],
+    inputs: Sequence[Path],
+) -> None:
+    from ui.application import ensure_application  # Qt is slow to load
+    from ui.reports.batch import list_printout
+    from ui.reports.pages import font_warning, save_pdf
+
+    ensure_application()
+    naming = naming_columns(scorer.model, scorer.stream.names, scorer.matches)
+    for which, path in wanted:
+        printout = list_printout(scorer.stream, overview, which, naming)
+        if warning := font_warning(printout):
+            print(warning, file=sys.stderr)
+        save_pdf(printout, path, inputs)
+        facts = {"file": path, "title": printout.title, "count": overview.counts[which]}
+        print(tr("Wrote {file}. {title}: {count}.", **facts), file=sys.stderr)
 
 
 @contextmanager
@@ -111,10 +160,11 @@ def open_scorer(
             matches = with_date_order(wider.model, matches, order)
         if missing := missing_columns(finder, matches[:own]):
             raise Unanswered(*missing, LIST_COLUMNS.ask(names=listed(table.names, 30)))
-        scorer = BatchScorer(model, table, matches)
+        scorer = BatchScorer(opened, matches, order)
         yield scorer
     print_questions(scorer.cautions)
-    for line in (*table.notes, *_what_was_read(wider.model, table, matches)):
+    read = *_what_was_read(wider.model, table, matches), *scorer.facts.sentences()
+    for line in (*table.notes, *read, *what_was_counted(scorer.all_matches, table.column)):
         print(line, file=sys.stderr)
 
 

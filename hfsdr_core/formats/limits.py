@@ -28,11 +28,6 @@ TOO_MANY_BYTES = marked("{file} is past the limit of {limit} bytes.")
 TOO_MANY_CELLS = marked("{file} is past the limit of {limit} cells.")
 
 
-def too_large(path: Path, limit: int, what: str, remedy: str) -> InputError:
-    """Return the refusal of a file that has more than `limit` of `what`."""
-    return InputError(f"{path.name} is past the limit of {limit:,} {what}.", remedy)
-
-
 def past_limit(path: Path, limit: int, cause: str, remedy: str) -> InputError:
     """Return the refusal of a file. Its `cause` is marked, with blanks for `file` and `limit`."""
     return InputError(tr(cause, file=path.name, limit=limit), remedy)

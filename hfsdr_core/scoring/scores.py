@@ -39,7 +39,7 @@ def score_values(
     """Score (rows, inputs) values, given their states and whatever else is known of each row."""
     progress = progress or Progress()
     values, states = completed(model, values, states, facts)
-    found = estimate(model, values, states, progress, withheld=facts.gone)
+    found = estimate(model, values, states, progress, withheld=facts.withheld)
     reviews = review(model, values, found, facts, progress)
 
     scored = found.statuses != Status.NOT_SCORED.value

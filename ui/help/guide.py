@@ -41,7 +41,7 @@ class Guide(Reader):
         self._pages = guide_pages()
         self.contents.addItems([_read(page).splitlines()[0].lstrip("# ") for page in self._pages])
         self.contents.currentRowChanged.connect(self._show_listed)
-        self.browser.anchorClicked.connect(self._follow)
+        self.browser.anchorClicked.connect(self.follow)
         self.search = QLineEdit(placeholderText="Find on this page, then Enter")
         self.search.setAccessibleName("Find on this page")
         self.search.setFixedWidth(self.contents.width())
@@ -57,7 +57,7 @@ class Guide(Reader):
         self.browser.setMarkdown(_read(page))
         _set_type(self.browser.document())
 
-    def _follow(self, link: QUrl) -> None:
+    def follow(self, link: QUrl) -> None:
         """Follow a link within the manual. No other is opened, as the program is offline."""
         page = DOCS / link.path()
         if not link.isRelative():

@@ -4,20 +4,23 @@ Like the manual that they show, they are in English.
 """
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
+from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from hfsdr_core.catalogues import ENGLISH
 from hfsdr_core.language import speaking, tr
+from ui.pages.catalogue import PAGES
 from ui.widgets import dialogs
 from ui.widgets.controls import add_entry
 
 
 class HelpMenu(QMenu):
-    def __init__(self, bar: QWidget) -> None:
+    def __init__(self, bar: QWidget, page: Callable[[], str]) -> None:
         super().__init__(tr("&Help"), bar)
-        self._window = bar.window()
+        self._window, self._page = bar.window(), page
         self.guide: QDialog | None = None
         add_entry(self, tr("&Guide"), self._show_guide, "F1")
         add_entry(self, tr("&Check this installation…"), self._self_test)
@@ -30,6 +33,8 @@ class HelpMenu(QMenu):
         # It stays open beside the page that it explains.
         self.guide = self.guide or Guide(self._window)
         self.guide.show()
+        if (entry := PAGES.get(self._page())) and entry.guide:
+            self.guide.follow(QUrl(entry.guide))
         self.guide.activateWindow()
 
     @speaking(ENGLISH)

@@ -1,80 +1,55 @@
-"""The recall list: who is at or above the threshold, and who is not known to be below it."""
+"""A work list on paper: the most pressing first, each with who they are and a short reason."""
 
-import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date
 
-import numpy as np
-
-from hfsdr_core.arrays import Flags
 from hfsdr_core.evaluation.summary import chance_warning
-from hfsdr_core.language import shortened, tr
+from hfsdr_core.language import formatted, language, shortened, tr
 from hfsdr_core.scoring.lists.overview import Overview
-from hfsdr_core.scoring.lists.patient_file import PatientFile
+from hfsdr_core.scoring.lists.work_lists import WorkList
 from hfsdr_core.scoring.patient import wording
-from hfsdr_core.scoring.review.reasons import Review
-from hfsdr_core.scoring.scores import Status
+from hfsdr_core.tables.reading.stream import TableStream
 from ui.reports.pages import Printout, fill_template
 
-MOST_PATIENTS = 1000  # about twenty pages
-MOST_OTHERS = 250  # of those without a verdict, and of those who were not scored
-_ASSUMPTION = re.compile(r"Assumed no .+?\.(?!\S)")
-_ADDRESS = re.compile(r" \(eq:[^)]*\)")  # It is for the command line.
+MOST_PATIENTS = 1000  # about thirty pages
+_SHOW_TREATMENT = (WorkList.URGENT, WorkList.UNTREATED, WorkList.ILL, WorkList.TREATED)
 
 
-def batch_printout(file: PatientFile, overview: Overview, naming: Sequence[int]) -> Printout:
-    model, listing = file.model, overview.listing
-    limits, threshold = wording.limits_of(model), wording.threshold_words(model)
-    places = naming or range(min(3, len(file.names)))
-    is_urgent = listing.reviews == Review.URGENT
-    is_left = ~is_urgent & (listing.reviews != Review.GONE)
-    is_above = is_left & ((listing.reviews == Review.HIGH) | listing.no_threshold)
-    is_unscored = is_left & ~is_above & (listing.statuses == Status.NOT_SCORED.value)
-    is_open = is_left & ~is_above & ~is_unscored & (listing.reviews == Review.CHECK)
-
-    assumptions: dict[str, str] = {}  # Each is said once, and a line has only its mark.
-
-    def brief(notes: str | None) -> str:
-        def mark(found: re.Match[str]) -> str:
-            return assumptions.setdefault(found[0], f"[{len(assumptions) + 1}]")
-
-        return _ADDRESS.sub("", _ASSUMPTION.sub(mark, notes or ""))
-
-    def lines(chosen: Flags, most: int) -> list[tuple[object, ...]]:
-        rows = np.flatnonzero(chosen)
-        rows = rows[np.argsort(-listing.risks[rows], kind="stable")][:most]
-        columns = [listing.cells[place].take(rows).to_pylist() for place in places]
-        return list(
-            zip(
-                listing.numbers[rows].tolist(),
-                ([shortened(cell, 40) for cell in cells] for cells in zip(*columns, strict=True)),
-                (listing.risk_words(row, limits) for row in rows.tolist()),
-                listing.bands.take(rows).to_pylist(),
-                map(brief, listing.notes.take(rows).to_pylist()),
-                strict=True,
-            )
-        )
-
-    others = (is_open, overview.tally.undecided), (is_unscored, overview.tally.not_scored)
-    title = "Recall list" if threshold else "Patients, by risk"
+def list_printout(
+    file: TableStream, overview: Overview, which: WorkList, naming: Sequence[int]
+) -> Printout:
+    """Return one of the lists, which never has anyone who has died or left."""
+    model, listing, rows = overview.model, overview.listing, overview.rows_of(which)
+    rows = rows[~WorkList.GONE.has(listing.lists[rows])][:MOST_PATIENTS].tolist()
+    count = overview.counts[which] - overview.counts[WorkList.GONE] * (which >= WorkList.GONE)
+    columns = [
+        (file.names[at], [shortened(cell, 40) for cell in listing.cells[at].take(rows).to_pylist()])
+        for at in (naming if rows else ())
+    ]
+    if not naming:
+        columns = [(tr("Row"), [formatted(listing.numbers[row]) for row in rows])]
+    figures = {tr("Pressure"): overview.pressure, tr("Risk"): overview.risk}
+    figured = [(title, list(map(words, rows))) for title, words in figures.items()]
+    reasons = [overview.reason(row, which) for row in rows]
+    details = [overview.treatment(row) * (which in _SHOW_TREATMENT) for row in rows]
+    if which is WorkList.TESTS:
+        reasons, details = list(map(overview.needs, rows)), reasons
+    title = overview.title(which)
     html = fill_template(
         "batch.html",
-        when=f"{datetime.now():%Y-%m-%d %H:%M}",
         file=file.path.name,
-        outcome=wording.outcome_words(model),
-        threshold=threshold,
+        day=formatted(date.today()),
         title=title,
+        purpose=which.purpose,
+        count=count,
+        naming=columns,
+        figures=[each for each in figured if any(each[1])],
+        heading=tr("Needed") if which is WorkList.TESTS else tr("Reason"),
+        reasons=reasons,
+        details=details,
         warning=chance_warning(model.card.own_evidence),
-        tally=overview.tally,
-        names=[file.names[place] for place in places],
-        urgent=lines(is_urgent, MOST_PATIENTS),
-        counts=[max(each.sum(), whole * (not overview.complete)) for each, whole in others],
-        patients=lines(is_above, MOST_PATIENTS),
-        undecided=lines(is_open, MOST_OTHERS),
-        unscored=lines(is_unscored, MOST_OTHERS),
-        assumptions=assumptions,
-        model=wording.model_words(model),
+        outcome=wording.outcome_words(model),
         population=wording.population_words(model),
         disclaimer=tr(wording.DISCLAIMER),
     )
-    return Printout(title, wording.model_words(model), html)
+    return Printout(title, f"{title} · {wording.model_words(model)}", html, language=language())

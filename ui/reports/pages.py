@@ -1,14 +1,18 @@
 """Setting a template on pages, for a PDF or a printer.
 
 A template is Qt's rich text, cut into `<section>`s. One that would straddle two pages moves to the
-next, unless it is long: then it runs on, and its table's `<thead>` repeats. Lengths are in pixels
+next, unless it is long: then it runs on, and its table's `<thead>` repeats. A table with
+`<!-- row -->` before each row and after the last is cut only there. Lengths are in pixels
 at 96 to the inch, whatever the screen and the printer. Any thread may set pages.
 """
 
 import re
+from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from html import unescape
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +22,7 @@ from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
     QFont,
+    QFontMetrics,
     QImage,
     QPagedPaintDevice,
     QPageLayout,
@@ -41,6 +46,7 @@ _PAGE_WIDTH, _PAGE_HEIGHT, _TOP = 794, 1123, 62
 _GAP = 18  # between sections
 _LONG = 0.55 * HEIGHT  # moving a longer section whole would leave a hole
 _NEW_PAGE = "<!-- new page -->"  # first in a section that must start one
+_ROW, _MOST_ROWS = "<!-- row -->", 63  # more than a page has room for
 _LEAST_START = 170  # room for a heading and the first lines under it
 
 
@@ -104,6 +110,19 @@ def paint_pages(
         painter.end()
 
 
+def font_warning(printout: Printout) -> str:
+    """Return a sentence on the text that would come out as empty boxes, if there is any."""
+    metrics, text = QFontMetrics(_font(12)), printout.html
+    letters = (each for each in set(text) if not each.isascii() and each.isalnum())
+    if not (lacking := {each for each in letters if not metrics.inFontUcs4(ord(each))}):
+        return ""
+    pieces = (unescape(each) for each in re.split("<[^>]*>", text) if lacking.intersection(each))
+    return tr(
+        "This computer has no font for {names:quoted}, which would be printed as empty boxes.",
+        names=list(dict.fromkeys(pieces)),
+    )
+
+
 def height_of(html: str) -> float:
     """Return the height that these sections take, however many pages that is."""
     style = fill_template("pages.css")
@@ -132,9 +151,13 @@ def _paginate(printout: Printout, progress: Progress) -> list[list[tuple[QTextDo
     style = fill_template("pages.css")
     pages: list[list[tuple[QTextDocument, int]]] = [[]]
     top = 0.0
-    for section in filter(str.strip, re.split("</?section>", printout.html)):
+    sections = deque(filter(str.strip, re.split("</?section>", printout.html)))
+    while sections:
         progress.check()
-        document = _document(style, printout.images)
+        section, document = sections.popleft(), _document(style, printout.images)
+        if _ROW in section:
+            section, *rest = _cut(document, section, 0 if section.startswith(_NEW_PAGE) else top)
+            sections.extendleft(rest)
         bottom = _set(document, section, 0)
         moves = bottom < _LONG or HEIGHT - top < _LEAST_START
         if top and (section.lstrip().startswith(_NEW_PAGE) or (top + bottom > HEIGHT and moves)):
@@ -146,6 +169,19 @@ def _paginate(printout: Printout, progress: Progress) -> list[list[tuple[QTextDo
         pages.extend([(document, part)] for part in range(1, parts))
         top = bottom - (parts - 1) * HEIGHT + _GAP
     return pages
+
+
+def _cut(document: QTextDocument, table: str, top: float) -> list[str]:
+    """Return as many of a table's rows as fit below `top`, and then any others as a table."""
+    head, *rows, foot = table.split(_ROW)
+
+    def first(count: int) -> str:
+        return "".join([head, *rows[:count], foot])
+
+    counts = range(2, min(len(rows), _MOST_ROWS) + 1)
+    count = 1 + bisect_right(counts, HEIGHT - 4, key=lambda n: _set(document, first(n), top))
+    rest = _ROW.join([_NEW_PAGE + head.removeprefix(_NEW_PAGE), *rows[count:], foot])
+    return [first(count), rest] if rows[count:] else [first(count)]
 
 
 def _document(style: str, images: Mapping[str, QImage]) -> QTextDocument:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from hfsdr_core.formats import limits
 from hfsdr_core.formats.batches import Batch, Contents, Dialect
-from hfsdr_core.language import tr
+from hfsdr_core.language import marked, tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import still_open
 from hfsdr_core.schema.date_order import DateOrder
@@ -136,10 +136,11 @@ def _whole(stream: TableStream, progress: Progress) -> list[Batch]:
     batches, rows = [], 0
     most = min(limits.MOST_ROWS, limits.MOST_CELLS // len(stream.names))
     for batch in stream:
-        progress.report("Reading the list", batch.fraction)
+        progress.report(tr("Reading the list"), batch.fraction)
         batches.append(batch)
         if (rows := rows + batch.rows) > most:
-            raise limits.too_large(stream.path, most, "rows for a join", "Score it in parts.")
+            cause = marked("{file} is past the limit of {limit} rows for a join.")
+            raise limits.past_limit(stream.path, most, cause, tr("Score it in parts."))
     return batches
 
 

@@ -1,18 +1,28 @@
 """What a list says of its patients beside their model's inputs, for the review."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
-from hfsdr_core.language import marked
+from hfsdr_core.language import marked, tr
 from hfsdr_core.model.model import Model
+from hfsdr_core.schema.date_order import DateOrder
+from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.levels import plain_name
+from hfsdr_core.scoring.lists.departures import Departures
+from hfsdr_core.scoring.lists.list_dates import Calendar, Lapse, current_readings, reading_dates
+from hfsdr_core.scoring.lists.open_list import OpenList, trained_flow
+from hfsdr_core.scoring.lists.phrases import in_doubt
 from hfsdr_core.scoring.matching.local_units import with_local_units
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.scoring.matching.working_out import ColumnAt, read_input
-from hfsdr_core.scoring.review.facts import Facts, asked_beside, read_by_rules
-from hfsdr_core.scoring.review.reasons import Reason, Review, unreadable
+from hfsdr_core.scoring.review.facts import Facts, asked_for, read_by_rules
+from hfsdr_core.scoring.review.reasons import Reason, Review, doubtful, outdated, unreadable
+from hfsdr_core.tables.derived.groups import Listing
+from hfsdr_core.tables.plan import USUAL_WITHIN_DAYS
+from hfsdr_core.tables.records.mentions import Says, Subject
 
 # Between these an albumin ratio is normal in mg/g, and raised in mg/mmol.
 _EITHER_WAY = 3, 30
@@ -21,6 +31,127 @@ _NO_UNIT = Reason(
     marked("The urine albumin ratio has no unit."),
     marked("It is normal in mg/g, and raised in mg/mmol. Put the unit in the column's header."),
 )
+_HAD_IT = marked("Has already had what the model predicts: {name}.")
+_TOO_LATE = marked("{name} was measured after the date of prediction.")
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What a batch says for the review, and why some inputs are blank though their cells are not."""
+
+    facts: Facts
+    lapses: frozenset[Reason]  # those of its reasons that a new reading would settle
+    lapsed: dict[int, Flags]  # by the input's place: its reading is too old, or too late
+    doubted: dict[int, Flags]  # by the input's place: a phrase leaves it in doubt
+
+
+class ListFacts:
+    """Reads all else that a list says, given a match for each of `asked_for`."""
+
+    def __init__(self, opened: OpenList, matches: Sequence[Match], order: DateOrder | None) -> None:
+        self._model, stream, cells = opened.finder.model, opened.stream, opened.finder.cells
+        self._asked = list(zip(asked_for(self._model), matches, strict=False))
+        parts = [pair for needed, match in self._asked for pair in match.parts(needed.measurement)]
+        start = cells.visit if cells else None
+        for _, match in parts:  # The date that ages are worked out on may have been chosen by hand.
+            if (
+                match.derivation
+                and match.derivation.formula is Formula.AGE
+                and not opened.plan.start
+            ):
+                start = match.sources[-1].column
+        # A column that holds both pressures stands for either, and not for its raw text.
+        readings = {
+            match.column: part
+            for part, match in parts[::-1]
+            if match.column is not None and (not match.derivation or _is_pressure(match))
+        }
+        self._calendar = Calendar(stream, start, order)
+        self.dates = reading_dates(stream, readings, start)
+        self.within_days = opened.plan.reading_age or USUAL_WITHIN_DAYS
+        self._departures = Departures(self._model, stream, readings, self._calendar)
+        self._names, self._grouping = stream.names, opened.plan.grouping
+        self._outcome = trained_flow(self._model).outcome_group
+        lists = cells.lists if cells and self._outcome else ()
+        self._diagnoses = [at for at, _, subject in lists if subject == Subject.DIAGNOSES]
+
+    def sentences(self) -> Iterator[str]:
+        """Say which columns were read so, as no line of the matching shows them."""
+        if read := self._departures.read:
+            yield tr("Who has died or left is read from {columns:quoted}.", columns=read)
+        if unread := self._departures.unread:
+            yield tr(
+                "The cells of {columns:quoted} are not understood, so patients who have died or "
+                "left may be listed.",
+                columns=unread,
+            )
+        if self.dates:
+            columns = [self._names[at] for at in sorted({*self.dates.values()})]
+            yield tr("The age of each reading is read from {columns:quoted}.", columns=columns)
+
+    def current(self, column_at: ColumnAt) -> tuple[ColumnAt, dict[int, Lapse]]:
+        """Return a batch's columns without the readings that do not count, and which those are."""
+        return current_readings(self.dates, self.within_days, self._calendar, column_at)
+
+    def of(
+        self, column_at: ColumnAt, lapses: dict[int, Lapse], inputs: Floats, sound: Flags
+    ) -> Findings:
+        """Read a batch's `sound` rows, given their (rows, inputs) values."""
+        values: dict[str, Floats] = {}
+        reasons, of_lapses = self._departures.reasons(column_at), dict[Reason, Flags]()
+        reasons |= self._earlier_events(column_at)
+        lapsed, doubted = {}, {}
+        for place, (needed, match) in enumerate(self._asked):
+            measurement, is_input = needed.measurement, place < inputs.shape[1]
+            name = plain_name(measurement)
+            if match.column is None:
+                continue
+            if is_input:
+                read = inputs[:, place]
+            elif measurement.name in read_by_rules(self._model):
+                read = values[measurement.name] = self._beside(place, column_at, reasons)
+                read[~sound] = np.nan
+            else:
+                continue
+            if (doubt := in_doubt(match, read, column_at)) is not None:
+                reasons[doubtful(name)] = doubt
+                doubted |= {place: doubt} if is_input else {}
+            sources = {each.column for _, each in match.parts(measurement)} & lapses.keys()
+            if is_input and sources:
+                old = np.any([lapses[at].old for at in sources], axis=0) & np.isnan(read)
+                late = np.any([lapses[at].late for at in sources], axis=0) & np.isnan(read)
+                lapsed[place] = old | late
+                if not needed.optional:
+                    of_lapses |= {
+                        outdated(name): old,
+                        Reason(Review.CHECK, _TOO_LATE, "", name): late,
+                    }
+        reasons = {each: flags & sound for each, flags in (reasons | of_lapses).items()}
+        return Findings(Facts(values, reasons), frozenset(of_lapses), lapsed, doubted)
+
+    def _earlier_events(self, column_at: ColumnAt) -> dict[Reason, Flags]:
+        """Flag those who are in the model's outcome group already, as none of its patients was."""
+        if not (self._outcome and self._diagnoses):
+            return {}
+        lists = (Listing(column_at(at), Subject.DIAGNOSES) for at in self._diagnoses)
+        said = np.max([each.says(self._outcome, self._grouping) for each in lists], axis=0)
+        name, surely = self._grouping.shown(self._outcome), said == Says.YES
+        had_it = Reason(Review.KNOWN_DISEASE, _HAD_IT, name=name)
+        return {had_it: surely, doubtful(name): (said != Says.NO) & ~surely}
+
+    def _beside(self, place: int, column_at: ColumnAt, reasons: dict[Reason, Flags]) -> Floats:
+        """Return a measurement that only the review takes, and add any `reasons` to check it."""
+        needed, match = self._asked[place]
+        measurement, (column, cells) = needed.measurement, read_input(needed, match, column_at)
+        read = cells.usable.take(column.codes)
+        # Laboratories write 0 for a test that was not done.
+        if (bad := cells.bad & (cells.values != 0)).any():
+            reasons[unreadable(plain_name(measurement))] = bad.take(column.codes)
+        is_settled = match.unit or match.confirmed or column.name == measurement.name
+        if measurement.quantity == "uacr" and not is_settled:
+            bare = ~np.isnan(column.numbers).take(column.codes)
+            reasons[_NO_UNIT] = bare & (read > _EITHER_WAY[0]) & (read < _EITHER_WAY[1])
+        return read
 
 
 def in_local_units(
@@ -36,22 +167,6 @@ def in_local_units(
     return with_local_units(model, matches, middle_of, country)
 
 
-def read_facts(model: Model, beside: Sequence[Match], column_at: ColumnAt, sound: Flags) -> Facts:
-    """Read a batch's `sound` rows, given a match for each of `asked_beside`."""
-    values: dict[str, Floats] = {}
-    reasons: dict[Reason, Flags] = {}
-    for needed, match in zip(asked_beside(model), beside, strict=False):
-        measurement = needed.measurement
-        if match.column is None or measurement.name not in read_by_rules(model):
-            continue
-        column, cells = read_input(needed, match, column_at)
-        read = values[measurement.name] = cells.usable.take(column.codes)
-        read[~sound] = np.nan
-        # Laboratories write 0 for a test that was not done.
-        if (bad := cells.bad & (cells.values != 0)).any():
-            reasons[unreadable(plain_name(measurement))] = bad.take(column.codes) & sound
-        is_settled = match.unit or match.confirmed or column.name == measurement.name
-        if measurement.quantity == "uacr" and not is_settled:
-            bare = ~np.isnan(column.numbers).take(column.codes)
-            reasons[_NO_UNIT] = bare & (read > _EITHER_WAY[0]) & (read < _EITHER_WAY[1])
-    return Facts(values, reasons)
+def _is_pressure(match: Match) -> bool:
+    way = match.derivation
+    return bool(way and way.formula in (Formula.SYSTOLIC, Formula.DIASTOLIC))

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Floats, Integers
-from hfsdr_core.language import listed
+from hfsdr_core.language import listed, tr, translated
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.derivation import UNITS
 from hfsdr_core.schema.spelling import header_words
 from hfsdr_core.scoring.faults import Fault, fault_sentence
+from hfsdr_core.scoring.lists.list_facts import Findings
 from hfsdr_core.scoring.lists.worded_columns import finding_notes, screening_notes
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.scoring.review.decide import TOO_BLANK, UNFOUNDED
@@ -37,29 +38,49 @@ class Notes:
             ]
         )
         absent = listed(
-            (model.measurements[at].shown for at in np.flatnonzero(~self._in_file)),
+            (translated(model.measurements[at].shown) for at in np.flatnonzero(~self._in_file)),
             _MOST_BLANKS_NAMED,
         )
-        self._absent = _phrases([f"Blank for everyone: {absent}. " * bool(absent)])
+        everyone = tr("Blank for everyone: {names}.", names=absent)
+        self._absent = _phrases([everyone * bool(absent)])
         percents = [f"{step / _STEPS:.1%}".replace(".", decimal) for step in range(_STEPS + 1)]
-        self._from = _phrases([f"The risk could be {text} to " for text in percents])
-        self._to = _phrases([f"{text}. " for text in percents])
+        # The sentence is cut where its second figure goes, so that each half has few forms.
+        ranged = tr("The risk could be {low} to {high}.", low="\0", high="\0")
+        before, between, after = ranged.split("\0")
+        self._from = pa.array(["", *(before + text + between for text in percents)])
+        self._to = _phrases([text + after for text in percents])
         self._measure = _phrases(
-            [f"To decide, measure {each.shown}. " for each in model.measurements]
+            [
+                tr("To decide, measure {name}.", name=translated(each.shown))
+                for each in model.measurements
+            ]
         )
         self._blanks = _phrases(
-            [f"{count:,} measurements are blank. " for count in range(len(matches) + 1)]
+            [tr("{count} measurements are blank.", count=n) for n in range(len(matches) + 1)]
         )
-        self._too_blank = _phrases([f"{TOO_BLANK.short} "])
-        self._unfounded = _phrases([f"{UNFOUNDED.short} "])
+        self._lapsed = _phrases(
+            [
+                tr("{name} counts as not known.", name=translated(each.shown))
+                for each in model.measurements
+            ]
+        )
+        self._too_blank = _phrases([TOO_BLANK.short])
+        self._unfounded = _phrases([UNFOUNDED.short])
 
-    def of(self, scores: Scores) -> pa.DictionaryArray:
+    def of(self, scores: Scores, findings: Findings) -> pa.DictionaryArray:
         noted = scores.statuses != Status.OK.value
         rows = np.flatnonzero(noted)
         faults, imputed = scores.faults[rows], scores.statuses[rows] == Status.IMPUTED.value
         # What is wrong comes before what is blank, and is the whole reason for giving no risk.
         blank = faults == Fault.BLANK.value
         faults[blank] = Fault.NONE
+        for place, doubted in findings.doubted.items():
+            blank[:, place] &= ~doubted[rows]
+        lapsed = []  # Their cells are filled in, so they are not called blank.
+        for place, flags in findings.lapsed.items():
+            own = blank[:, place] & flags[rows]
+            blank[:, place] &= ~own
+            lapsed.append(_pick(self._lapsed, np.where(own, place, -1)))
         counted_blank = imputed | scores.too_blank[rows]
         blank &= counted_blank[:, None] & self._in_file
         blanks = blank.sum(axis=1)
@@ -79,6 +100,7 @@ class Notes:
             _pick(self._too_blank, scores.too_blank[rows] - 1),
             *each_input(faults),
             *each_input(blank * np.int8(Fault.BLANK)),
+            *lapsed,
             _pick(self._blanks, np.where(summed_up, blanks, -1)),
             _pick(self._absent, counted_blank - 1),
             _pick(self._unfounded, scores.unfounded[rows] - 1),
@@ -100,7 +122,7 @@ class Notes:
 
     def _fault_phrases(self, place: int) -> pa.StringArray:
         needed, match = self._inputs[place], self._matches[place]
-        label, headers = needed.measurement.shown, match.headers(self._names)
+        label, headers = translated(needed.measurement.shown), match.headers(self._names)
         named = f"{label} ({listed(headers)})" if headers else label
         if len(headers) == 1 and f" {header_words(label)} " in f" {header_words(headers[0])} ":
             named = headers[0]
@@ -108,7 +130,10 @@ class Notes:
         said = {fault: fault_sentence(needed, fault, named, unit) for fault in Fault}
         phrases = {fault: sentence and f"{sentence} " for fault, sentence in said.items()}
         if match.derivation:
-            wrong = f"{label} cannot be worked out: check {listed(headers)}. "
+            wrong = (
+                tr("{name} cannot be worked out: check {columns}.", name=label, columns=headers)
+                + " "
+            )
             phrases |= dict.fromkeys((Fault.UNREADABLE, Fault.UNKNOWN), wrong)
         return pa.array(phrases.values(), pa.string())
 
@@ -118,7 +143,7 @@ def _joined(parts: list[pa.StringArray]) -> pa.StringArray:
 
 
 def _phrases(texts: list[str]) -> pa.StringArray:
-    return pa.array(["", *texts])
+    return pa.array(["", *(text and f"{text} " for text in texts)])
 
 
 def _pick(phrases: pa.StringArray, places: Integers) -> pa.StringArray:

@@ -1,21 +1,33 @@
 """A file of patients that is looked at first, scored later, and saved later still."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from hfsdr_core.formats.batches import Batch
+from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
-from hfsdr_core.schema.coding.groups import Grouping
+from hfsdr_core.schema.coding.groups import Grouping, Term
 from hfsdr_core.scoring.lists.batch import BatchScorer
 from hfsdr_core.scoring.lists.list_facts import in_local_units
-from hfsdr_core.scoring.lists.naming import naming_columns
-from hfsdr_core.scoring.lists.open_list import open_list
+from hfsdr_core.scoring.lists.naming import naming_columns, patient_name
+from hfsdr_core.scoring.lists.open_list import OpenList, open_list
+from hfsdr_core.scoring.lists.overview import Listing
+from hfsdr_core.scoring.lists.phrases import (
+    phrases_in,
+    reads_a_group,
+    recall_corrections,
+    remember_corrections,
+)
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import Match, check_distinct
 from hfsdr_core.scoring.matching.remembered import Remembered, recall, remember
+from hfsdr_core.scoring.matching.working_out import ColumnAt, answer_in
+from hfsdr_core.scoring.patient.result import Answer
+from hfsdr_core.scoring.review.facts import asked_for
 from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reading.stream import TableStream
 
@@ -62,13 +74,47 @@ class PatientFile:
             choose=lambda *_: self.plan,
             opened=self.opened,
         ) as listed:
-            stream = listed.stream
-            stream.check_unchanged(since=self.stream.stamp)
-            yield BatchScorer(self.model, stream, (*matches, *self.beside))
+            listed.stream.check_unchanged(since=self.stream.stamp)
+            yield BatchScorer(listed, (*matches, *self.beside))
+
+    def head_scorer(self, matches: Sequence[Match]) -> BatchScorer:
+        """Return what scores rows that have been read already."""
+        return BatchScorer(OpenList(self.stream, self.plan, self.finder), (*matches, *self.beside))
 
     def remember(self, matches: Sequence[Match], naming: Sequence[int]) -> None:
         """Keep these choices for the next list with the same headers."""
-        remember(self.model, self.names, Remembered(tuple(matches), tuple(naming)))
+        choices = Remembered(tuple(matches), tuple(naming), self.plan.reading_age)
+        remember(self.model, self.names, choices)
+
+    def phrases(self, matches: Sequence[Match]) -> dict[Term, int]:
+        """Count the rows of `head` that have each phrase of the problems and drugs."""
+        return phrases_in((*matches, *self.beside), self._head_columns)
+
+    def corrected(
+        self, corrections: Mapping[Term, tuple[str, ...]], matches: Sequence[Match]
+    ) -> tuple["PatientFile", list[Term]]:
+        """Return the file with these phrases corrected, and any that cannot be remembered."""
+        asked, naming = (*matches, *self.beside), naming_columns(self.model, self.names, matches)
+        personal = remember_corrections(corrections, asked, naming, self._head_columns)
+        own = Grouping(corrections={term.digest: groups for term, groups in corrections.items()})
+        plan = replace(self.plan, grouping=self.plan.grouping | own)
+        return replace(self, plan=plan), personal
+
+    def for_form(
+        self, matches: Sequence[Match], listing: Listing, row: int, naming: Sequence[int]
+    ) -> tuple[str, list[Answer]]:
+        """Return a listed patient's name, and the answers that give the form the same result."""
+        batch = Batch(tuple(listing.cells.slice(row, 1).columns), 1)
+        scorer = self.head_scorer(matches)
+        column_at = scorer.facts.current(scorer.columns_of(batch))[0]
+        name = patient_name({self.names[at]: batch.columns[at][0].as_py() for at in naming})
+        pairs = zip(asked_for(self.model), scorer.all_matches, strict=True)
+        answers = [answer_in(*pair, column_at) for pair in pairs]
+        return name or tr("Row {number}", number=listing.numbers[row]), answers
+
+    @cached_property
+    def _head_columns(self) -> list[ColumnAt]:
+        return [cache(partial(self.stream.column, batch=batch)) for batch in self.head]
 
 
 def look_at(
@@ -79,19 +125,14 @@ def look_at(
     added: Sequence[Join] = (),
     progress: Progress | None = None,
     country: str = "",
-    grouping: Grouping | None = None,
 ) -> PatientFile:
-    """Read the start of a list and propose its matching. `added` are joins beyond the usual.
-
-    `grouping` has any groups and corrections beyond those of the model's study.
-    """
+    """Read the start of a list and propose its matching. `added` are joins beyond the usual."""
     opened: dict[tuple[Path, str | None], object] = {}
 
     def choose(_: TableStream, usual: Plan) -> Plan:
         # A file that is added may be a newer one in place of that which was found.
         kept = (each for each in usual.joins if each.name not in [own.name for own in added])
-        joins = tuple(dict.fromkeys([*kept, *added]))
-        return replace(usual, joins=joins, grouping=usual.grouping | (grouping or Grouping()))
+        return replace(usual, joins=tuple(dict.fromkeys([*kept, *added])))
 
     with open_list(
         model, path, sheet=sheet, encoding=encoding, choose=choose, opened=opened, progress=progress
@@ -104,13 +145,19 @@ def look_at(
         is_whole = next(batches, None) is None
     kept = recall(finder, stream.column)
     found, own = finder.with_review().matches(), len(model.measurements)
-    found[:own] = kept.matches if kept else found[:own]
+    for place, match in enumerate(kept.matches if kept else ()):
+        # An earlier release left blank what is now read from the problems and drugs.
+        is_read_now = match.column is None and reads_a_group(found[place])
+        found[place] = found[place] if is_read_now else match
+    grouping = listed.plan.grouping | Grouping(corrections=recall_corrections())
     found = in_local_units(model, found, stream.column, country)
     matches = tuple(found[:own])
     return PatientFile(
         model=model,
         stream=stream,
-        plan=listed.plan,
+        plan=replace(
+            listed.plan, grouping=grouping, reading_age=kept.reading_age if kept else None
+        ),
         opened=opened,
         added=tuple(added),
         head=tuple(head),

@@ -1,60 +1,44 @@
 """The counts of a scored file."""
 
 from dataclasses import dataclass, field
+from operator import add
 
 import numpy as np
 
-from hfsdr_core.arrays import Integers
+from hfsdr_core.arrays import Flags, Integers
 from hfsdr_core.schema.spelling import counted
 from hfsdr_core.scoring.review.reasons import Review
 from hfsdr_core.scoring.scores import Scores, Status
 
-BINS = 40  # of risk, from 0 to 1
-
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """How many rows have each status, and how their risks are spread."""
+    """How many rows have each status and each prediction, and how many patients each review."""
 
     statuses: Integers = field(default_factory=lambda: np.zeros(len(Status), int))
-    # (3, BINS): the risks of patients below the threshold, at or above it, and without one
-    histogram: Integers = field(default_factory=lambda: np.zeros((3, BINS), int))
+    below: int = 0
+    above: int = 0
+    no_threshold: int = 0  # scored by an equation, but with no threshold in any guideline
     reviews: Integers = field(default_factory=lambda: np.zeros(len(Review), int))
 
     @classmethod
-    def of(cls, scores: Scores) -> "Tally":
-        sides = scores.predictions + 3 * scores.no_threshold.view(np.int8)
-        drawn = sides >= 0
-        bins = (scores.risks[drawn] * BINS).astype(int) + BINS * sides[drawn]
+    def of(cls, scores: Scores, is_patient: Flags) -> "Tally":
+        def counts(codes: Integers, kinds: int) -> Integers:
+            return np.array([np.count_nonzero(codes == kind) for kind in range(kinds)])
+
         return cls(
-            np.bincount(scores.statuses, minlength=len(Status)),
-            np.bincount(bins, minlength=3 * BINS).reshape(3, BINS),
-            np.bincount(scores.reviews.levels, minlength=len(Review)),
+            counts(scores.statuses, len(Status)),
+            *counts(scores.predictions, 2).tolist(),
+            int(np.count_nonzero(scores.no_threshold)),
+            counts(scores.reviews.levels[is_patient], len(Review)),
         )
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
-            self.statuses + other.statuses,
-            self.histogram + other.histogram,
-            self.reviews + other.reviews,
-        )
+        return Tally(*map(add, vars(self).values(), vars(other).values()))
 
     @property
     def rows(self) -> int:
         return int(self.statuses.sum())
-
-    @property
-    def below(self) -> int:
-        return int(self.histogram[0].sum())
-
-    @property
-    def above(self) -> int:
-        return int(self.histogram[1].sum())
-
-    @property
-    def no_threshold(self) -> int:
-        """Count those scored by an equation who have no threshold in any guideline."""
-        return int(self.histogram[2].sum())
 
     @property
     def not_scored(self) -> int:
@@ -63,7 +47,7 @@ class Tally:
     @property
     def undecided(self) -> int:
         """Count those who were scored, but whose blanks leave the verdict open."""
-        return self.rows - self.not_scored - int(self.histogram.sum())
+        return self.rows - self.not_scored - self.below - self.above - self.no_threshold
 
     def __str__(self) -> str:
         counts = ", ".join(f"{self.statuses[status]:,} {status.word}" for status in Status)

@@ -14,13 +14,6 @@ from hfsdr_core.scoring.scores import DECIMALS, Scores, Status
 EQUATION_COLUMNS = ("risk_band", "risk_equation")
 
 
-_REVIEWS = pa.array([each.word for each in Review])
-
-
-def review_cells(scores: Scores) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(scores.reviews.levels, _REVIEWS)
-
-
 def short_reasons(scores: Scores) -> pa.DictionaryArray:
     """Return the one reason for each patient's review that a printed line has room for."""
     leading = scores.reviews.leading()

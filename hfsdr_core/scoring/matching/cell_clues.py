@@ -145,6 +145,9 @@ class CellClues:
             if self.past or not without(name, "bare_date", "time", "filler", "visit", "index_visit")
         }
         found = likely_start(places)
+        # A "Date" that comes again is that of the reading beside it.
+        if found and not self.past and f"{found.name} (2)" in self._names:
+            return None
         return places[found] if found else None
 
     @cached_property

@@ -38,6 +38,7 @@ class Remembered:
 
     matches: tuple[Match, ...]
     naming: tuple[int, ...]  # the recall list's columns
+    reading_age: float | None = None  # as a `Plan` has it
 
 
 def recall(finder: ColumnFinder, column_at: ColumnAt) -> Remembered | None:
@@ -61,13 +62,16 @@ def recall(finder: ColumnFinder, column_at: ColumnAt) -> Remembered | None:
 
 
 def remember(model: Model, names: Sequence[str], choices: Remembered) -> None:
-    """Keep the choices. A folder that cannot be written costs them, and nothing else."""
-    matches = tuple(map(_lasting, choices.matches))
-    path = _path(model, names)
+    """Keep the choices for the next list with these headers."""
+    keep(_path(model, names), replace(choices, matches=tuple(map(_lasting, choices.matches))))
+
+
+def keep(path: Path, choices: object) -> None:
+    """Write some choices. A folder that cannot be written costs them, and nothing else."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as temporary:
-            temporary.write_bytes(msgspec.json.encode(replace(choices, matches=matches)))
+            temporary.write_bytes(msgspec.json.encode(choices))
     except (OSError, InputError):
         _LOG.warning("A list's matching could not be kept.")
 

@@ -33,8 +33,10 @@ class Facts:
     reasons: Mapping[Reason, Flags] = field(default_factory=dict)
 
     @property
-    def gone(self) -> Flags | bool:
-        found = [flags for each, flags in self.reasons.items() if each.review is Review.GONE]
+    def withheld(self) -> Flags | bool:
+        """Flag the patients who get no risk."""
+        final = Review.GONE, Review.KNOWN_DISEASE
+        found = [flags for each, flags in self.reasons.items() if each.review in final]
         return np.logical_or.reduce(found) if found else False
 
 

@@ -41,7 +41,8 @@ from hfsdr_core.tables.reading.numbers import (
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = re.compile(r"\s*(<(\?xml|!doctype|html|table)|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.I)
-_COUNTED = re.compile(r"( \(?n ?=.*| patients| rows)?:?$", re.IGNORECASE)  # after a word like Total
+_COUNT = re.compile(r"\bn ?=.*|\d[\d.,]*", re.IGNORECASE)  # as in "Total patients: 400"
+_FOOTERS = ("total_row", "count_of_rows", "total_row_or_name")
 _FOOT_ROWS = 8
 
 Stamp = tuple[int, int]  # a file's size, and when it was last written
@@ -161,7 +162,7 @@ class TableStream:
         for batch in batches:
             self.check_unchanged()
             self._check_lengths(batch)
-            empty = _empty_rows(batch)
+            empty = empty_rows(batch)
             if empty.all():
                 continue
             if keep_empty:
@@ -174,7 +175,7 @@ class TableStream:
             held = batch
         self.check_unchanged()
         if held is not None:
-            held = held.without(np.logical_and.accumulate(_empty_rows(held)[::-1])[::-1])
+            held = held.without(np.logical_and.accumulate(empty_rows(held)[::-1])[::-1])
             held.defects.update(dict.fromkeys(_total_rows(held), RowDefect.TOTAL))
             yield held
 
@@ -299,7 +300,8 @@ def _unopened(path: Path, error: OSError) -> InputError:
     )
 
 
-def _empty_rows(batch: Batch) -> Flags:
+def empty_rows(batch: Batch) -> Flags:
+    """Flag the rows that have nothing but spaces."""
     empty = np.ones(batch.rows, bool)
     for column in batch.columns:
         if not empty.any():
@@ -316,8 +318,10 @@ def _total_rows(batch: Batch) -> list[int]:
         filled = (column for column in batch.columns if column[row].as_py().strip())
         column = next(filled, batch.columns[0])
         label = column[row].as_py()
-        word = _COUNTED.sub("", tidy(label[:100]))
-        term = meaning(word, ("total_row", "total_row_or_name")) if word[:1].isalpha() else None
+        word = _COUNT.sub("", tidy(label[:100])).strip()
+        term = meaning(word, _FOOTERS) if word[:1].isalpha() else None
+        if term == "total_row_or_name" and word != label.strip().rstrip(":"):
+            term = None  # SD12 is a patient's number
         if term and pc.equal(column, label).true_count == 1:
             rows.append(row)
             names += term == "total_row_or_name"

@@ -1,19 +1,23 @@
 """The step before scoring: the matching, with its values checked after every change."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import tr
+from hfsdr_core.language import tr, trn
 from hfsdr_core.questions import Unanswered, stops
+from hfsdr_core.schema.durations import whole_days
 from hfsdr_core.scoring.lists.list_check import ListCheck, check_list
 from hfsdr_core.scoring.lists.patient_file import PatientFile
 from hfsdr_core.scoring.matching.match import check_distinct
+from hfsdr_core.tables.plan import ANY_AGE, USUAL_WITHIN_DAYS
 from ui.jobs import JobRunner
-from ui.widgets.cards import Notice
-from ui.widgets.layout import column
+from ui.widgets.cards import Notice, OptionalLabel
+from ui.widgets.controls import Choice
+from ui.widgets.layout import column, row
 from ui.widgets.matching import MatchingCard
 
 
@@ -22,12 +26,24 @@ class CheckStep(QWidget):
 
     def __init__(self, file: PatientFile, check: ListCheck, jobs: JobRunner) -> None:
         super().__init__()
-        self._file, self._jobs = file, jobs
+        self.file, self._jobs = file, jobs
         self.ready = False
         self.verdict = Notice()
         self.matching = MatchingCard(file.stream, file.finder, file.matches)
         self.matching.changed.connect(self._check_again)
-        self.setLayout(column(self.verdict, self.matching))
+        self.also_read = OptionalLabel(role="muted")
+        limits = {
+            trn(
+                "Readings count for {count} year", "Readings count for {count} years", years
+            ): whole_days(years, "years")
+            for years in (1, 2, 3, 5, 10)
+        }
+        limits[tr("Readings count however old")] = ANY_AGE
+        self.reading_age = Choice(tr("How old a reading may be"), limits)
+        self.reading_age.set_value(file.plan.reading_age or USUAL_WITHIN_DAYS)
+        self.reading_age.currentIndexChanged.connect(self._limit_readings)
+        also = row((self.also_read, 1), self.reading_age)
+        self.setLayout(column(self.verdict, also, self.matching))
         self._show(check)
 
     def ask_about(self, error: InputError) -> bool:
@@ -38,19 +54,26 @@ class CheckStep(QWidget):
         self._conclude(tr("The rest of the file raises a question."), "warning", ready=False)
         return True
 
+    def _limit_readings(self) -> None:
+        plan = replace(self.file.plan, reading_age=self.reading_age.value)
+        self.file = replace(self.file, plan=plan)
+        self.matching.changed.emit()
+
     def _check_again(self) -> None:
         self.ready = False
         self.checked.emit()
-        work = partial(check_list, self._file, self.matching.matches)
+        work = partial(check_list, self.file, self.matching.matches)
         self._jobs.start(tr("Checking the list"), work, self._show, key="check-list")
 
     def _show(self, check: ListCheck) -> None:
-        file, matches, questions = self._file, self.matching.matches, check.questions
+        file, matches, questions = self.file, self.matching.matches, check.questions
         try:
             check_distinct(file.model, matches)
         except Unanswered as error:
             questions = (error.question, *questions)
         self.matching.ask(questions)
+        self.also_read.setText(" ".join(check.also_read))
+        self.reading_age.setVisible(check.has_dates)
         words, level = str(check), "good" if check.scored == check.rows else "info"
         if stops(questions):
             words, level = tr("Answer the questions below, and the list can be scored."), "info"
@@ -58,7 +81,7 @@ class CheckStep(QWidget):
             level = "danger"
         elif file.is_remembered and tuple(matches) == file.matches:
             words = tr("Matched as last time. {verdict}", verdict=words)
-        has_rows = check.scored > 0 or not check.is_whole
+        has_rows = check.rows > 0 or not check.is_whole
         self._conclude(words, level, ready=has_rows and not stops(questions))
 
     def _conclude(self, words: str, level: str, *, ready: bool) -> None:

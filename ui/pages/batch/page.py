@@ -5,31 +5,38 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 
 from hfsdr_core.errors import InputError
+from hfsdr_core.language import marked, tr
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.progress import Progress
+from hfsdr_core.schema.coding.groups import Term
 from hfsdr_core.scoring.lists.batch import save_template
 from hfsdr_core.scoring.lists.list_check import ListCheck, check_list
-from hfsdr_core.scoring.lists.overview import Overview, row_for_form, survey
+from hfsdr_core.scoring.lists.overview import Overview, survey
 from hfsdr_core.scoring.lists.patient_file import PatientFile, look_at
+from hfsdr_core.scoring.lists.phrases import reads_a_group
+from hfsdr_core.scoring.lists.work_lists import WorkList
 from hfsdr_core.scoring.patient import wording
 from hfsdr_core.tables.plan import Join
 from ui.pages.batch.check import CheckStep
 from ui.pages.batch.naming import NamingDialog
 from ui.pages.batch.results import BatchResults
 from ui.pages.no_model import model_is_ready
-from ui.reports.batch import batch_printout
+from ui.reports.batch import list_printout
 from ui.reports.printing import print_out
 from ui.widgets import dialogs
 from ui.widgets.cards import Notice
 from ui.widgets.controls import button, menu_button
 from ui.widgets.layout import clear, column
 from ui.widgets.page import Page
+from ui.widgets.phrases import PhrasesDialog
 from ui.widgets.progress import ProgressPanel
+from ui.widgets.text import set_tooltip
 from ui.workspace import Workspace, is_model_file
 
-_PURPOSE = "A model gives a risk to every patient in a file."
+_PURPOSE = marked("A model gives a risk to every patient in a file.")
 
 
 class BatchPage(Page):
@@ -38,27 +45,31 @@ class BatchPage(Page):
     _outdated = Signal()  # cancels any work on what the page showed until now
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Batch")
-        self.file: PatientFile | None = None
+        super().__init__(workspace, tr("Batch"))
         self.check: CheckStep | None = None
         self.naming: tuple[int, ...] = ()
         self._unsaved = False  # the file has been scored, and neither saved nor printed since
         self.overview: Overview | None = None
         self.results: BatchResults | None = None
+        self._showing: WorkList | None = None  # kept while the same file is scored again
 
-        self.template_button = button("Blank template…", self.save_template)
-        self.open_button = button("Open a file…", self.choose_file)
-        self.back_button = button("Back", self._drop_results)
-        self.print_button = button("Print recall list…", self.print)
-        self.score_button = button("Score", self.score, "primary")
-        self.save_button = button("Save results…", self.save, "primary")
+        self.template_button = button(tr("Blank template…"), self.save_template)
+        self.open_button = button(tr("Open a list…"), self.choose_file)
+        self.back_button = button(tr("Back"), self._drop_results)
+        self.save_button = button(tr("Save results…"), self.save)
+        self.score_button = button(tr("Score"), self.score, "primary")
+        self.print_button = button(tr("Print this list…"), self.print, "primary")
         for action in (
             *(self.template_button, self.open_button, self.back_button),
-            *(self.print_button, self.score_button, self.save_button),
+            *(self.save_button, self.score_button, self.print_button),
         ):
             self.add_action(action)
+        for action, keys in ((self.save_button, "Ctrl+S"), (self.print_button, "Ctrl+P")):
+            QShortcut(QKeySequence(keys), action).activated.connect(action.click)
+            set_tooltip(action, keys)
         self.other_model = Notice(level="warning")
-        self.other_model.add_action(button("Discard them and use the new model", self._start_again))
+        discard = button(tr("Discard them and use the new model"), self._start_again)
+        self.other_model.add_action(discard)
         self.warning, self.progress = Notice(level="danger"), ProgressPanel()
         self._steps = column(spacing=0)
         self.body.addWidget(self.other_model)
@@ -67,6 +78,10 @@ class BatchPage(Page):
         self.body.addLayout(self._steps, 1)
         workspace.model_changed.connect(self._outdated)
         self.refresh_on(workspace.model_changed)
+
+    @property
+    def file(self) -> PatientFile | None:
+        return self.check.file if self.check else None
 
     def refresh(self) -> None:
         """Match the file afresh for another model, unless that would lose unsaved results."""
@@ -85,7 +100,7 @@ class BatchPage(Page):
         return True
 
     def choose_file(self) -> None:
-        if path := dialogs.open_file(self, "Open a file of patients", dialogs.TABLES):
+        if path := dialogs.open_file(self, tr("Open a list of patients"), dialogs.TABLES):
             self.open_path(path)
 
     def open_path(
@@ -111,7 +126,7 @@ class BatchPage(Page):
         else:
             self._show_file(None)
         job = self.workspace.jobs.start(
-            f"Opening {path.name}", work, self._show_file, stale_on=self._outdated
+            tr("Opening {file}", file=path.name), work, self._show_file, stale_on=self._outdated
         )
         job.ended.connect(self._arrange)
         self.progress.follow(job)
@@ -130,7 +145,7 @@ class BatchPage(Page):
 
         self._drop_results()
         job = self.workspace.jobs.start(
-            "Scoring", work, self._scored, self._refused, stale_on=self._outdated
+            tr("Scoring"), work, self._scored, self._refused, stale_on=self._outdated
         )
         self.progress.follow(job)
 
@@ -141,8 +156,8 @@ class BatchPage(Page):
         file, matches = self.file, self.check.matching.matches
         in_sheet = file.stream.sheet is not None
         filters = dialogs.XLSX + dialogs.CSV if in_sheet else dialogs.CSV + dialogs.XLSX
-        name = f"{file.path.stem} scored.{'xlsx' if in_sheet else 'csv'}"
-        path = dialogs.save_file(self, "Save the results", name, filters)
+        name = tr("{file} scored", file=file.path.stem) + (".xlsx" if in_sheet else ".csv")
+        path = dialogs.save_file(self, tr("Save the results"), name, filters)
         if path is None:
             return
 
@@ -151,12 +166,13 @@ class BatchPage(Page):
                 scorer.save(path, progress)
 
         done = partial(self._results_saved, path)
-        self.job = self.workspace.jobs.start("Saving the results", work, done)
+        self.job = self.workspace.jobs.start(tr("Saving the results"), work, done)
         self.progress.follow(self.job)
 
     def print(self) -> None:
-        if self.file and self.overview:
-            printout = batch_printout(self.file, self.overview, self.naming)
+        if self.file and self.overview and self.results:
+            which = self.results.showing
+            printout = list_printout(self.file.stream, self.overview, which, self.naming)
             if print_out(self.workspace, printout, self):
                 self._unsaved = False
 
@@ -166,39 +182,60 @@ class BatchPage(Page):
             if dialogs.run(dialog):
                 self.naming = dialog.chosen
                 keep = partial(self.file.remember, self.check.matching.matches, self.naming)
-                self.workspace.jobs.start("Keeping the columns", lambda _: keep())
+                self.workspace.jobs.start(tr("Keeping the columns"), lambda _: keep())
                 self._show_results()
+
+    def show_phrases(self) -> None:
+        """Show what each phrase of the problems and drugs was counted as."""
+        if self.check:
+            count = partial(self.check.file.phrases, self.check.matching.matches)
+            title, jobs = tr("Reading the list"), self.workspace.jobs
+            jobs.start(title, lambda _: count(), self._correct_phrases, stale_on=self._outdated)
 
     def open_row(self, row: int) -> None:
         """Show one of the listed patients in the form."""
         if self.file and self.check and self.overview and self.file.model is self.workspace.model:
             matches = self.check.matching.matches
-            name, answers = row_for_form(
-                self.file, matches, self.overview.listing, row, self.naming
-            )
+            name, answers = self.file.for_form(matches, self.overview.listing, row, self.naming)
             self.workspace.go_to("patient", lambda page: page.open_patient(name, answers))
 
     def save_template(self) -> None:
         model = self.workspace.model
         if model is None:
             return
-        name, filters = f"Patients for {model.name}.xlsx", dialogs.XLSX + dialogs.CSV
-        if path := dialogs.save_file(self, "Save a blank template", name, filters):
+        name = tr("Patients for {model}", model=model.name) + ".xlsx"
+        if path := dialogs.save_file(
+            self, tr("Save a blank template"), name, dialogs.XLSX + dialogs.CSV
+        ):
             self.workspace.write_file(
-                "Saving the template", path, lambda _: save_template(model, path)
+                tr("Saving the template"), path, lambda _: save_template(model, path)
             )
+
+    def _correct_phrases(self, rows: dict[Term, int]) -> None:
+        if not (check := self.check):
+            return
+        dialog = PhrasesDialog(self, rows, check.file.plan.grouping)
+        if dialogs.run(dialog) and dialog.corrections:
+            check.file, personal = check.file.corrected(dialog.corrections, check.matching.matches)
+            if personal:
+                said = tr(
+                    "Not remembered, as it could point to a patient: {phrases:quoted}.",
+                    phrases=[term.shown for term in personal],
+                )
+                self.workspace.announce(said)
+            self.score()
 
     def _results_saved(self, path: Path, _: None) -> None:
         self._unsaved = False
-        self.workspace.announce(f"Saved {path.name}")
+        self.workspace.announce(tr("Saved {file}", file=path.name))
 
     def _may_lose_results(self) -> bool:
         if self._unsaved and self.file:
             self._unsaved = not dialogs.confirm(
                 self,
-                f"Discard the results for {self.file.path.name}?",
-                "They have been neither saved nor printed.",
-                "Discard",
+                tr("Discard the results for {file}?", file=self.file.path.name),
+                tr("They have been neither saved nor printed."),
+                tr("Discard"),
             )
         return not self._unsaved
 
@@ -210,7 +247,7 @@ class BatchPage(Page):
 
     def _join(self, sheet: str | None) -> None:
         """Add the columns of another sheet, or of a file that is yet to be chosen."""
-        path = None if sheet else dialogs.open_file(self, "Choose the results", dialogs.TABLES)
+        path = None if sheet else dialogs.open_file(self, tr("Choose the results"), dialogs.TABLES)
         if (file := self.file) and (sheet or path):
             joins = (*file.added, Join(str(path or ""), sheet))
             self.open_path(file.path, file.stream.sheet, file.stream.encoding, joins)
@@ -221,16 +258,16 @@ class BatchPage(Page):
 
     def _show_file(self, opened: tuple[PatientFile, ListCheck] | None) -> None:
         clear(self._steps)
-        self.file, self.results = opened[0] if opened else None, None
+        self.results = self._showing = None
         self.check = CheckStep(*opened, self.workspace.jobs) if opened else None
         if self.file and self.check:
             stream, matching, self.naming = self.file.stream, self.check.matching, self.file.naming
             matching.changed.connect(self._drop_results)
             matching.reading.chosen.connect(partial(self.open_path, stream.path))
             sheets = [each for each in stream.sheets if each != stream.sheet]
-            others = {f"Sheet: {each}": partial(self._join, each) for each in sheets}
-            others["Another file…"] = partial(self._join, None)
-            matching.add_action(menu_button("Add results from", others, "quiet"))
+            others = {tr("Sheet: {name}", name=each): partial(self._join, each) for each in sheets}
+            others[tr("Another file…")] = partial(self._join, None)
+            matching.add_action(menu_button(tr("Add results from"), others, "quiet"))
             self.check.checked.connect(self._arrange)
             self._steps.addWidget(self.check)
         self._steps.addStretch()
@@ -243,19 +280,26 @@ class BatchPage(Page):
     def _scored(self, overview: Overview) -> None:
         self.overview, self._unsaved = overview, True
         self._show_results()
-        self.save_button.setFocus()
 
     def _show_results(self) -> None:
         self._hide_results()
-        if self.file and self.overview:
-            self.results = BatchResults(self.file, self.overview, self.naming, self.workspace.jobs)
-            self.results.naming_button.clicked.connect(self.choose_naming)
-            self.results.row_opened.connect(self.open_row)
-            self._steps.insertWidget(0, self.results, 1)
+        if self.file and self.check and self.overview:
+            results = self.results = BatchResults(
+                self.file, self.overview, self.naming, self.workspace.jobs, self._showing
+            )
+            results.naming_button.clicked.connect(self.choose_naming)
+            results.phrases_button.clicked.connect(self.show_phrases)
+            matches = (*self.check.matching.matches, *self.file.beside)
+            results.phrases_button.setVisible(any(map(reads_a_group, matches)))
+            results.row_opened.connect(self.open_row)
+            results.list_changed.connect(self._arrange)
+            self._steps.insertWidget(0, results, 1)
+            results.table.setFocus()
         self._arrange()
 
     def _hide_results(self) -> None:
         if self.results:
+            self._showing = self.results.showing
             self.results.hide()
             self.results.deleteLater()
         self.results = None
@@ -279,25 +323,31 @@ class BatchPage(Page):
             self.score_button.setEnabled(self.check.ready)
         is_earlier = bool(file and scored and file.model is not model)
         self.other_model.set(
-            "These unsaved results are from a model that is no longer in use." * is_earlier
+            tr("These unsaved results are from a model that is no longer in use.") * is_earlier
         )
         self.back_button.setEnabled(not is_earlier)
         if file and self.results:
             self.results.open_button.setVisible(not is_earlier)
+            self.print_button.setEnabled(self.results.has_patients)
         model = file.model if file else model
         self.warning.set(model_warning(model.card) if model else "")
-        if not model_is_ready(self, _PURPOSE, "batch") or model is None:
+        if not model_is_ready(self, tr(_PURPOSE), "batch") or model is None:
             return
         source = f"{file.path.name} · " if file else ""
         self.set_subtitle(source + wording.model_words(model))
         if file or (self.progress.job and self.progress.job.active):
             self.show_content()
         else:
+            opener = button(tr("Open a list…"), self.choose_file, "primary")
             self.show_empty(
-                "Drop a file of patients here",
-                "A spreadsheet or CSV file with one patient a row. Every row gets a risk or a "
-                "reason, and the file itself is never changed.",
-                button("Open a file…", self.choose_file, "primary"),
-                button("Save a blank template…", self.save_template),
+                tr("Drop a list of patients here"),
+                tr(
+                    "Take a spreadsheet or CSV file with one patient a row, just as your system "
+                    "exports it. You will see whom to act on first. The file is never changed."
+                ),
+                opener,
+                button(tr("Blank template…"), self.save_template),
                 icon="batch",
             )
+            if self.isVisible():
+                opener.setFocus()

@@ -1,132 +1,184 @@
-"""A scored file: the counts, the spread of risks, and the patients."""
+"""A scored file: how many are on each work list, and the patients of the one that is showing."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from hfsdr_core.language import tr
-from hfsdr_core.schema.spelling import counted
-from hfsdr_core.scoring.lists.overview import Listing, Overview
+from hfsdr_core.arrays import Integers
+from hfsdr_core.language import formatted, tr
+from hfsdr_core.scoring.lists.overview import Overview
 from hfsdr_core.scoring.lists.patient_file import PatientFile
-from hfsdr_core.scoring.patient.wording import DISCLAIMER, limits_of, outcome_words
-from hfsdr_core.scoring.review.reasons import Review
-from hfsdr_core.scoring.scores import NO_VERDICT, Status
+from hfsdr_core.scoring.lists.work_lists import WorkList
+from hfsdr_core.scoring.patient.wording import DISCLAIMER, outcome_words
 from ui.jobs import JobRunner
-from ui.plots.base import Plot
-from ui.plots.batch import draw_risks
-from ui.responsiveness import in_turn
-from ui.widgets.cards import Card, Stat
-from ui.widgets.controls import button
-from ui.widgets.layout import column, row
+from ui.widgets.cards import Symbol
+from ui.widgets.controls import Choice, button
+from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.table import TableView, ViewColumn
 from ui.widgets.text import Label
 
-_STATUS_WORDS = {
-    Status.OK: "complete",
-    Status.UNUSUAL: "unusual",
-    Status.IMPUTED: "with blanks",
-    Status.NOT_SCORED: "not scored",
+# The lists that call for action, each with its icon and that icon's colour.
+_TILES = {
+    WorkList.URGENT: ("urgent", "danger"),
+    WorkList.UNTREATED: ("warning", "warning"),
+    WorkList.ILL: ("pulse", "accent_text"),
+    WorkList.TESTS: ("data", "accent_text"),
+    WorkList.CHECK: ("info", "accent_text"),
 }
 _MOST_TYPED = 60  # of the file's other columns; the saved file has them all
-_VERDICTS = "–", "Below", "At or above"  # by prediction, from NO_VERDICT
+
+
+class _Tile(QPushButton):
+    def __init__(self, title: str, count: int, icon: str, ink: str) -> None:
+        super().__init__()
+        self.setProperty("kind", "step")
+        self.setCheckable(True)
+        self.setAutoDefault(True)
+        self.setAccessibleName(tr("{title}: {count}", title=title, count=count))
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        symbol = Symbol(icon, 20)
+        symbol.ink = ink if count else "faint"
+        figure = row(Label(formatted(count), "figure", wrap=False), STRETCH, symbol)
+        self._lines = column(figure, Label(title), STRETCH, spacing=0)
+        self._lines.setContentsMargins(12, 6, 10, 8)
+        self.setLayout(self._lines)
+
+    def minimumSizeHint(self) -> QSize:
+        return self._lines.minimumSize()
+
+
+@dataclass(frozen=True, eq=False)
+class _Worded:
+    """A column of text that is written only for the rows that come into sight."""
+
+    rows: Integers
+    words: Callable[[int], str]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, place: int) -> str:
+        return self.words(int(self.rows[place]))
 
 
 class BatchResults(QWidget):
-    row_opened = Signal(int)
+    """Opens on the list `showing`, or else on the first that has anyone to act on."""
+
+    row_opened = Signal(int)  # of the listing
+    list_changed = Signal()
 
     def __init__(
-        self, file: PatientFile, overview: Overview, naming: Sequence[int], jobs: JobRunner
+        self,
+        file: PatientFile,
+        overview: Overview,
+        naming: Sequence[int],
+        jobs: JobRunner,
+        showing: WorkList | None = None,
     ) -> None:
         super().__init__()
-        tally, listing = overview.tally, overview.listing
-        threshold = file.model.card.threshold
-        counts = QGridLayout()
-        counts.setSpacing(10)
-        for across in (0, 1):
-            counts.setColumnStretch(across, 1)
-        groups = {
-            "At or above threshold": tally.above,
-            "Below threshold": tally.below,
-            "No verdict": tally.undecided + tally.no_threshold,
+        self._names, self._overview, self._naming = file.names, overview, naming
+        counts = overview.counts
+        self.tiles = {
+            each: _Tile(overview.title(each), counts[each], *look) for each, look in _TILES.items()
         }
-        if not limits_of(file.model):
-            groups = {"Scored": tally.rows - tally.not_scored}
-        for at, (caption, count) in enumerate((groups | {"Not scored": tally.not_scored}).items()):
-            counts.addWidget(Stat(caption, f"{count:,}"), *divmod(at, 2))
-        spread = Card()
-        spread.setMinimumHeight(176)
-
-        plot = cache(Plot)  # made in one turn, and drawn in the next
-
-        def draw() -> None:
-            plot().setAccessibleName("Histogram of the risks")
-            plot().display(draw_risks, tally, threshold)
-            spread.body.addWidget(plot())
-
-        in_turn(spread, plot)
-        in_turn(spread, draw)
-
-        statuses = (f"{tally.statuses[status]:,} {_STATUS_WORDS[status]}" for status in Status)
-        summary = (
-            f"Risk of {outcome_words(file.model)}, for {counted(tally.rows, 'row')}: "
-            f"{', '.join(statuses)}."
-        )
-        if not overview.complete:
-            summary += (
-                f" Listed are {len(listing.numbers):,}: the highest risks and the first "
-                "without a verdict. The saved file has every row."
+        for each, tile in self.tiles.items():
+            tile.clicked.connect(partial(self.show_list, each))
+        titles = {
+            tr("{title}: {count}", title=overview.title(each), count=counts[each]): each
+            for each in WorkList
+            if counts[each] or each in (*_TILES, WorkList.ALL)
+        }
+        self.choice = Choice(tr("The list that is showing"), titles)
+        self.choice.activated.connect(self._show_chosen)
+        self.purpose = Label(role="muted")
+        self.phrases_button = button(tr("Phrases…"), kind="quiet")
+        self.naming_button = button(tr("Columns…"), kind="quiet")
+        self.open_button = button(tr("Open in the form"), self._open_current, "quiet")
+        self.table = TableView(tr("Scored patients"), jobs)
+        self.table.setMinimumHeight(130)
+        self.table.row_activated.connect(self._open_current)
+        actions = self.phrases_button, self.naming_button, self.open_button
+        outcome = tr("The risk is that of {outcome}.", outcome=outcome_words(file.model))
+        self.setLayout(
+            column(
+                row(*((tile, 1) for tile in self.tiles.values()), spacing=8),
+                row(self.choice, (self.purpose, 1), row(*actions, spacing=0)),
+                (self.table, 1),
+                Label(f"{outcome} {tr(DISCLAIMER)}", "small"),
+                spacing=8,
             )
-        self.summary = Label(summary, "muted")
-        self.table = TableView("Scored patients", jobs)
-        self.table.setMinimumHeight(200)
-        self.table.set_columns(_columns(file, listing, naming))
-        self.table.sort_by(2 + len(naming), descending=True)
-        top = row((counts, 2), (spread, 3), spacing=10)
-        self.naming_button = button("Columns…", kind="quiet")
-        self.naming_button.setAccessibleName("Choose the columns of the recall list")
-        self.open_button = button("Open in the form", self._open_current, "quiet")
-        self.open_button.setEnabled(False)
-        self.table.row_selected.connect(self._allow_opening)
-        self.table.row_activated.connect(self.row_opened)
-        above = row((self.summary, 1), self.open_button, self.naming_button)
-        self.setLayout(column(top, above, (self.table, 1), Label(tr(DISCLAIMER), "small")))
+        )
+        # From the table, one press goes back to the choice of a list.
+        turns = (*self.tiles.values(), self.choice, self.table, *actions[::-1])
+        for first, second in pairwise(turns):
+            QWidget.setTabOrder(first, second)
+        filled = (each for each in (showing, *_TILES) if each is not None and counts[each])
+        self.show_list(next(filled, WorkList.ALL))
 
-    def _allow_opening(self) -> None:
-        self.open_button.setEnabled(True)
+    def show_list(self, which: WorkList) -> None:
+        self.showing, self.rows = which, self._overview.rows_of(which)
+        for each, tile in self.tiles.items():
+            tile.setChecked(each is which)
+        self.choice.set_value(which)
+        said = which.purpose if len(self.rows) else tr("Nobody is on this list.")
+        if len(self.rows) < self._overview.counts[which]:
+            said = tr(
+                "Only the first {count} are listed. The saved file has them all.",
+                count=len(self.rows),
+            )
+        self.purpose.setText(said)
+        self.table.set_columns(self._columns())
+        self.table.selectRow(0)
+        self.open_button.setEnabled(self.has_patients)
+        self.list_changed.emit()
+
+    @property
+    def has_patients(self) -> bool:
+        """Tell whether the list that is showing has anyone who can be called in."""
+        return len(self.rows) > 0 and self.showing is not WorkList.GONE
+
+    def _show_chosen(self) -> None:
+        self.show_list(self.choice.value)
 
     def _open_current(self) -> None:
         if (current := self.table.current_row) is not None:
-            self.row_opened.emit(current)
+            chosen = int(self.rows[current])
+            if not WorkList.GONE.has(self._overview.listing.lists[chosen]):
+                self.row_opened.emit(chosen)
 
+    def _columns(self) -> list[ViewColumn]:
+        overview, rows, which = self._overview, self.rows, self.showing
+        listing, reasons = overview.listing, partial(overview.reason, which=which)
 
-def _columns(file: PatientFile, listing: Listing, naming: Sequence[int]) -> list[ViewColumn]:
-    limits, published = limits_of(file.model), file.model.is_published
+        def typed(places: Sequence[int]) -> list[ViewColumn]:
+            return [ViewColumn(self._names[at], listing.cells[at].take(rows)) for at in places]
 
-    risk = partial(listing.risk_words, limits=limits)
-    verdicts = pa.array(_VERDICTS).take(listing.predictions - NO_VERDICT)
-    statuses = pa.array([text.capitalize() for text in _STATUS_WORDS.values()]).take(
-        listing.statuses
-    )
-    reviews = pa.array([each.title for each in Review]).take(listing.reviews)
-    pressing = (
-        np.nan_to_num(listing.risks) - listing.reviews - 10 * (listing.reviews == Review.GONE)
-    )
+        def worded(title: str, words: Callable[[int], str], key: Integers) -> list[ViewColumn]:
+            """Return a column that is sorted by `key`, or none if that is never known."""
+            own = ViewColumn(title, _Worded(rows, words), str, sort_by=key[rows])
+            return [own] * (not np.isnan(key[rows]).all())
 
-    def typed(places: Sequence[int]) -> list[ViewColumn]:
-        return [ViewColumn(file.names[place], listing.cells[place]) for place in places]
-
-    return [
-        ViewColumn("Row", listing.numbers, "{:,}", "Counted from the first row under the header"),
-        *typed(naming),
-        ViewColumn("Risk", np.arange(len(listing.risks)), risk, sort_by=listing.risks),
-        ViewColumn(tr("Review"), reviews, sort_by=pressing),
-        *[ViewColumn("Band", listing.bands, sort_by=listing.risks)] * (published and bool(limits)),
-        *[ViewColumn("Threshold", verdicts, sort_by=listing.predictions)] * (not published),
-        ViewColumn("Status", statuses, sort_by=listing.statuses),
-        ViewColumn("Notes", listing.notes),
-        *typed([place for place in range(len(file.names)) if place not in naming][:_MOST_TYPED]),
-    ]
+        needs = worded(tr("Needed"), overview.needs, listing.unmeasured[:, 0])
+        bands = ViewColumn(tr("Band"), listing.bands.take(rows), sort_by=listing.pressing[rows])
+        treatments = np.fmax(listing.takes[:, 0] * 2, listing.takes[:, 1])
+        others = [at for at in range(len(self._names)) if at not in self._naming]
+        # Who they are comes first, and the rest of what names them after what to do about them.
+        return [
+            *typed(self._naming[:2]),
+            *needs * (which is WorkList.TESTS),
+            *worded(tr("Risk"), overview.risk, listing.risks),
+            *worded(tr("Pressure"), overview.pressure, listing.pressures[:, 0]),
+            ViewColumn(tr("Reason"), _Worded(rows, reasons), str, sort_by=-np.arange(len(rows))),
+            *worded(tr("Treatment"), overview.treatment, treatments),
+            *[bands] * overview.model.is_published,
+            *typed(self._naming[2:]),
+            ViewColumn(tr("Notes"), listing.notes.take(rows)),
+            ViewColumn(tr("Row"), listing.numbers[rows], formatted),
+            *typed(others[:_MOST_TYPED]),
+        ]
