@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QPushButton
 
+from hfsdr_core.scoring.lists.work_lists import WorkList
 from tests.clinic import (
     PATIENT,
     STATUSES,
@@ -11,7 +12,6 @@ from tests.clinic import (
     read_rows,
     write_rows,
 )
-from ui.reports.batch import batch_printout
 
 
 @pytest.fixture
@@ -40,7 +40,8 @@ def press(page, settle):
     return click
 
 
-def shown(page, title):
+def shown(page, title, which=WorkList.ALL):
+    page.results.show_list(which)
     rows = page.results.table.rows
     at = [column.title for column in rows.columns].index(title)
     return [rows.text(row, at) for row in range(rows.rowCount())]
@@ -52,9 +53,8 @@ def test_it_counts_lists_and_saves_what_the_command_does(
     rows = [{"id": f"00{at}"} | PATIENT | case[1] for at, case in enumerate(STATUSES)]
     drop(rows)
     press("Score")
-    assert "1 complete, 1 unusual, 1 with blanks, 4 not scored" in page.results.summary.text()
-    assert shown(page, "id")[:2] == ["001", "004"] and shown(page, "Risk").count("") == 4
-    assert shown(page, "Review")[:2] == ["Urgent"] * 2
+    assert shown(page, "id", WorkList.URGENT) == ["004", "001"]
+    assert shown(page, "Risk").count("") == 4
     notes = dict(zip(shown(page, "id"), shown(page, "Notes"), strict=True))
     assert all(case[2] in notes[row["id"]] for row, case in zip(rows, STATUSES, strict=True))
     answers.save_file = tmp_path / "window.csv"
@@ -86,7 +86,7 @@ def test_a_wrong_unit_is_offered_for_conversion_on_opening(page, drop, press):
     assert not page.score_button.isEnabled()
     press("Convert from years")
     press("Score")
-    assert shown(page, "Status") == ["Complete"]
+    assert shown(page, "Notes") == [""]
 
 
 def test_a_refused_save_keeps_the_results_and_the_input(page, drop, press, answers, tmp_path):
@@ -112,14 +112,13 @@ def test_cancel_leaves_no_results_and_another_model_asks_first(page, drop, press
     assert page.file.model is clinic_model(signal=0)
 
 
-def test_the_printout_names_those_above_and_the_unknown(page, drop, press, answers, tmp_path):
-    pressures = {"low": "110", "<high>": "160", "highest": "175", "open": "", "wrong": "9"}
-    drop([{"who": who} | PATIENT | {"systolic": text} for who, text in pressures.items()])
+def test_a_name_without_a_font_is_told_of_before_printing(page, drop, press, answers, tmp_path):
+    drop([{"name": name} | PATIENT for name in ("Núñez", "\U00012000")])  # cuneiform
     press("Score")
-    html = batch_printout(page.file, page.overview, [0]).html
-    assert 0 < html.index("<td>highest") < html.index("<td>&lt;high&gt;")
-    order = ["<td>highest", "No verdict</h2>", "<td>open<", "Not scored</h2>", "<td>wrong<"]
-    assert sorted(order, key=html.index) == order and "<td>low<" not in html
+    answers.confirm = False
+    press("Print")
+    assert answers.questions == ["Print anyway?"]
+    answers.confirm = True
 
     def to_file(dialog):
         dialog.printer().setOutputFormat(QPrinter.OutputFormat.PdfFormat)
@@ -136,7 +135,7 @@ def test_the_template_is_one_click_away_and_an_empty_one_is_explained(
 ):
     answers.save_file = answers.open_file = tmp_path / "template.xlsx"
     press("template")
-    press("Open a file")
+    press("Open a list")
     assert "no rows" in str(answers.errors[0]) and page.is_empty
 
 

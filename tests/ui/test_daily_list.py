@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt
 
 from hfsdr_core.folders import data_folder
 from hfsdr_core.model.file import save_model
+from hfsdr_core.scoring.lists.work_lists import WorkList
 from tests.clinic import write_rows
 from tests.raw_export import export_model, raw_and_tidy
 from tests.ui import test_batch_page
-from ui.reports.batch import batch_printout
+from ui.reports.batch import list_printout
 
 drop, press = test_batch_page.drop, test_batch_page.press
 WORDS = {"never": "Never smoked", "former": "Ex-smoker", "current": "Current smoker"}
@@ -69,9 +70,8 @@ def test_tomorrows_list_is_one_drop_and_one_press(scored, drop, press, answers):
     assert "as last time" in scored.check.verdict.text()
     assert not scored.check.matching.questions.notices
     press("Score")
-    assert scored.overview.tally.not_scored == 1
-    html = batch_printout(scored.file, scored.overview, scored.naming).html
-    assert "<td>Madeup0</td><td>Doctor A</td>" in html.split("Not scored</h2>")[1]
+    html = list_printout(scored.file.stream, scored.overview, WorkList.CHECK, scored.naming).html
+    assert "Madeup0 · Doctor A" in html
     (kept,) = (data_folder() / "lists").iterdir()
     assert "Madeup" not in kept.read_text()
     kept.write_text(kept.read_text()[:50])
@@ -80,7 +80,8 @@ def test_tomorrows_list_is_one_drop_and_one_press(scored, drop, press, answers):
 
 
 def test_a_row_opens_in_the_form_with_the_same_risk(scored, window, qtbot, press):
-    scored.results.table.select_row(5)
+    scored.results.show_list(WorkList.ALL)
+    scored.results.table.select_row(scored.results.rows.tolist().index(5))
     press("Open in the form")
     form = window.open_page("patient")
     qtbot.waitUntil(lambda: bool(form.results))

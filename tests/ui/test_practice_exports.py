@@ -7,10 +7,10 @@ import pytest
 
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.scoring.lists.patient_file import look_at
+from hfsdr_core.scoring.lists.work_lists import WorkList
 from hfsdr_core.scoring.matching.likely_level import likely_level
 from tests.clinic import write_rows
 from tests.ui import test_batch_page
-from ui.reports.batch import batch_printout
 
 drop, press = test_batch_page.drop, test_batch_page.press
 PREVENT = "eq:prevent-ascvd-10y"
@@ -76,21 +76,12 @@ def test_a_yes_for_any_kind_of_a_disease_counts(risks):
 def test_a_blank_in_a_register_is_a_no_once_the_nurse_says_so(page, risks):
     rows = [row | {"diabetes": row["diabetes"].strip("N")} for row in tidy()]
     rows = [{"Surname": "Madeup"} | row for row in rows]
-    expected, counts = risks(tidy()), str(page.overview.tally)
+    expected, counts = risks(tidy()), page.overview.counts.tolist()
     risks(rows)
-    assert "8 imputed" in str(page.overview.tally)
+    assert page.overview.counts[WorkList.TESTS] == 8
     for choices in (["A blank means no"], []):  # and on the next day
         np.testing.assert_array_equal(risks(rows, *choices), expected)
-        assert str(page.overview.tally) == counts
-
-
-def test_the_recall_list_says_an_assumption_once(page, risks):
-    rows = [row | {"age": row["age"] + 20, "known_cvd": ""} for row in tidy()]
-    rows[0]["age"] = 85
-    risks(rows)
-    html = batch_printout(page.file, page.overview, page.naming).html
-    assert html.count("Assumed no") == 1 and html.count("[1]") > 5
-    assert "One that applies" in html and "(eq:" not in html
+        assert page.overview.counts.tolist() == counts
 
 
 def test_a_french_list_in_grams_a_litre_is_converted(risks):

@@ -22,12 +22,11 @@ def list_printout(
     model, listing, rows = overview.model, overview.listing, overview.rows_of(which)
     rows = rows[~WorkList.GONE.has(listing.lists[rows])][:MOST_PATIENTS].tolist()
     count = overview.counts[which] - overview.counts[WorkList.GONE] * (which >= WorkList.GONE)
-    columns = [
-        (file.names[at], [shortened(cell, 40) for cell in listing.cells[at].take(rows).to_pylist()])
-        for at in (naming if rows else ())
+    patients = [
+        [shortened(listing.cells[at][row].as_py(), 40) for at in naming]
+        or [formatted(listing.numbers[row])]
+        for row in rows
     ]
-    if not naming:
-        columns = [(tr("Row"), [formatted(listing.numbers[row]) for row in rows])]
     figures = {tr("Pressure"): overview.pressure, tr("Risk"): overview.risk}
     figured = [(title, list(map(words, rows))) for title, words in figures.items()]
     reasons = [overview.reason(row, which) for row in rows]
@@ -42,7 +41,8 @@ def list_printout(
         title=title,
         purpose=which.purpose,
         count=count,
-        naming=columns,
+        naming=[file.names[at] for at in naming] or [tr("Row")],
+        patients=patients,
         figures=[each for each in figured if any(each[1])],
         heading=tr("Needed") if which is WorkList.TESTS else tr("Reason"),
         reasons=reasons,

@@ -38,7 +38,7 @@ class PhrasesDialog(dialogs.Message):
         self.search.setAccessibleName(tr("Find a phrase"))
         self.table = TableView(tr("Phrases"))
         self.groups = TickList(tr("Counted as"), map(grouping.shown, grouping.names), ())
-        self.groups.setFixedWidth(250)
+        self.groups.setFixedWidth(260)
         self.none_button = button(tr("None of these"), self._count_as_nothing)
         sides = column(self.search, (self.table, 1)), column((self.groups, 1), self.none_button)
         self.body.addLayout(row((sides[0], 1), sides[1]), 1)
@@ -48,10 +48,10 @@ class PhrasesDialog(dialogs.Message):
         self.table.row_selected.connect(self._show_groups)
         self.groups.itemChanged.connect(self._ticked)
         self._list()
+        self.ensurePolished()
+        self.groups.doItemsLayout()  # with the spacing of the style sheet
         self.table.setFocus()
-
-    def sizeHint(self) -> QSize:
-        return QSize(900, 640).boundedTo(self.screen().availableSize() - QSize(20, 50))
+        self.resize(QSize(920, 660).boundedTo(self.screen().availableSize() - QSize(20, 50)))
 
     def _list(self) -> None:
         wanted = self.search.text().strip().casefold()
@@ -74,7 +74,7 @@ class PhrasesDialog(dialogs.Message):
             return [self._grouping.shown(each) for each in sorted(names - wholes)]
 
         found = self._found[term]
-        doubts = [tr("Not understood: {groups}?", groups=narrowest(found.doubtful))]
+        doubts = [tr("In doubt: {groups}", groups=narrowest(found.doubtful))]
         return "; ".join(narrowest(found.groups) + doubts * bool(found.doubtful))
 
     def _show_groups(self, place: int) -> None:

@@ -1,5 +1,6 @@
 """Which groups a record is in: by the built-in lists, the user's own groups, and corrections."""
 
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -38,6 +39,11 @@ class Term:
         return self.code.upper() or " ".join(key_of(self.words))
 
     @property
+    def digest(self) -> str:
+        """Return what a correction knows it by where its words must not be stored."""
+        return "#" + hashlib.sha256(self.key.encode(errors="replace")).hexdigest()[:16]
+
+    @property
     def shown(self) -> str:
         return f"{self.code} {self.words}".strip()
 
@@ -54,7 +60,7 @@ class Grouping:
     # Each group's items: codes or their first characters, ranges such as I20-I25, words, and the
     # names of other groups. One with a built-in group's name replaces it, and may list it.
     own: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    # All the groups that a term is in, by its key. It outranks everything else.
+    # All the groups that a term is in, by its key or digest. It outranks everything else.
     corrections: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __hash__(self) -> int:
@@ -82,8 +88,9 @@ class Grouping:
 
     def classify(self, term: Term) -> Membership:
         """Return the groups that a term is in, and those that it leaves in doubt."""
-        if term.key in self.corrections:
-            found = Membership(frozenset(self.corrections[term.key]))
+        keys = (term.digest, term.key) if self.corrections else ()
+        if key := next((each for each in keys if each in self.corrections), None):
+            found = Membership(frozenset(self.corrections[key]))
             known = _with_wholes(found)
         else:
             found = _built_in(term)

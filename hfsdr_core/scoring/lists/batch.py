@@ -59,6 +59,11 @@ class ScoredBatch:
     of_equation: tuple[pa.DictionaryArray, ...]  # EQUATION_COLUMNS, for a published equation
 
     @property
+    def unread(self) -> Flags:
+        """Flag the rows that say nothing of how the columns are written."""
+        return self.batch.defective | ~self.is_patient
+
+    @property
     def reviews(self) -> pa.DictionaryArray:
         """Return the cells of the column `review`, which are empty where there is no patient."""
         places = (self.scores.reviews.levels + 1) * self.is_patient
@@ -116,7 +121,7 @@ class BatchScorer:
 
         def oldest() -> ScoredBatch:
             scored = pending.popleft().result()
-            guard.add(scored.values, scored.scores.faults, scored.batch.defective, scored.column_at)
+            guard.add(scored.values, scored.scores.faults, scored.unread, scored.column_at)
             progress.report(tr("Scoring"), scored.batch.fraction)
             return scored
 

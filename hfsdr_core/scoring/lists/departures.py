@@ -69,7 +69,9 @@ class Departures:
                 self.unread += [name] * (not source.is_outcome)
             else:
                 self._sources.append(source)
-                self.read += [name] * bool(not source.is_outcome and (kind != "status" or said.any()))
+                self.read += [name] * bool(
+                    not source.is_outcome and (kind != "status" or said.any())
+                )
 
     def reasons(self, column_at: ColumnAt) -> dict[Reason, Flags]:
         """Return who was gone on the date of prediction, who has gone since, and who may have."""

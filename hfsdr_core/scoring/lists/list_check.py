@@ -58,11 +58,11 @@ def check_list(file: PatientFile, matches: Sequence[Match], progress: Progress) 
     for batch in file.head:
         found = scorer.score(batch, progress)
         scores, damaged = found.scores, batch.defective
-        guard.add(found.values, scores.faults, damaged, found.column_at)
+        guard.add(found.values, scores.faults, found.unread, found.column_at)
         rows += int(np.count_nonzero(found.is_patient))
         scored += int(np.count_nonzero(scores.statuses != Status.NOT_SCORED.value))
         gone = scores.reviews.levels == Review.GONE.value
-        sound = found.is_patient & ~damaged & ~gone
+        sound = ~found.unread & ~gone
         faults = scores.faults[sound]
         reasons[_GONE, ""] += int(gone.sum())
         # A row is counted once, for its first fault.

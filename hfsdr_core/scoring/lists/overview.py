@@ -93,7 +93,7 @@ class Overview:
     def needs(self, row: int) -> str:
         """Return what is to be measured or asked."""
         places = np.flatnonzero(np.unpackbits(self.listing.unmeasured[row]))
-        return listed((translated(plain_name(self.model.measurements[at])) for at in places), 5)
+        return listed((translated(plain_name(self.model.measurements[at])) for at in places), 8)
 
     def reason(self, row: int, which: WorkList) -> str:
         """Return why a patient is on a list, in one short sentence."""
@@ -157,15 +157,15 @@ class Survey:
         is_open = (reviews.to_measure >= 0) | (scores.statuses == Status.NOT_SCORED.value)
         lists = memberships(scored, waiting, statin, medicine)
         undecided = (scores.predictions == NO_VERDICT) & ~scores.no_threshold
-        ends = (np.where(undecided, end, scores.risks) for end in (scores.low, scores.high))
+        ends = [np.where(undecided, end, scores.risks) for end in (scores.low, scores.high)]
         bands = scored.of_equation[0] if scored.of_equation else pa.repeat("", count)
         columns = scored.batch.columns
         return Listing(
             numbers=self._rows + 1 + np.arange(count),
             lists=lists,
-            pressing=pressing(scored, known, lists, statin),
+            pressing=pressing(scored, known, lists, statin, ends[1]),
             risks=scores.risks,
-            shown=np.column_stack(list(ends)),
+            shown=np.column_stack(ends),
             pressures=np.column_stack([known["sbp"], known["dbp"]]),
             takes=np.column_stack([statin, medicine]),
             unmeasured=np.packbits(unmeasured, axis=1),

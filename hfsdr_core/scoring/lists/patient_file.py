@@ -25,8 +25,9 @@ from hfsdr_core.scoring.lists.phrases import (
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import Match, check_distinct
 from hfsdr_core.scoring.matching.remembered import Remembered, recall, remember
-from hfsdr_core.scoring.matching.working_out import ColumnAt, answer_in
+from hfsdr_core.scoring.matching.working_out import ColumnAt
 from hfsdr_core.scoring.patient.result import Answer
+from hfsdr_core.scoring.patient.worked_out import answer_in
 from hfsdr_core.scoring.review.facts import asked_for
 from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reading.stream import TableStream

@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from hfsdr_core.arrays import Flags, Floats
+from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.folders import data_folder
 from hfsdr_core.language import tr
 from hfsdr_core.schema.coding.groups import Grouping, Term
@@ -23,7 +23,7 @@ from hfsdr_core.schema.derivation import Derivation, Formula
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.scoring.matching.remembered import keep
 from hfsdr_core.scoring.matching.working_out import ColumnAt
-from hfsdr_core.tables.derived.groups import rows_by_term
+from hfsdr_core.tables.derived.groups import Listing, rows_by_term
 from hfsdr_core.tables.records.mentions import Says, Subject, mentions_in, verdict
 
 Corrections = Mapping[str, tuple[str, ...]]  # as a `Grouping` has them
@@ -40,14 +40,9 @@ def reads_a_group(match: Match) -> bool:
 
 def in_doubt(match: Match, values: Floats, column_at: ColumnAt) -> Flags | None:
     """Flag the rows whose value is not known because of a phrase, if there are any."""
-    if not (lists := list(_lists(match))) or not (unknown := np.isnan(values)).any():
+    if not (reads_a_group(match) and (unknown := np.isnan(values)).any()):
         return None
-    doubted = np.zeros(len(values), bool)
-    for way, at, subject in lists:
-        column = column_at(at)
-        said = mentions_in(column).in_group(way.item, way.grouping, subject)
-        doubted |= (said != Says.NO).take(column.codes)
-    return doubted & unknown
+    return unknown & (_said(match, column_at) != Says.NO)
 
 
 def phrases_in(matches: Iterable[Match], batches: Iterable[ColumnAt]) -> dict[Term, int]:
@@ -62,19 +57,23 @@ def phrases_in(matches: Iterable[Match], batches: Iterable[ColumnAt]) -> dict[Te
 def what_was_counted(matches: Iterable[Match], column_at: ColumnAt) -> Iterator[str]:
     """Yield a sentence on each group's commonest phrases, and one on those that are in doubt."""
     unclear: dict[str, None] = {}
-    for match in matches:
-        counted: dict[str, None] = {}
+    for match in filter(reads_a_group, matches):
+        counted, of_rows = dict[str, None](), _said(match, column_at)
+        # A hint, such as metformin, is no trouble where the diagnosis is there too.
+        doubted = np.flatnonzero((of_rows != Says.NO) & (of_rows != Says.YES))
         for way, at, subject in _lists(match):
-            for term in rows_by_term(column_at(at)):
-                said = verdict(term, way.item, way.grouping, subject)
-                if said is not Says.NO:
-                    (counted if said is Says.YES else unclear)[term.shown] = None
-        if counted and (way := match.derivation):
+            column = column_at(at)
+            for terms, found in ((counted, column), (unclear, column.take(doubted))):
+                for term in rows_by_term(found) if len(found.codes) else ():
+                    said = verdict(term, way.item, way.grouping, subject)
+                    if said is Says.YES if terms is counted else said is not Says.NO:
+                        terms[term.shown] = None
+        if counted:
             group = way.grouping.shown(way.item)
             yield tr("Counted as {group}: {phrases:quoted}.", group=group, phrases=list(counted))
     if unclear:
         yield tr(
-            "Not understood: {phrases:quoted}. To say what one means, use {option}.",
+            "Left in doubt by {phrases:quoted}. To say what one means, use {option}.",
             phrases=list(unclear),
             option='--regroup "PHRASE=GROUP,.."',
         )
@@ -143,6 +142,12 @@ def _lists(match: Match) -> Iterator[tuple[Derivation, int, Subject | None]]:
         for source, own, subject in zip(way.sources, match.sources, way.subjects, strict=True):
             if source.kind is Kind.TEXT and own.column is not None:
                 yield way, own.column, Subject(subject) if subject else None
+
+
+def _said(match: Match, column_at: ColumnAt) -> Integers:
+    """Return the most that any of a match's lists says of each row."""
+    lists = ((way, Listing(column_at(at), subject)) for way, at, subject in _lists(match))
+    return np.max([each.says(way.item, way.grouping) for way, each in lists], axis=0)
 
 
 def _places(matches: Iterable[Match]) -> set[int]:

@@ -17,7 +17,9 @@ EQUATION_COLUMNS = ("risk_band", "risk_equation")
 def short_reasons(scores: Scores) -> pa.DictionaryArray:
     """Return the one reason for each patient's review that a printed line has room for."""
     leading = scores.reviews.leading()
-    return pa.DictionaryArray.from_arrays(leading.places, ["", *(r.short for r in leading.reasons)])
+    # What is to be checked makes no sense without its advice.
+    phrases = (r.sentences if r.review is Review.CHECK else r.short for r in leading.reasons)
+    return pa.DictionaryArray.from_arrays(leading.places, ["", *phrases])
 
 
 def finding_notes(scores: Scores) -> pa.DictionaryArray:

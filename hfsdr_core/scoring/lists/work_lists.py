@@ -119,14 +119,16 @@ def memberships(scored: ScoredBatch, waiting: Flags, statin: Floats, medicine: F
     return bits
 
 
-def pressing(scored: ScoredBatch, known: Known, bits: Integers, statin: Floats) -> Floats:
+def pressing(
+    scored: ScoredBatch, known: Known, bits: Integers, statin: Floats, risks: Floats
+) -> Floats:
     """Return a number that is greater for a patient who should be seen sooner."""
-    scores, reviews = scored.scores, scored.scores.reviews
+    reviews = scored.scores.reviews
     overrulers = reviews.overrulers
     grades = np.array([0, *(each.grade.rank for each in overrulers.reasons)]).take(
         overrulers.places
     )
-    within = np.maximum(grades, reviews.score_grades) + np.nan_to_num(scores.high)
+    within = np.maximum(grades, reviews.score_grades) + np.nan_to_num(risks)
     within += 50 * (WorkList.UNTREATED.has(bits) | (WorkList.ILL.has(bits) & (statin != 1)))
     if (urgent := WorkList.URGENT.has(bits)).any():
         excess = np.fmax(known["sbp"] / _URGENT_AT[0], known["dbp"] / _URGENT_AT[1])

@@ -26,7 +26,7 @@ from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.mentions import Subject, holds_answers
 
-_SMOKING = ("never_smoker", "former_smoker", "current_smoker")
+_SMOKING = ("non_smoker", "never_smoker", "former_smoker", "current_smoker")
 _EXAMPLES, _MOST_WORDS = 4, 30
 
 

@@ -10,6 +10,7 @@ from hfsdr_core.questions import Unanswered
 from hfsdr_core.scoring.lists.batch import save_template
 from hfsdr_core.scoring.lists.overview import survey
 from hfsdr_core.scoring.lists.patient_file import look_at
+from hfsdr_core.scoring.lists.work_lists import WorkList
 from hfsdr_core.tables.reading import stream
 from hfsdr_core.tables.reading.stream import open_table
 from tests.clinic import PATIENT, clinic_model, patients, read_rows, write_rows
@@ -66,7 +67,9 @@ def test_cancelling_leaves_no_file_and_no_thread(tmp_path, small_batches, name):
     assert threading.active_count() <= threads
 
 
-def test_a_long_file_is_counted_whole_and_listed_by_its_highest_risks(tmp_path, small_batches):
+def test_a_long_file_is_counted_whole_and_listed_by_the_most_pressing_of_each_list(
+    tmp_path, small_batches
+):
     rows = patients(900)
     rows[450]["systolic"] = "9"
     path = write_rows(tmp_path / "in.csv", rows)
@@ -75,11 +78,14 @@ def test_a_long_file_is_counted_whole_and_listed_by_its_highest_risks(tmp_path, 
     file = look_at(clinic_model(), path)
     with file.scorer(file.matches) as scorer:
         overview = survey(scorer, Progress(), most_rows=50)
-    highest = sorted(written, key=lambda row: -float(row["risk"] or 1))[:50]
-    assert not overview.complete
-    assert overview.listing.cells[0].to_pylist() == sorted(row["id"] for row in highest)
-    assert overview.tally.above == sum(row["prediction"] == "1" for row in written)
-    assert np.array_equal(overview.tally.histogram, tally.histogram)
+    with file.scorer(file.matches) as scorer:
+        whole = survey(scorer, Progress())
+    assert len(overview.listing.numbers) <= 50 and np.array_equal(overview.counts, whole.counts)
+    assert overview.counts[WorkList.ALL] == tally.rows == 900
+    assert overview.counts[WorkList.UNTREATED] == sum(row["review"] == "high" for row in written)
+    for which in (WorkList.UNTREATED, WorkList.CHECK, WorkList.NONE):
+        kept, every = (each.listing.numbers[each.rows_of(which)] for each in (overview, whole))
+        assert len(kept) and kept.tolist() == every[: len(kept)].tolist()
 
 
 def test_a_filled_template_scores_in_the_units_that_it_asks_for(tmp_path):

@@ -101,7 +101,8 @@ class BatchResults(QWidget):
         self.naming_button = button(tr("Columns…"), kind="quiet")
         self.open_button = button(tr("Open in the form"), self._open_current, "quiet")
         self.table = TableView(tr("Scored patients"), jobs)
-        self.table.setMinimumHeight(130)
+        self.table.setMinimumHeight(100)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.table.row_activated.connect(self._open_current)
         actions = self.phrases_button, self.naming_button, self.open_button
         outcome = tr("The risk is that of {outcome}.", outcome=outcome_words(file.model))

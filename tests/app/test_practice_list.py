@@ -1,0 +1,87 @@
+"""A practice's list is read whole: problems, drugs, deaths and the date of each reading."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from tests.clinic import read_rows, write_rows
+from tests.practice_list import EQUATION, HEADERS, practice_list, truths
+
+PATIENT = {"age": 60, "sex": "male", "sbp": 130, "total_cholesterol": 5, "hdl": 1.2, "egfr": 80}
+PATIENT |= {"smoker": "no", "diabetes": "no", "statin": "no", "bp_treated": "no"}
+
+
+@pytest.fixture
+def score(hfsdr, tmp_path):
+    def results(table, *options):
+        path = write_rows(tmp_path / "in.csv", table) if isinstance(table, list) else table
+        hfsdr("score", EQUATION, path, "--out", tmp_path / "out.csv", *options)
+        separator = "," if isinstance(table, list) else ";"
+        rows = read_rows(tmp_path / "out.csv", delimiter=separator)
+        return [(row["review"], row["risk"].replace(",", ".")) for row in rows]
+
+    return results
+
+
+def ago(days):
+    return str(date.today() - timedelta(days))
+
+
+@pytest.mark.parametrize("language", HEADERS)
+def test_each_row_is_what_a_tidy_list_of_the_truth_gives(score, tmp_path, language):
+    expected = score(truths())
+    for at, row in enumerate(truths()):
+        if row["fate"] != "here":
+            expected[at] = "gone", ""
+        elif not row["sbp"] and expected[at][0] == "none":
+            expected[at] = "check", expected[at][1]
+    assert len({review for review, _ in expected}) == 7
+    assert score(practice_list(tmp_path / "list.csv", language)) == [*expected, ("", ""), ("", "")]
+
+
+@pytest.mark.parametrize("language", HEADERS)
+def test_a_doubtful_phrase_is_no_reassurance(score, tmp_path, language):
+    before = score(practice_list(tmp_path / "list.csv", language))
+    calm = [at for at, (review, _) in enumerate(before) if review == "none"]
+    after = score(practice_list(tmp_path / "list.csv", language, [5000 + at for at in calm]))
+    assert {after[at][0] for at in calm} == {"check"}
+
+
+@pytest.mark.parametrize(
+    ("header", "gone", "here"),
+    [
+        ("Deceased", "Y", "N"),
+        ("Alive", "0", "1"),
+        ("Vital status", "Dead", "Alive"),
+        ("Cause of death", "Pneumonia", ""),
+        ("Deduction date", "2020-03-01", "1900-01-01"),
+        ("Currently registered", "no", "yes"),
+        ("Fecha de baja", "03/04/2021", ""),
+        ("Date de décès", "décédé", "non"),
+    ],
+)
+def test_death_and_leaving_are_known_however_they_are_recorded(score, header, gone, here):
+    rows = [PATIENT | {header: cell, "Father died": "Y"} for cell in (gone, here, here)]
+    assert [review == "gone" for review, _ in score(rows)] == [True, False, False]
+
+
+def test_the_date_of_prediction_decides_who_is_gone_and_which_readings_count(score):
+    rows = [
+        PATIENT | {"SBP date": ago(900), "Date of death": ago(100)},
+        PATIENT | {"SBP date": ago(2000), "Date of death": ""},
+        PATIENT | {"SBP date": ago(10), "Date of death": ""},
+    ]
+    (fine,) = score([PATIENT])
+
+    def kinds(*options):
+        return ["fine" if each == fine else each[0] for each in score(rows, *options)]
+
+    assert kinds() == ["gone", "check", "fine"]
+    assert kinds("--join-within", "ever") == ["gone", "fine", "fine"]
+    assert kinds("--start", ago(400)) == ["fine", "fine", "check"]
+    assert kinds("--start", ago(400), "--join-within", "1y") == ["check"] * 3
+
+
+def test_a_work_list_is_printed_from_the_command_line(score, tmp_path):
+    score(practice_list(tmp_path / "list.csv", "de"), "--work-list", f"tests={tmp_path}/a.pdf")
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
