@@ -15,9 +15,10 @@ PATIENT |= {"smoker": "no", "diabetes": "no", "statin": "no", "bp_treated": "no"
 def score(hfsdr, tmp_path):
     def results(table, *options):
         path = write_rows(tmp_path / "in.csv", table) if isinstance(table, list) else table
-        hfsdr("score", EQUATION, path, "--out", tmp_path / "out.csv", *options)
+        result = hfsdr("score", EQUATION, path, "--out", tmp_path / "out.csv", *options)
+        assert result.code == 0, result.err
         separator = "," if isinstance(table, list) else ";"
-        rows = read_rows(tmp_path / "out.csv", delimiter=separator)
+        rows = read_rows(tmp_path / "out.csv", separator)
         return [(row["review"], row["risk"].replace(",", ".")) for row in rows]
 
     return results
@@ -29,7 +30,10 @@ def ago(days):
 
 @pytest.mark.parametrize("language", HEADERS)
 def test_each_row_is_what_a_tidy_list_of_the_truth_gives(score, tmp_path, language):
-    expected = score(truths())
+    # The laboratory's date, which the English list lacks, is that of the eGFR too.
+    expected = score(
+        [row | {"egfr": ""} if not row["sbp"] and language != "en" else row for row in truths()]
+    )
     for at, row in enumerate(truths()):
         if row["fate"] != "here":
             expected[at] = "gone", ""

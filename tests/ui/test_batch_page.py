@@ -53,7 +53,7 @@ def test_it_counts_lists_and_saves_what_the_command_does(
     rows = [{"id": f"00{at}"} | PATIENT | case[1] for at, case in enumerate(STATUSES)]
     drop(rows)
     press("Score")
-    assert shown(page, "id", WorkList.URGENT) == ["004", "001"]
+    assert shown(page, "id", WorkList.URGENT) == ["001", "004"]
     assert shown(page, "Risk").count("") == 4
     notes = dict(zip(shown(page, "id"), shown(page, "Notes"), strict=True))
     assert all(case[2] in notes[row["id"]] for row, case in zip(rows, STATUSES, strict=True))

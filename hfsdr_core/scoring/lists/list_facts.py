@@ -37,7 +37,7 @@ _TOO_LATE = marked("{name} was measured after the date of prediction.")
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """What a batch says for the review, and why some inputs are blank though their cells are not."""
+    """What a batch says for the review, and why inputs are blank whose cells are not."""
 
     facts: Facts
     lapses: frozenset[Reason]  # those of its reasons that a new reading would settle

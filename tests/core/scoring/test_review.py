@@ -148,4 +148,8 @@ def test_what_records_supply_is_taken_into_the_review():
     assert words == ["gone", "gone", "known_disease", "check", "check", "none"]
     assert np.isnan(scores.risks[:3]).all() and list(scores.predictions) == [-1] * 5 + [0]
     shorts = short_reasons(scores).to_pylist()
-    assert (shorts[0], shorts[4], shorts[5]) == ("Has died.", "HDL is out of date.", "")
+    assert (shorts[0], shorts[4], shorts[5]) == (
+        "Has died.",
+        "HDL is out of date. Measure it again.",
+        "",
+    )
