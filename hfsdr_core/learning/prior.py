@@ -8,6 +8,7 @@ from hfsdr_core.additive.prior import Prior
 from hfsdr_core.learning.encoding import NUMBER, Encoding
 from hfsdr_core.learning.published_effects import borrowable
 from hfsdr_core.schema.columns import Measurement
+from hfsdr_core.schema.vocabulary import QUANTITIES
 
 _ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5}
 _HIGHEST_GRADE = 10  # larger codes are names, as those of centres are
@@ -33,6 +34,9 @@ def prior_of(measurements: Sequence[Measurement], encoding: Encoding, *, borrow:
 
 def _grades(measurement: Measurement) -> list[int]:
     """Return each level's grade, if there are three or more and all are bare small numbers."""
+    quantity = QUANTITIES.get(measurement.quantity or "")
+    if quantity and not quantity.units:  # its codes name kinds, as those of chest pain do
+        return []
     words = [level.shown for level in measurement.levels]
     grades = [int(each) if each.isdecimal() else _ROMAN.get(each, -1) for each in words]
     graded = len(set(grades)) == len(grades) > 2 and min(grades) >= 0

@@ -189,6 +189,13 @@ def test_grades_gain_from_their_order_and_codes_in_no_order_lose_little(effects,
     assert graded < share * named
 
 
+@pytest.mark.parametrize(("quantity", "graded"), [("cholesterol", True), ("chest_pain", False)])
+def test_codes_that_are_known_to_name_kinds_have_no_order(quantity, graded):
+    table = (category(quantity, *"123"),)
+    encoding = Encoding.fit_fences(table, np.arange(3.0)[:, None])
+    assert bool(prior_of(table, encoding, borrow=False).grades) == graded
+
+
 def test_a_hundred_centres_are_kept_and_shrunk_as_well_as_by_their_true_spread():
     random = np.random.default_rng(0)
     values, _, log_odds = patients(3000, 0, USUAL)
