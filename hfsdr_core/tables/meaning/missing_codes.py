@@ -112,7 +112,7 @@ def far_values(values: Floats, rows: Integers) -> Flags:
         )
     # A bell's own tail may come near zero, and readings that are often near it may cross it.
     lowest = min(low / below, middle - _SMALLEST_FACTOR * (middle - low))
-    lowest = lowest if low > middle / _SMALLEST_FACTOR else -high
+    lowest = lowest if low > middle / _SMALLEST_FACTOR else -high * above
     return judged & ((values < lowest) | (values > high * above))
 
 
