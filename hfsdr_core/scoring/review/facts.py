@@ -167,8 +167,8 @@ def known_of(model: Model, values: Floats, faults: Integers, facts: Facts) -> Kn
         if np.isnan(column[:1]).all() and np.isnan(column).all():
             continue
         if found.max() > Fault.BLANK.value:
-            slips = (found == Fault.IMPOSSIBLE.value) | (found == Fault.OTHER_UNIT.value)
-            column = np.where(slips, np.nan, column)
+            mistakes = (found == Fault.IMPOSSIBLE.value) | (found == Fault.OTHER_UNIT.value)
+            column = np.where(mistakes, np.nan, column)
         # A trained model may take several pressures, and the highest counts.
         columns[name] = column if model.equation else np.fmax(columns.get(name, column), column)
     return Known(columns, len(values))
