@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hfsdr_core.arrays import Flags, Floats, Integers, column_quantiles, takes_many_values
+from hfsdr_core.progress import Progress
 
 KNOTS = 13
 BENDS = 6  # enough for an S to level off; a small table shrinks the rougher ones away
@@ -22,6 +23,7 @@ _ROUNDING = 50  # steps to a column's range, so that no knot is a patient's read
 _MOST_CURVED = 30  # on a wider table only the most promising columns may bend
 _SKEWED = 0.15  # Kelly's skewness, of the deciles
 _NEAREST_ORIGIN = 0.03  # of the range
+_CELLS_AT_ONCE = 250_000  # so few stay in the processor's cache, and a cancel soon gets its turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,11 @@ class Basis:
 
 
 def expand(
-    readings: Floats, weights: Floats, residuals: Floats, scales: Sequence[Mapping[int, float]] = ()
+    readings: Floats,
+    weights: Floats,
+    residuals: Floats,
+    scales: Sequence[Mapping[int, float]],
+    progress: Progress,
 ) -> tuple[Basis, NDArray]:
     """Return the basis of (rows, columns) readings, and its (1 + terms, rows) design.
 
@@ -74,6 +80,7 @@ def expand(
     known = ~np.isnan(columns)
     filled = columns if known.all() else np.where(known, columns, 0.0)
     totals = np.maximum(known @ weights, 1e-300)
+    progress.check()
     lowest, highest = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
     numbers = np.flatnonzero(takes_many_values(columns))
 
@@ -84,20 +91,31 @@ def expand(
     slopes = np.divide(1, scale, out=np.zeros(len(scale)), where=scale > 0)
     slopes[numbers] = 0
 
-    knots = _knots(columns[numbers], lowest[numbers], highest[numbers])
-    cells, fractions = _places(columns[numbers], knots)
-    counted = known[numbers] * weights
-    moments = _moments(cells, fractions, counted / totals[numbers, None])
+    progress.check()
+    sample = columns[numbers, :: 1 + len(weights) // _ROWS_FOR_SPREAD]
+    knots = _knots(sample, len(weights), lowest[numbers], highest[numbers])
+    blocks, moments = [], np.zeros((len(numbers), KNOTS, KNOTS))
+    pulls = np.zeros((len(numbers), KNOTS))
+    for rows in progress.slices(len(weights), _CELLS_AT_ONCE // max(len(columns), 1)):
+        cells, fractions = _places(columns[numbers, rows], knots)
+        counted = known[numbers, rows] * weights[rows]
+        moments += _moments(cells, fractions, counted / totals[numbers, None])
+        if len(numbers) > _MOST_CURVED:
+            pulls += _at_knots(cells, fractions, counted * residuals[rows])
+        blocks.append((rows, cells, fractions))
     shapes = _shapes(moments)
     bending = np.arange(len(numbers))
     if len(numbers) > _MOST_CURVED:
-        pulls = _at_knots(cells, fractions, counted * residuals)
         promise = np.square(np.einsum("nsk,nk->ns", shapes, pulls)).sum(axis=1)
         bending = np.sort(np.argsort(-promise, kind="stable")[:_MOST_CURVED])
 
     trends = _trends(scales, centres, slopes)
     basis = Basis(numbers, knots, shapes, moments.sum(axis=2), bending, centres, slopes, trends)
-    return basis, _design(basis, columns, cells, fractions)
+    design = np.empty((1 + len(basis.term_columns), len(weights)), dtype=np.float32)
+    for rows, cells, fractions in blocks:
+        progress.check()
+        design[:, rows] = _design(basis, columns[:, rows], cells, fractions)
+    return basis, design
 
 
 def _trends(scales: Sequence[Mapping[int, float]], shares: Floats, slopes: Floats) -> Floats:
@@ -127,10 +145,9 @@ def _design(basis: Basis, columns: Floats, cells: Integers, fractions: NDArray) 
     return design
 
 
-def _knots(columns: Floats, lowest: Floats, highest: Floats) -> Floats:
+def _knots(sample: Floats, rows: int, lowest: Floats, highest: Floats) -> Floats:
     """Space knots over each column's usual range: evenly, or by ratios where it is skewed."""
-    sample = columns[:, :: 1 + columns.shape[1] // _ROWS_FOR_SPREAD]
-    tail = np.clip(_TAIL * columns.shape[1], 1, _MOST_IN_TAIL) / columns.shape[1]
+    tail = np.clip(_TAIL * rows, 1, _MOST_IN_TAIL) / rows
     low, first, middle, ninth, high = column_quantiles(sample, [tail, 0.1, 0.5, 0.9, 1 - tail])
     varies = high > low
     low, high = np.where(varies, low, lowest), np.where(varies, high, highest)

@@ -123,7 +123,7 @@ def fit_additive(
     censoring = usable_times(outcomes)
     counts = weights if censoring is None else np.ones(len(events))
     prior, residuals = prior or Prior(), (events - outcomes.prevalence) * (weights > 0)
-    basis, terms = expand(readings, counts, residuals, prior.scales(groups))
+    basis, terms = expand(readings, counts, residuals, prior.scales(groups), progress)
     kinds = basis.departs.astype(int)
     light = 1 + np.flatnonzero([] if spared is None else spared)
     published = published_coefficients(prior, basis, terms, readings, counts)

@@ -60,6 +60,6 @@ def assess(
         calibration_groups=calibration.calibration_groups(predictions),
         table=threshold_table(predictions, threshold),
         subgroups=tuple(groups),
-        characteristics=characteristics or characterise(measurements, values, outcomes),
+        characteristics=characteristics or characterise(measurements, values, outcomes, progress),
         risk_groups=risk_groups(predictions),
     )

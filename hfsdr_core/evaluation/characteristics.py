@@ -9,6 +9,7 @@ from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP, hidden_splits, pool
 from hfsdr_core.evaluation.incidence import FollowUpSummary, summarise_follow_up
 from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.evaluation.stratum import Stratum
+from hfsdr_core.progress import Progress
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.units import from_model_unit, units_of
 
@@ -50,18 +51,18 @@ class Characteristics:
 
 
 def characterise(
-    measurements: tuple[Measurement, ...], values: Floats, outcomes: Outcomes
+    measurements: tuple[Measurement, ...], values: Floats, outcomes: Outcomes, progress: Progress
 ) -> Characteristics:
     """Describe each column of (rows, measurements) values."""
     counted = Outcomes(outcomes.events, outcomes.patients)
-    columns = tuple(
-        _characteristic(measurement, np.ascontiguousarray(values[:, index]), counted)
-        for index, measurement in enumerate(measurements)
-    )
+    columns = []
+    for measurement, column in zip(measurements, values.T, strict=True):
+        progress.check()
+        columns.append(_characteristic(measurement, np.ascontiguousarray(column), counted))
     follow_up = (
         summarise_follow_up(outcomes.censoring, outcomes.patients) if outcomes.censoring else None
     )
-    return Characteristics(len(outcomes), int(outcomes.events.sum()), columns, follow_up)
+    return Characteristics(len(outcomes), int(outcomes.events.sum()), tuple(columns), follow_up)
 
 
 def in_everyday_unit(measurement: Measurement, values: Floats) -> tuple[Floats, str]:

@@ -72,7 +72,9 @@ def build_model(
             _design(cv),
             threshold,
             *_groupings(cohort, rows, columns),
-            characteristics=characterise(cohort.measurements, cohort.values, cohort.outcomes),
+            characteristics=characterise(
+                cohort.measurements, cohort.values, cohort.outcomes, progress
+            ),
             progress=progress.quiet(),
         )
         record = study_record(cv, board, candidate, by_hand, implausible, progress)

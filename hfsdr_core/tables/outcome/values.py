@@ -220,7 +220,7 @@ def storable(
     places = read_cells(column, ColumnSpec(_as_levels((*values, *beside)))).values
     places = places[column.codes[patients.rows]]
     who = patients.rows if patients.numbers is None else patients.numbers
-    holders = (len(np.unique(who[places == place])) for place in range(len(values)))
+    holders = (int(np.count_nonzero(np.bincount(who[places == at]))) for at in range(len(values)))
     return tuple(compress(values, map(may_be_stored, values, holders)))
 
 

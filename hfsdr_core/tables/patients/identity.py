@@ -80,7 +80,8 @@ def _spelled_alike(key: Column) -> pa.StringArray:
         if not pc.all(pc.utf8_is_alnum(texts)).as_py():
             texts = _without_gaps(pc.replace_substring_regex(texts, r"^'|^(\d+)\.0$", r"\1"))
         if pc.any(pc.starts_with(texts, "0")).as_py():
-            texts = pc.replace_substring_regex(texts, r"^0+(\d+)$", r"\1")
+            unpadded = pc.ascii_lpad(pc.ascii_ltrim(texts, "0"), 1, "0")
+            texts = pc.if_else(pc.ascii_is_decimal(texts), unpadded, texts)
     return pc.if_else(key.blank, None, texts)
 
 

@@ -110,7 +110,9 @@ def sort_out_patients(
     content = _row_hashes(columns, rows, progress)
     copies = _repeated(content)
     if key is not None:
+        progress.check()
         who = PatientIndex(key).people[rows]
+        progress.check()
         if remove and copies.any() and (same := _repeated(content + who.astype(np.uint64))).any():
             findings.append(_removed(int(same.sum()), asked=True))
             rows, who, content = rows[~same], who[~same], content[~same]
