@@ -153,6 +153,8 @@ def open_scorer(
         date_order=order,
         progress=progress,
     ) as opened:
+        if question := opened.start_question():
+            raise Unanswered(question)
         table, finder = opened.stream, opened.finder
         wider, own = finder.with_review(), len(model.measurements)
         matches = in_local_units(model, matches_from(wider, args), table.column)

@@ -11,6 +11,7 @@ from hfsdr_core.folders import data_folder
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.progress import Progress
 from hfsdr_core.scoring.lists.work_lists import WorkList
+from tests.clinic import read_rows, write_rows
 from tests.practice_list import EQUATION, practice_list, truths
 from tests.ui import test_batch_page
 from ui.help.menu import HelpMenu
@@ -125,3 +126,19 @@ def test_how_old_a_reading_may_be_is_kept_for_the_next_list(page, score, press, 
     press("Score")
     score(path)
     assert not page.overview.counts[WorkList.TESTS]
+
+
+def test_of_two_visit_dates_one_is_chosen_once(page, score, press, settle, hfsdr, tmp_path):
+    dates = {"DOB": "1950-03-20", "Visit date": "2015-06-20", "Appointment date": "2022-06-20"}
+    row = {name: cell for name, cell in truths()[1].items() if name != "age"} | {"known_cvd": 0}
+    path = write_rows(tmp_path / "list.csv", [row | dates])
+    assert "--start" in hfsdr("score", EQUATION, path, "--out", tmp_path / "out.csv").err
+    hfsdr("score", EQUATION, path, "--out", tmp_path / "out.csv", "--start", "Visit date")
+    page.open_path(path)
+    settle()
+    assert not page.score_button.isEnabled()
+    press("“Visit date”")
+    press("Score")
+    score(path)
+    risk = float(read_rows(tmp_path / "out.csv")[0]["risk"])
+    assert page.overview.listing.risks[0] == pytest.approx(risk, abs=1e-6)

@@ -179,7 +179,7 @@ def _cut(document: QTextDocument, table: str, top: float) -> list[str]:
         return "".join([head, *rows[:count], foot])
 
     counts = range(2, min(len(rows), _MOST_ROWS) + 1)
-    count = 1 + bisect_right(counts, HEIGHT - 4, key=lambda n: _set(document, first(n), top))
+    count = 1 + bisect_right(counts, HEIGHT - 4.0, key=lambda n: _set(document, first(n), top))
     rest = _ROW.join([_NEW_PAGE + head.removeprefix(_NEW_PAGE), *rows[count:], foot])
     return [first(count), rest] if rows[count:] else [first(count)]
 

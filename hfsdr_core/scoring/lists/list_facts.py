@@ -100,7 +100,7 @@ class ListFacts:
         values: dict[str, Floats] = {}
         reasons, of_lapses = self._departures.reasons(column_at), dict[Reason, Flags]()
         reasons |= self._earlier_events(column_at)
-        lapsed, doubted = {}, {}
+        lapsed, doubted = dict[int, Flags](), dict[int, Flags]()
         for place, (needed, match) in enumerate(self._asked):
             measurement, is_input = needed.measurement, place < inputs.shape[1]
             name = plain_name(measurement)
@@ -116,10 +116,11 @@ class ListFacts:
             if (doubt := in_doubt(match, read, column_at)) is not None:
                 reasons[doubtful(name)] = doubt
                 doubted |= {place: doubt} if is_input else {}
-            sources = {each.column for _, each in match.parts(measurement)} & lapses.keys()
+            columns = {each.column for _, each in match.parts(measurement)}
+            sources = [lapse for at, lapse in lapses.items() if at in columns]
             if is_input and sources:
-                old = np.any([lapses[at].old for at in sources], axis=0) & np.isnan(read)
-                late = np.any([lapses[at].late for at in sources], axis=0) & np.isnan(read)
+                old = np.any([each.old for each in sources], axis=0) & np.isnan(read)
+                late = np.any([each.late for each in sources], axis=0) & np.isnan(read)
                 lapsed[place] = old | late
                 if not needed.optional:
                     of_lapses |= {

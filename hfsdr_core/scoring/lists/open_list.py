@@ -7,15 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import tr
+from hfsdr_core.language import marked, quoted, tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.provenance import Trained
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Question, Severity, Topic
 from hfsdr_core.schema.date_order import DateOrder
+from hfsdr_core.schema.dates import date_text, today
 from hfsdr_core.schema.derivation import raw_columns
 from hfsdr_core.schema.spelling import NameIndex, find_name
+from hfsdr_core.schema.terms import says
 from hfsdr_core.scoring.matching.cell_clues import CellClues
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
+from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.cohort import Flow
 from hfsdr_core.tables.patients.redcap import is_redcap
 from hfsdr_core.tables.patients.start_date import day_of
@@ -27,6 +31,13 @@ if TYPE_CHECKING:
     from hfsdr_core.scoring.lists.joined_list import Companions
     from hfsdr_core.tables.reader import Table
 
+WHICH_VISIT = Topic(
+    "list-which-visit",
+    Severity.STOP,
+    marked("{columns:quoted} could each be the date of the visit."),
+    marked("Choose the day from which the risk runs."),
+)
+
 
 @dataclass(frozen=True, eq=False)
 class OpenList:
@@ -35,6 +46,19 @@ class OpenList:
     stream: TableStream
     plan: Plan  # its joins, its date of prediction, and its groups
     finder: ColumnFinder
+
+    def start_question(self) -> Question | None:
+        """Ask which of several dates is that of the prediction, if a result could depend on it."""
+        names, cells = self.stream.names, self.finder.cells
+        if self.plan.start is not None or not cells or len(cells.visits) < 2:
+            return None
+        others = (name for at, name in enumerate(names) if at not in cells.visits)
+        if not self.plan.joins and not any(says("date", n) or says("birth", n) for n in others):
+            return None
+        columns = [names[at] for at in cells.visits]
+        answers = [plan_answer(quoted(name), ("--start", name), start=name) for name in columns]
+        answers.append(plan_answer(tr("Today"), ("--start", date_text(today())), start=""))
+        return WHICH_VISIT.ask(None, answers, columns=columns)
 
 
 @contextmanager

@@ -62,6 +62,10 @@ class PatientFile:
     def names(self) -> Sequence[str]:
         return self.stream.names
 
+    @property
+    def listed(self) -> OpenList:
+        return OpenList(self.stream, self.plan, self.finder)
+
     @contextmanager
     def scorer(self, matches: Sequence[Match]) -> Iterator[BatchScorer]:
         """Read it again, unless it is no longer the file that the user checked."""
@@ -80,11 +84,11 @@ class PatientFile:
 
     def head_scorer(self, matches: Sequence[Match]) -> BatchScorer:
         """Return what scores rows that have been read already."""
-        return BatchScorer(OpenList(self.stream, self.plan, self.finder), (*matches, *self.beside))
+        return BatchScorer(self.listed, (*matches, *self.beside))
 
     def remember(self, matches: Sequence[Match], naming: Sequence[int]) -> None:
         """Keep these choices for the next list with the same headers."""
-        choices = Remembered(tuple(matches), tuple(naming), self.plan.reading_age)
+        choices = Remembered(tuple(matches), tuple(naming), self.plan.reading_age, self.plan.start)
         remember(self.model, self.names, choices)
 
     def phrases(self, matches: Sequence[Match]) -> dict[Term, int]:
@@ -126,6 +130,7 @@ def look_at(
     added: Sequence[Join] = (),
     progress: Progress | None = None,
     country: str = "",
+    start: str | None = None,
 ) -> PatientFile:
     """Read the start of a list and propose its matching. `added` are joins beyond the usual."""
     opened: dict[tuple[Path, str | None], object] = {}
@@ -133,7 +138,7 @@ def look_at(
     def choose(_: TableStream, usual: Plan) -> Plan:
         # A file that is added may be a newer one in place of that which was found.
         kept = (each for each in usual.joins if each.name not in [own.name for own in added])
-        return replace(usual, joins=tuple(dict.fromkeys([*kept, *added])))
+        return replace(usual, joins=tuple(dict.fromkeys([*kept, *added])), start=start)
 
     with open_list(
         model, path, sheet=sheet, encoding=encoding, choose=choose, opened=opened, progress=progress
@@ -145,6 +150,8 @@ def look_at(
             cells += batch.rows * len(batch.columns)
         is_whole = next(batches, None) is None
     kept = recall(finder, stream.column)
+    if kept and start is None and kept.start is not None:
+        return look_at(model, path, sheet, encoding, added, progress, country, kept.start)
     found, own = finder.with_review().matches(), len(model.measurements)
     for place, match in enumerate(kept.matches if kept else ()):
         # An earlier release left blank what is now read from the problems and drugs.

@@ -128,7 +128,9 @@ def _names_its_patient(
     for column_at in batches:
         for column in map(column_at, _places(matches)):
             mentions = mentions_in(column)
-            said = mentions.saying([Says.YES * (each == term) for each in mentions.terms])
+            said = mentions.saying(
+                [Says.YES if each == term else Says.NO for each in mentions.terms]
+            )
             rows = np.flatnonzero(said.take(column.codes))
             cells = (cell for at in naming for cell in column_at(at).take(rows).texts.to_pylist())
             if any(words.intersection(key_of(cell)) for cell in cells):

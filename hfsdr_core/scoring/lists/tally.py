@@ -26,9 +26,11 @@ class Tally:
         def counts(codes: Integers, kinds: int) -> Integers:
             return np.array([np.count_nonzero(codes == kind) for kind in range(kinds)])
 
+        below, above = counts(scores.predictions, 2).tolist()
         return cls(
             counts(scores.statuses, len(Status)),
-            *counts(scores.predictions, 2).tolist(),
+            below,
+            above,
             int(np.count_nonzero(scores.no_threshold)),
             counts(scores.reviews.levels[is_patient], len(Review)),
         )

@@ -21,10 +21,11 @@ from hfsdr_core.tables.derived import clues
 from hfsdr_core.tables.derived.groups import Listing, as_listing, is_whole_list
 from hfsdr_core.tables.derived.items import items_of
 from hfsdr_core.tables.meaning.dates import date_order, holds_dates
-from hfsdr_core.tables.patients.start_date import likely_start
+from hfsdr_core.tables.patients.start_date import start_candidates
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.mentions import Subject, holds_answers
+from hfsdr_core.tables.roles import distinct
 
 _SMOKING = ("non_smoker", "never_smoker", "former_smoker", "current_smoker")
 _EXAMPLES, _MOST_WORDS = 4, 30
@@ -133,22 +134,27 @@ class CellClues:
         """Return the columns that hold pairs such as 138/84."""
         return [at for at in range(len(self._names)) if clues.are_pressures(self._column(at))]
 
-    @cached_property
+    @property
     def visit(self) -> int | None:
         """Return the column that is plainly the date of the visit."""
+        return self.visits[0] if len(self.visits) == 1 else None
+
+    @cached_property
+    def visits(self) -> list[int]:
+        """Return the columns that could be the date of the visit."""
         if self.start is not None:
-            return self.start
+            return [self.start]
         places = {
             self._column(at): at
             for at, name in enumerate(self._names)
             # On a day's list the date of a first diagnosis, or of registration, is no visit's.
             if self.past or not without(name, "bare_date", "time", "filler", "visit", "index_visit")
         }
-        found = likely_start(places)
+        found = distinct(start_candidates(places))
         # A "Date" that comes again is that of the reading beside it.
-        if found and not self.past and f"{found.name} (2)" in self._names:
-            return None
-        return places[found] if found else None
+        return [
+            places[each] for each in found if self.past or f"{each.name} (2)" not in self._names
+        ]
 
     @cached_property
     def _dates(self) -> list[Column]:

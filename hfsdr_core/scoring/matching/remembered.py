@@ -39,6 +39,7 @@ class Remembered:
     matches: tuple[Match, ...]
     naming: tuple[int, ...]  # the recall list's columns
     reading_age: float | None = None  # as a `Plan` has it
+    start: str | None = None  # likewise: a header, or empty for today
 
 
 def recall(finder: ColumnFinder, column_at: ColumnAt) -> Remembered | None:

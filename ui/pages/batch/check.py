@@ -19,6 +19,7 @@ from ui.widgets.cards import Notice, OptionalLabel
 from ui.widgets.controls import Choice
 from ui.widgets.layout import column, row
 from ui.widgets.matching import MatchingCard
+from ui.widgets.question import QuestionList
 
 
 class CheckStep(QWidget):
@@ -43,7 +44,10 @@ class CheckStep(QWidget):
         self.reading_age.set_value(file.plan.reading_age or USUAL_WITHIN_DAYS)
         self.reading_age.currentIndexChanged.connect(self._limit_readings)
         also = row((self.also_read, 1), self.reading_age)
-        self.setLayout(column(self.verdict, also, self.matching))
+        self.which_visit = QuestionList()
+        self._of_visit = list(filter(None, [file.listed.start_question()]))
+        self.which_visit.show_questions(self._of_visit)
+        self.setLayout(column(self.verdict, self.which_visit, also, self.matching))
         self._show(check)
 
     def ask_about(self, error: InputError) -> bool:
@@ -72,6 +76,7 @@ class CheckStep(QWidget):
         except Unanswered as error:
             questions = (error.question, *questions)
         self.matching.ask(questions)
+        questions = (*self._of_visit, *questions)
         self.also_read.setText(" ".join(check.also_read))
         self.reading_age.setVisible(check.has_dates)
         words, level = str(check), "good" if check.scored == check.rows else "info"

@@ -11,6 +11,7 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.language import marked, tr
 from hfsdr_core.model.wording import model_warning
 from hfsdr_core.progress import Progress
+from hfsdr_core.questions import Answer
 from hfsdr_core.schema.coding.groups import Term
 from hfsdr_core.scoring.lists.batch import save_template
 from hfsdr_core.scoring.lists.list_check import ListCheck, check_list
@@ -109,6 +110,7 @@ class BatchPage(Page):
         sheet: str | None = None,
         encoding: str | None = None,
         joins: Sequence[Join] = (),
+        start: str | None = None,
     ) -> None:
         model = self.workspace.model
         if model is None or not self._may_lose_results():
@@ -116,7 +118,9 @@ class BatchPage(Page):
         country = self.workspace.preferences.text("country")
 
         def work(progress: Progress) -> tuple[PatientFile, ListCheck]:
-            file = look_at(model, path, sheet, encoding, joins, progress.part(0, 0.7), country)
+            file = look_at(
+                model, path, sheet, encoding, joins, progress.part(0, 0.7), country, start
+            )
             return file, check_list(file, file.matches, progress.part(0.7, 1))
 
         for each in (path, *(Path(join.path) for join in joins if join.path)):
@@ -252,6 +256,11 @@ class BatchPage(Page):
             joins = (*file.added, Join(str(path or ""), sheet))
             self.open_path(file.path, file.stream.sheet, file.stream.encoding, joins)
 
+    def _choose_visit(self, answer: Answer) -> None:
+        if file := self.file:
+            stream, start = file.stream, answer.change(file.plan).start
+            self.open_path(file.path, stream.sheet, stream.encoding, file.added, start)
+
     def _refused(self, error: InputError) -> None:
         if not (self.check and self.check.ask_about(error)):
             dialogs.show_error(self, error)
@@ -268,6 +277,7 @@ class BatchPage(Page):
             others = {tr("Sheet: {name}", name=each): partial(self._join, each) for each in sheets}
             others[tr("Another file…")] = partial(self._join, None)
             matching.add_action(menu_button(tr("Add results from"), others, "quiet"))
+            self.check.which_visit.answered.connect(self._choose_visit)
             self.check.checked.connect(self._arrange)
             self._steps.addWidget(self.check)
         self._steps.addStretch()

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from hfsdr_core.arrays import Integers
+from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.language import formatted, tr
 from hfsdr_core.scoring.lists.overview import Overview
 from hfsdr_core.scoring.lists.patient_file import PatientFile
@@ -160,7 +160,9 @@ class BatchResults(QWidget):
         def typed(places: Sequence[int]) -> list[ViewColumn]:
             return [ViewColumn(self._names[at], listing.cells[at].take(rows)) for at in places]
 
-        def worded(title: str, words: Callable[[int], str], key: Integers) -> list[ViewColumn]:
+        def worded(
+            title: str, words: Callable[[int], str], key: Floats | Integers
+        ) -> list[ViewColumn]:
             """Return a column that is sorted by `key`, or none if that is never known."""
             own = ViewColumn(title, _Worded(rows, words), str, sort_by=key[rows])
             return [own] * (not np.isnan(key[rows]).all())
