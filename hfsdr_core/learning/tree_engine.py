@@ -34,6 +34,8 @@ class BinnedRows:
     `per_row` may give the `label` and the `weight` of each.
     """
 
+    handle: ctypes.c_void_p
+
     def __init__(
         self,
         features: Floats,

@@ -77,7 +77,7 @@ class SubsetScorer:
         """Return the columns in use, their weights, and the (subsets, rows) held-out logits."""
         used = np.ones((len(subsets), len(self._design)), dtype=bool)
         used[:, 1:] = subsets[:, self.sample.groups]
-        columns = used.any(axis=0)
+        columns = np.asarray(used.any(axis=0))
         used, design, ridge = used[:, columns], self._design[columns], self._ridge[columns]
         both = used[:, :, None] & used[:, None, :]
         curvature = np.where(both, self._curvature[np.ix_(columns, columns)], np.eye(len(design)))

@@ -145,7 +145,7 @@ def _route_record(cv: CrossValidation, candidate: Candidate) -> RouteRecord:
     if is_pca:
         stages.insert(0, Stage(StageKind.COLUMNS, start, offered, 0.0, None))
     if isinstance(selector, RelevanceFilter):
-        stages.append(stage(StageKind.FILTER, selector.filtered_))
+        stages.append(stage(StageKind.FILTER, list(selector.filtered_)))
     stages.append(stage(StageKind.SELECTION if scores is None else StageKind.RFE, kept))
     return RouteRecord(route, tuple(ranking), tuple(stages), *fold.remarks(candidate))
 
