@@ -56,26 +56,18 @@ class Dialect:
 class RowDefect(StrEnum):
     """Why a row cannot be taken for a record."""
 
-    TOO_LONG = "has more cells than the other rows, so its values may be in the wrong columns"
-    TOO_SHORT = "has fewer cells than the other rows, so its values may be in the wrong columns"
-    HEADER = "repeats the header"
-    TOTAL = "holds totals"
+    TOO_LONG = marked(
+        "{row} has more cells than the other rows, so its values may be in the wrong columns."
+    )
+    TOO_SHORT = marked(
+        "{row} has fewer cells than the other rows, so its values may be in the wrong columns."
+    )
+    HEADER = marked("{row} repeats the header.")
+    TOTAL = marked("{row} holds totals.")
 
     def said_of(self, row: str) -> str:
         """Return a sentence on the defect, whose subject is such as "This row"."""
-        return tr(_CLAUSES[self], row=row)
-
-
-_CLAUSES = {
-    RowDefect.TOO_LONG: marked(
-        "{row} has more cells than the other rows, so its values may be in the wrong columns."
-    ),
-    RowDefect.TOO_SHORT: marked(
-        "{row} has fewer cells than the other rows, so its values may be in the wrong columns."
-    ),
-    RowDefect.HEADER: marked("{row} repeats the header."),
-    RowDefect.TOTAL: marked("{row} holds totals."),
-}
+        return tr(self.value, row=row)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """The real window in German: no English where a nurse works, and no German for the analyst."""
 
+import csv
 import re
 from pathlib import Path
 
@@ -20,11 +21,13 @@ from PySide6.QtWidgets import (
 from hfsdr_core.catalogues import ENGLISH, LANGUAGES
 from hfsdr_core.language import set_language
 from hfsdr_core.model.equations.published import published_model
+from hfsdr_core.scoring.lists.work_lists import WorkList
 from resources.bundled import CATALOGUES
 from tests.ui.keyboard import on_show, press
 from tools import catalogues
 from ui import language
 from ui.preferences import Preferences
+from ui.reports.batch import list_printout
 from ui.reports.patient import Consultation, handout, notes_copy
 from ui.responsiveness import has_waiting_work
 
@@ -160,6 +163,45 @@ def test_a_patient_is_typed_and_printed_in_german(window, choose, qtbot, settle,
     paper = " ".join(plain(make(consultation).html) for make in (handout, notes_copy))
     assert "6,2 mmol/L" in paper and "4. Mai 1968" in on_show(page)
     assert foreign(all_text(window) + paper, page.result.model.equation.citation) == set()
+
+
+def test_a_list_is_worked_in_german_and_its_file_keeps_its_headers_and_codes(
+    window, choose, settle, foreign, answers, hfsdr, tmp_path
+):
+    header = "Name;Alter;Geschlecht;Blutdruck;Gesamtcholesterin;HDL;Rauchen;Diagnosen"
+    lines = [
+        "Erika;58;w;152/94;6,2;1,1;ja;Asthma",
+        "Erika;66;m;190/99;5,5;1,3;nein;Diabetes",
+        "Erika;61;m;130/80;;;nein;Asthma",
+        "Erika;70;w;125/75;5,1;1,6;nein;Herzinfarkt",
+        "Erika;25;w;115/70;4,4;1,7;nein;Asthma",
+        "Erika;45;w;1150/70;4,4;1,7;nein;Asthma",
+    ]
+    path, answers.save_file = tmp_path / "Liste.csv", tmp_path / "window.csv"
+    path.write_text("\n".join([header, *lines]), encoding="utf-8")
+    choose("de")
+    use_score2(window)
+    page = window.open_page("batch")
+    texts = [all_text(page)]
+    page.accept_file(path)
+    settle()
+    texts.append(all_text(page))
+    page.score_button.click()
+    settle()
+    for which in WorkList:
+        page.results.show_list(which)
+        printout = list_printout(page.file.stream, page.overview, which, page.naming)
+        texts += [all_text(page), plain(printout.html), printout.title, printout.footer]
+    assert foreign(" ".join(texts), header) == set()
+    page.save_button.click()
+    settle()
+    assert hfsdr("score", SCORE2, path, "--out", tmp_path / "command.csv").code == 0
+    ours, english = (
+        list(csv.DictReader(each.read_text(encoding="utf-8-sig").splitlines(), delimiter=";"))
+        for each in (answers.save_file, tmp_path / "command.csv")
+    )
+    assert foreign(" ".join(row["notes"] for row in ours)) == set() and ours[0]["notes"]
+    assert [row | {"notes": ""} for row in ours] == [row | {"notes": ""} for row in english]
 
 
 def test_the_analysts_pages_stay_in_english_whichever_page_is_shown_meanwhile(

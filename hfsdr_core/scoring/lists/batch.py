@@ -15,9 +15,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Flags, Floats, Integers
+from hfsdr_core.catalogues import ENGLISH
 from hfsdr_core.formats.batches import Batch, RowDefect
 from hfsdr_core.formats.writer import Cells, Numbers, write_table
-from hfsdr_core.language import tr
+from hfsdr_core.language import language, speaking, tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Question, stop_at_all
@@ -84,6 +85,7 @@ class BatchScorer:
         self._notes = Notes(
             self.model, self.matches, self.stream.names, self.stream.dialect.decimal
         )
+        self._band_language = language()
         self.cautions: list[Question] = []  # known once every batch has been scored
 
     def new_guard(self) -> ListGuard:
@@ -142,11 +144,16 @@ class BatchScorer:
         inputs: Iterable[Path] = (),
         watch: Callable[[ScoredBatch], None] | None = None,
     ) -> Tally:
-        """Write every row as typed, followed by ADDED_COLUMNS. The file appears whole or never."""
+        """Write every row as typed, followed by ADDED_COLUMNS. The file appears whole or never.
+
+        Programs read it too, so only its notes are in the user's language.
+        """
+        self._band_language = ENGLISH
         stream, tally = self.stream, Tally()
         header = output_header(stream.header if any(stream.header) else stream.names, self.model)
         sheet_rows = _SHEET_CELLS_AT_ONCE // len(header) if path.suffix.lower() == ".xlsx" else 0
-        outcome = [outcome_words(self.model)] * _names_its_time(self.model)
+        with speaking(ENGLISH):
+            outcome = [outcome_words(self.model)] * _names_its_time(self.model)
 
         def write_batch(scored: ScoredBatch) -> None:
             count = scored.batch.rows
@@ -184,7 +191,8 @@ class BatchScorer:
             ]
             plain = pc.replace_with_mask(notes.dictionary_decode(), damaged, pa.array(reasons))
             notes = plain.dictionary_encode()
-        added = equation_columns(scores) if self.model.is_published else ()
+        with speaking(self._band_language):
+            added = equation_columns(scores) if self.model.is_published else ()
         is_patient = ~empty_rows(batch) if scores.too_blank.any() else np.ones(batch.rows, bool)
         is_patient[[row for row, defect in batch.defects.items() if defect in _NO_PATIENT]] = False
         return ScoredBatch(batch, is_patient, column_at, values, findings, scores, notes, added)
