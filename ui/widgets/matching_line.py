@@ -52,12 +52,14 @@ class MatchingLine(QObject):
         super().__init__(self.column)
         self._finder, self._measurement, self._match = finder, measurement, Match(None)
         self._showing, is_date = False, measurement.kind is Kind.DATE
-        self._name = Label(breakable(plain_name(measurement)), "muted" if is_source else "body")
+        self._name = Label(
+            breakable(translated(plain_name(measurement))), "muted" if is_source else "body"
+        )
         self._name.setIndent(18 * is_source)
         self.column.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.column.setFixedWidth(240)
+        self.column.setFixedWidth(270)
         self.column.setPlaceholderText(tr("Choose a column…"))
         usual = derivation_of(measurement, finder.model.card.derivations)
         derivable = usual.formula in FROM_SEVERAL if usual else finder.from_sources(measurement)
@@ -67,7 +69,10 @@ class MatchingLine(QObject):
         self.column.currentIndexChanged.connect(self._choose_column)
         units = units_of(measurement)
         self.unit = (
-            Choice(tr("Unit of {name}", name=translated(measurement.shown)), {u: u for u in units})
+            Choice(
+                tr("Unit of {name}", name=translated(measurement.shown)),
+                {translated(u): u for u in units},
+            )
             if units[1:]
             else None
         )
@@ -107,7 +112,7 @@ class MatchingLine(QObject):
         if self.meanings:
             self.meanings.setVisible(is_direct)
         how = _HOW.get(formula, "") if formula else ""
-        self._how.setText(how and tr(how) if formula else self._measurement.unit or "")
+        self._how.setText(translated(how if formula else self._measurement.unit or ""))
         has_control = is_direct and (self.unit is not None or self.meanings is not None)
         self._how.setVisible(match.column is not None and not has_control)
         cells: list[str] = []

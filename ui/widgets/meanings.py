@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from hfsdr_core.language import quoted, tr
+from hfsdr_core.language import quoted, tr, translated
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.levels import level_words, plain_name
 from hfsdr_core.schema.spec import ColumnSpec, State
@@ -17,10 +17,11 @@ from ui.widgets.text import Label
 
 class MeaningsDialog(dialogs.Message):
     def __init__(self, parent: QWidget, part: Measurement, match: Match, words: list[str]) -> None:
-        heading = tr("What the list says of {name:quoted}", name=plain_name(part))
+        heading = tr("What the list says of {name:quoted}", name=translated(plain_name(part)))
         super().__init__(parent, heading, tr("Choose what each word or code means."))
         values = [level.value for level in part.levels]
-        options = {**dict(zip(level_words(part), values, strict=True)), tr("Not known"): ""}
+        names = map(translated, level_words(part))
+        options = {**dict(zip(names, values, strict=True)), tr("Not known"): ""}
         stated = {category_key(theirs): ours for theirs, ours in match.words}
         self.choices: dict[str, Choice] = {}
         lines = form()

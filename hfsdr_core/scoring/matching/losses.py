@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.language import listed, marked, marked_plural, tr
+from hfsdr_core.language import listed, marked, marked_plural, tr, translated
 from hfsdr_core.model.model import Model
 from hfsdr_core.questions import Answer, Question, Severity, Topic
 from hfsdr_core.schema.columns import Kind, Measurement
@@ -156,7 +156,7 @@ class LossGuard:
         if not is_heavy:  # Each row's own note says what is wrong with it.
             return None
         if not words:
-            name = plain_name(part)
+            name = translated(plain_name(part))
             return NOT_WORKED_OUT.ask(
                 headers[0], [unscored], None, **facts, name=name, headers=headers
             )
@@ -216,4 +216,7 @@ def _not_measured(model: Model, part: Measurement, word: str) -> Answer:
 
 def _said(part: Measurement, pairs: answers.Words) -> list[str]:
     shown = dict(zip((level.value for level in part.levels), level_words(part), strict=True))
-    return [tr("{word:quoted} means {meant}", word=word, meant=shown[ours]) for word, ours in pairs]
+    return [
+        tr("{word:quoted} means {meant}", word=word, meant=translated(shown[ours]))
+        for word, ours in pairs
+    ]

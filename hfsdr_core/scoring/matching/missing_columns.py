@@ -78,23 +78,25 @@ def _questions(finder: ColumnFinder, missing: Sequence[Measurement]) -> Iterator
         return topic.ask(parts[0].name, answers, None, input=parts[0].name, **facts)
 
     for part in missing:
-        name = plain_name(part) if model.equation else part.name
+        name = translated(plain_name(part)) if model.equation else part.name
         if len(places := finder.candidates(part)) > 1:
             yield ask(
                 SEVERAL_COLUMNS, [part], name=name, headers=[finder.names[at] for at in places]
             )
         elif model.equation and part.name == REGION:
-            yield NO_REGION.ask(title=model.equation.title, address=model.equation.address)
+            yield NO_REGION.ask(
+                title=translated(model.equation.title), address=model.equation.address
+            )
         elif (match := finder.from_sources(part)) and (way := match.derivation):
             if way.item and way.sources[0].name in joined:
                 absent.setdefault(joined[way.sources[0].name], []).append(part)
             else:
-                sources = [each.name for each in way.answers]
+                sources = [translated(each.name) for each in way.answers]
                 yield ask(NO_SOURCES, [part], name=name, sources=sources)
         else:
             absent.setdefault(joined.get(part.name, ""), []).append(part)
     for table, parts in absent.items():
-        names = [plain_name(part) if model.equation else part.name for part in parts]
+        names = [translated(plain_name(part)) if model.equation else part.name for part in parts]
         yield ask(
             NOT_JOINED if table else NO_COLUMN, parts, names=names, count=len(parts), table=table
         )
