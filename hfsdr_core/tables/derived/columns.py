@@ -29,6 +29,7 @@ from hfsdr_core.tables.patients.concealment import patients_of, personal_values
 from hfsdr_core.tables.plan import ColumnChoice, Plan, Recipe, Use
 from hfsdr_core.tables.plan_names import spelled_as
 from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.records.mentions import Says
 
 MOST_DERIVED = 500
 # The model sees what these formulas make of their first source, and never the source itself.
@@ -161,7 +162,7 @@ class _Maker:
             topic = topics.TOO_MANY if asked else topics.LISTS_LEFT_WHOLE
             self.findings.append(topic.ask(most=self.most))
             return
-        made = [self._column(recipe) for recipe in recipes]
+        made = [self._column(each) for each in recipes if asked or self._is_sure(each)]
         if not made:
             return
         self._made += len(made)
@@ -171,6 +172,16 @@ class _Maker:
             own[first.sources[0]] = replace(own[first.sources[0]], superseded=True)
         names = listed((quoted(column.name) for column in made), 4)
         self.findings.append(topics.DERIVED.ask(made[0].name, made=names, sources=first.sources))
+
+    def _is_sure(self, recipe: Recipe) -> bool:
+        """Tell whether a recipe is anything but an item that many rows spell in another system."""
+        if recipe.formula is not Formula.ITEM:
+            return True
+        column = self.sources.columns[recipe.sources[0]]
+        items = items_of(column)
+        unread = items.saying(recipe.item, items.system_of(recipe.item)) == Says.UNREADABLE
+        lost = int(column.counts[unread].sum())
+        return Severity.of_losing(lost, len(column.codes)) is Severity.NOTE
 
     def _column(self, recipe: Recipe) -> Column:
         self._progress.check()

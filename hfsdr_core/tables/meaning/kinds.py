@@ -86,10 +86,10 @@ def counts_vessels(column: Column) -> bool:
 
 
 def typed_unit(column: Column) -> str:
-    """Return the unit that most of the column's numbers are followed by, if any."""
-    for unit, rows in column.typed_units.most_common(1):
-        if 2 * rows > column.counts[~np.isnan(column.numbers)].sum():
-            return unit
+    """Return the commonest unit in the cells, if most of the column's numbers have one."""
+    units = column.typed_units
+    if units and 2 * units.total() > column.counts[~np.isnan(column.numbers)].sum():
+        return max(sorted(units), key=units.__getitem__)
     return ""
 
 

@@ -39,8 +39,11 @@ def clock_starts(time: Column, events: Floats, columns: Iterable[Column]) -> lis
     def is_named(column: Column) -> bool:
         if says("an_age", column.name) != aged:
             return False
-        if means("interval_start", column.name) or (aged and is_headed_as(column.name, "age")):
+        at_entry = aged and not without(column.name, "an_age", "about_a_date", "entry", "visit")
+        if at_entry or means("interval_start", column.name):
             return True
+        if aged:
+            return is_headed_as(column.name, "age")
         same_unit = time_unit_in(column.name) in (None, time_unit_in(time.name))
         return same_unit and _is_visit_time(column) and np.mean(column.sample == 0) >= zeros
 
@@ -81,9 +84,10 @@ def time_of(name: str, events: Floats, columns: Iterable[Column]) -> Column | No
 
 def is_time_to(name: str, column: Column) -> bool:
     """Tell whether a column is headed as the time to the event `name`, and holds such times."""
-    if not says("any_length", column.name) or says("beforehand", column.name):
+    timed = says("any_length", column.name) or says("an_age", column.name)
+    if not timed or says("beforehand", column.name):
         return False
-    subject = _subject(column.name)
+    subject = _subject(without(column.name, "an_age"))
     death = says("death", name) and says("death", subject)
     return (
         not subject or death or _abbreviates(subject, name)

@@ -23,7 +23,7 @@ from hfsdr_core.tables.meaning.missing_codes import missing_codes
 from hfsdr_core.tables.outcome.clues import time_of
 from hfsdr_core.tables.outcome.deaths import Deaths
 from hfsdr_core.tables.outcome.follow_up_columns import for_no_set_time, outcome_stop
-from hfsdr_core.tables.patients.start_date import day_of, is_dated
+from hfsdr_core.tables.patients.start_date import day_of, is_dated, names_joining
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
@@ -81,9 +81,7 @@ MOSTLY_UNTIMED = outcome_stop(
 FILLED_WITH_ONE = Topic(
     "filled-with-one",
     Severity.STOP,
-    marked(
-        "{count} rows of {column:quoted} have {cell:quoted}, which is no time after the prediction."
-    ),
+    marked("{count} rows of {column:quoted} have {cell:quoted}, which cannot be when it happened."),
     marked("If it means that the time is not known, leave those patients out."),
     step=Step.OUTCOME,
     accept=marked("It means that this did not happen"),
@@ -204,7 +202,10 @@ class FollowUpReader:
             timed, odd = ~np.isnan(days), column.is_filled & np.isnan(days)
         noes = [at for at in np.unique(column.codes[odd]) if means("well", column.text(at))]
         odd = odd & ~np.isin(column.codes, noes)
-        counts = np.bincount(column.codes[odd | (days <= 0)], minlength=1)
+        # The last day of a study may stand for all those to whom nothing happened.
+        shared = np.bincount(column.codes[timed], minlength=len(column.texts) + 1)
+        heaped = (shared > _SPIKE * np.sort(shared)[-2])[column.codes] & is_dated(column)
+        counts = np.bincount(column.codes[odd | heaped | (days <= 0)], minlength=1)
         if (count := int(counts.max())) > max(_FILLER_SHARE * len(odd), _SPIKE):
             if not FILLED_WITH_ONE.is_accepted(self._plan.accepted, column.name):
                 cell = column.text(int(counts.argmax()))
@@ -257,7 +258,7 @@ class FollowUpReader:
     def _leave_out_unregistered(self) -> None:
         """Leave out those who were not yet patients on a day that is everyone's start."""
         for column in self._table.columns if ISO_DATE.fullmatch(self._timing.start or "") else ():
-            if (means("joined", column.name) or says("birth", column.name)) and is_dated(column):
+            if (names_joining(column.name) or says("birth", column.name)) and is_dated(column):
                 self._leave_out(self._days(column) > 0, JOINED_LATER, column.name)
 
     def _leave_out_impossible(

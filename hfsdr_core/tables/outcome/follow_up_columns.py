@@ -1,6 +1,5 @@
 """Which columns give an outcome its time: those that are stated, or the only ones that can."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +20,7 @@ from hfsdr_core.tables.patients.start_date import (
     find_start,
     is_dated,
     likely_start,
+    names_joining,
     names_last_contact,
 )
 from hfsdr_core.tables.plan import EVER, Plan, Use
@@ -39,6 +39,13 @@ WHICH_LAST_CONTACT = outcome_stop(
     "which-last-contact",
     marked("{columns:quoted} could each be the date of last contact."),
     marked("Choose the last date on which you would have known of an event."),
+)
+PERHAPS_LEFT = outcome_stop(
+    "perhaps-last-contact",
+    marked(
+        "{columns:quoted} may say when a patient left. Those who left would otherwise count as "
+        "well until the records end, and the risks would be too low."
+    ),
 )
 NO_UNIT = outcome_stop(
     "time-unit", marked("{column:quoted} gives a time of up to {longest:g}, but not its unit.")
@@ -128,7 +135,8 @@ class _Finder:
         time = fill_role(self._table, plan.time, times, WHICH_TIME, _as_the_time)
         if time is None or is_dated(time):
             return self._by_dates(_name(time))
-        self._by_length(time, next((c for c in until_event if c is not time), None))
+        alike = (c for c in until_event if says("an_age", c.name) == says("an_age", time.name))
+        self._by_length(time, next((c for c in alike if c is not time), None))
         return True
 
     def _by_length(self, time: Column, until_event: Column | None) -> None:
@@ -181,12 +189,25 @@ class _Finder:
         self._fill(last_seen=_name(end))
         if not (start and is_dated(start)) and (end or plan.until or self.timing.event_date):
             raise self._no_start()
+        spare = self._spare_dates()
         if not (end or plan.until):
-            raise Unanswered(NO_LAST_CONTACT.ask(self._target, self._dates(_as_the_last_contact)))
-        if not (own or event or stated):
+            raise Unanswered(NO_LAST_CONTACT.ask(self._target, map(_as_the_last_contact, spare)))
+        if start and not end and stated is None:
+            self._ask_if_any_left([c for c in spare if self._share_after(c, start, 0) > 0])
+        if not (own or event or stated or (end and says("event", end.name))):
             raise Unanswered(NO_EVENT_DATE.ask(self._target, map(_as_the_last_contact, ends)))
         self._fill_event_unit()
         return True
+
+    def _ask_if_any_left(self, later: list[Column]) -> None:
+        """Ask about dates after the prediction that are not understood, and that may end it."""
+        known = ("export_date", "next", "cardiovascular")
+        later = [c for c in later if c.filled and not any(says(term, c.name) for term in known)]
+        if later := [column for column in later if not names_joining(column.name)]:
+            words, option = tr("All were followed until the records end"), ("--last-seen", "")
+            nobody = plan_answer(words, option, time=None, last_seen="")
+            answers = [*map(_as_the_last_contact, later), nobody]
+            raise Unanswered(PERHAPS_LEFT.ask(None, answers, columns=[c.name for c in later]))
 
     def _fill(self, **roles: str | None) -> None:
         self.timing = replace(self.timing, **roles)  # type: ignore[arg-type]
@@ -219,16 +240,14 @@ class _Finder:
         gaps = (ends - begins)[~np.isnan(ends - begins)]
         return float(np.mean(gaps > days)) if len(gaps) else 1.0
 
-    def _dates(self, answer: Callable[[Column], Answer]) -> Iterable[Answer]:
-        """Yield an answer for each column of dates that has no other meaning."""
-        taken = (self.timing.start, *self.timing.later_columns)
-        for column in self._others:
-            other = any(says(term, column.name) for term in ("birth", "death"))
-            if column.name not in taken and not other and is_dated(column):
-                yield answer(column)
+    def _spare_dates(self) -> list[Column]:
+        """Return the columns of dates that have no other meaning."""
+        taken = (self.timing.start, self._plan.competing, *self.timing.later_columns)
+        dates = (c for c in self._others if c.name not in taken and is_dated(c))
+        return [c for c in dates if not (says("birth", c.name) or says("death", c.name))]
 
     def _no_start(self) -> Unanswered:
-        return Unanswered(NO_START.ask(self._target, self._dates(as_the_start)))
+        return Unanswered(NO_START.ask(self._target, map(as_the_start, self._spare_dates())))
 
     def _no_unit(self, time: Column) -> Unanswered:
         longest, name = float(np.nanmax(time.numbers, initial=0)), time.name

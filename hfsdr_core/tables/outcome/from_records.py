@@ -15,7 +15,7 @@ from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.derived.clues import is_item_list
-from hfsdr_core.tables.derived.groups import Listing, as_listing, sources_of
+from hfsdr_core.tables.derived.groups import Listing, as_listing, rows_by_term, sources_of
 from hfsdr_core.tables.plan import Plan, Use
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
@@ -58,6 +58,17 @@ NOBODY_AT_RISK = Topic(
     marked("No patient is known to have been free of {group:quoted} on the date of prediction."),
     marked("Check the date, and that the codes in the records are understood."),
     step=Step.OUTCOME,
+)
+UNREAD_CODES = Topic(
+    "outcome-unknown-codes",
+    Severity.STOP,
+    marked(
+        "Most codes of {column:quoted}, such as {terms:quoted}, are not understood, so it is not "
+        "known who had {group:quoted}."
+    ),
+    marked("Export each code's words beside it, or make a group of your own as the outcome."),
+    "--group",
+    Step.OUTCOME,
 )
 HARDLY_ANY = Topic(
     "outcome-hardly-recorded",
@@ -145,6 +156,10 @@ def recorded_outcome(
     typed = filter(None, map(as_listing, filter(is_item_list, table.as_read.columns)))
     own = (each for each in sources_of(name, list(typed), grouping) if _is_early(each, plan))
     listings = [*(Listing(table.column(column), h.subject) for column, h in dated.items()), *own]
+    for listing in listings if name not in grouping.own else ():
+        if listing.has_unknown_codes(grouping):
+            examples = [term.shown for term in rows_by_term(listing.column)][:3]
+            raise Unanswered(UNREAD_CODES.ask(listing.column.name, group=group, terms=examples))
     before = np.max([each.says(name, grouping) for each in listings], axis=0)
     at_risk = before == Says.NO
     if at_risk.any() and len(np.unique(days[at_risk & ~np.isnan(days)])) < _FEWEST_DAYS:

@@ -8,11 +8,11 @@ import numpy as np
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.language import marked
 from hfsdr_core.questions import Question, Severity, Step, Topic
-from hfsdr_core.schema.terms import means, says
+from hfsdr_core.schema.terms import meaning, means, says
 from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.outcome.values import events_in
 from hfsdr_core.tables.patients.identity import numbered
-from hfsdr_core.tables.patients.start_date import is_dated, start_candidates
+from hfsdr_core.tables.patients.start_date import is_dated
 from hfsdr_core.tables.patients.visits import best_rows, deciding_rows
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
@@ -62,19 +62,27 @@ def _pairs(table: Table, plan: Plan) -> Iterator[tuple[Column, Column]]:
     """Yield the starts and stops that are stated or so named. A stated stop may have any start."""
     stated = plan.time or plan.last_seen
     others = [column for column in table.columns if column.name != plan.target]
-    named = [c for c in others if means("interval_stop", c.name) or says("last_contact", c.name)]
+    named = [column for column in others if _may_stop(column.name)]
     stops = [c for c in others if c.name == stated] if stated else named * (plan.time != "")
     for stop in (column for column in stops if column.all_plain or is_dated(column)):
         if plan.start is not None:
             starts = [column for column in others if column.name == plan.start]
         elif is_dated(stop):
-            starts = list(start_candidates(others))
+            starts = others
         else:
-            starts = [
-                c for c in others if means("interval_start", c.name) or (stated and 0 in c.numbers)
-            ]
+            starts = [c for c in others if _may_start(c.name) or (stated and 0 in c.numbers)]
         usable = (c for c in starts if c is not stop and c.different > 1 and stop.filled)
         yield from ((start, stop) for start in usable if is_dated(start) == is_dated(stop))
+
+
+def _may_stop(name: str) -> bool:
+    """Tell whether a header hints at an end. A hint will do, as the rows must bear it out."""
+    whole = ("interval_stop", "until", "any_length")
+    return bool(meaning(name, whole)) or says("record_end", name) or says("last_contact", name)
+
+
+def _may_start(name: str) -> bool:
+    return means("interval_start", name) or says("entry", name)
 
 
 def _times(column: Column, plan: Plan) -> Floats:

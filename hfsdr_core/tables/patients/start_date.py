@@ -27,6 +27,7 @@ WHICH_START = Topic(
     step=Step.OUTCOME,
 )
 LONGEST_LENGTH = 20_000  # days; a larger number is more likely a spreadsheet's date
+_EIGHT_DIGITS = 10**7  # as in 20150131, which few other numbers could be read as
 
 
 def find_start(table: Table, plan: Plan, among: Iterable[Column]) -> Column | None:
@@ -43,12 +44,17 @@ def likely_start(columns: Iterable[Column]) -> Column | None:
 def start_candidates(columns: Iterable[Column]) -> Iterable[Column]:
     """Yield the dates whose whole header speaks of a visit, or of entry to the study."""
     for column in columns:
-        name = column.name
         # The cells come first, as they rule out most columns at no cost.
-        dated = (not column.all_plain or says("date", name)) and is_dated(column)
-        named = dated and not without(name, "about_a_date", "entry", "visit")
-        if named and not names_last_contact(name):
+        named = is_dated(column) and not without(column.name, "about_a_date", "entry", "visit")
+        if named and not names_last_contact(column.name):
             yield column
+
+
+def names_joining(name: str) -> bool:
+    """Tell whether a header is that of the day on which a patient came onto the list."""
+    return means("joined", name) or (
+        says("entry", name) and not without(name, "about_a_date", "entry")
+    )
 
 
 def names_last_contact(name: str) -> bool:
@@ -67,7 +73,8 @@ def is_dated(column: Column) -> bool:
     if not column.all_plain:
         return holds_dates(column)
     named = says("date", column.name) and not means("years", column.name)
-    large = says("last_contact", column.name) and (column.numbers > LONGEST_LENGTH).mean() > 0.5
+    least = LONGEST_LENGTH if says("last_contact", column.name) else _EIGHT_DIGITS
+    large = 2 * np.count_nonzero(column.numbers > least) > len(column.numbers)
     return bool(named or large) and holds_dates(column, numbers=True)
 
 

@@ -6,6 +6,8 @@ from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Answer, Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.schema.terms import says
+from hfsdr_core.schema.vocabulary import recognise
+from hfsdr_core.tables.meaning.dates import holds_dates
 from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
@@ -97,15 +99,25 @@ def no_match(ours: Column, theirs: Column, other: Table) -> Unanswered:
 
 
 def _shared_identifier(table: Table, other: Table) -> str | None:
+    """Return the one header of both tables that could be the patient's number."""
     shared = [
-        name
-        for name in table.names
-        if find_name(name, other.names) is not None and says("identifier", name)
+        column
+        for column in table.columns
+        if find_name(column.name, other.names) is not None
         # Each table numbers its own rows, and two people may share a name.
-        if not says("row_number", name) and not says("name", name)
+        if not says("row_number", column.name) and not says("name", column.name)
     ]
-    shared = [name for name in shared if says("patient", name)] or shared
-    return shared[0] if len(shared) == 1 else None
+    found = (
+        [column for column in shared if says("patient", column.name)]
+        or [column for column in shared if says("identifier", column.name)]
+        or [column for column in shared if column is table.columns[0] and _numbers_rows(column)]
+    )
+    return found[0].name if len(found) == 1 else None
+
+
+def _numbers_rows(column: Column) -> bool:
+    unique = column.different == column.filled
+    return unique and not recognise(column.name) and not holds_dates(column)
 
 
 def _candidates(ours: Column, other: Table, stated: bool) -> list[Column]:

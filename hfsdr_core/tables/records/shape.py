@@ -270,13 +270,17 @@ def _by_values(
 
 def _lists(other: Table, rest: Sequence[Column], apart: bool) -> list[Field]:
     """Return the fields of diagnoses and drugs. Unless `apart`, a code and its words are one."""
-    rest = [c for c in rest if c.filled and not holds_answers(c) and not says("no_item", c.name)]
+    filled = [column for column in rest if column.filled and not holds_answers(column)]
+    rest = [column for column in filled if not says("no_item", column.name)]
     system = next((c.name for c in rest if means("code_system", c.name)), None)
     rest = [column for column in rest if column.name != system]
     named = [column for column in rest if subject_named(column.name)]
     bare = [column for column in rest if means("term_of_record", column.name) and not apart]
-    if not named and bare:
-        subject = subject_named(other.sheet or other.path.stem) or subject_of(bare)
+    if not named:
+        title = other.sheet or other.path.stem
+        if not (bare or apart or says("not_own_list", title)):
+            bare = _plainly_lists(filled, bool(subject_named(title)))
+        subject = (subject_named(title) or subject_of(bare)) if bare else None
         named = bare if subject else []
     else:
         subject = next((subject_named(column.name) for column in named), None)
@@ -291,6 +295,21 @@ def _lists(other: Table, rest: Sequence[Column], apart: bool) -> list[Field]:
         Field(column.name, subject_named(column.name) or subject, words=column.name, system=system)
         for column in named
     ]
+
+
+def _plainly_lists(columns: Sequence[Column], titled: bool) -> list[Column]:
+    """Return the column that its cells show to be a list, if there is just one.
+
+    Names of diseases may be the findings of one test, unless the table is `titled` as a list.
+    """
+    found = [
+        column
+        for column in columns
+        if not column.all_plain and not recognise(column.name)
+        if not says("not_own_list", column.name) and (subject := subject_of([column]))
+        if titled or subject is Subject.DRUGS or (len(columns) == 1 and _mostly_codes(column))
+    ]
+    return found if len(found) == 1 else []
 
 
 def _wide(columns: Sequence[Column]) -> list[Field]:
