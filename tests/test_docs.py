@@ -4,12 +4,16 @@ from pathlib import Path
 import pytest
 
 from app.cli import run
+from hfsdr_core.catalogues import ENGLISH, LANGUAGES
+from hfsdr_core.language import speaking, tr
 from hfsdr_core.study.settings import described
-from ui.help.guide import _slug as slug
+from tools.messages import messages
+from ui.help.guide import CONTENTS, anchors, translation_of
 
 ROOT = Path(__file__).parent.parent
 ENGLISH_PAGES = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+NURSE = ROOT / "docs" / "nurse.md"
 MOST_WORDS = 14_000
 
 
@@ -37,10 +41,11 @@ def test_links_lead_somewhere(page):
     for file, heading in links_of(page):
         assert file.exists()
         if heading:
-            assert heading in map(slug, re.findall(r"^#+ (.*)", text_of(file), re.MULTILINE))
+            assert heading in anchors(file)
 
 
 def test_every_page_and_picture_is_linked_to():
+    assert sorted(CONTENTS) == sorted(page.stem for page in ENGLISH_PAGES)
     linked = {file for page in PAGES for file, _ in links_of(page)}
     files = [*ENGLISH_PAGES, *(ROOT / "docs" / "images").iterdir()]
     assert [each.name for each in files if each.resolve() not in linked] == []
@@ -65,6 +70,34 @@ def test_every_option_in_the_manual_exists(capsys):
     option = re.compile(r"(?<![\w-])--[a-z][\w-]*")
     known = set(option.findall(capsys.readouterr().out))
     assert {each for page in PAGES for each in option.findall(text_of(page))} - known == set()
+
+
+def in_bold(page):
+    return {" ".join(each.split()) for each in re.findall(r"\*\*([^*]+)\*\*", text_of(page))}
+
+
+def as_shown(message):
+    return message.replace("&", "").removesuffix("…")
+
+
+@pytest.fixture(scope="module")
+def buttons():
+    """The window's words for each button that the nurse's page names, in bold and with no stop."""
+    named = {each for each in in_bold(NURSE) if not each.endswith(".")}
+    known = [each for each in messages() if isinstance(each, str)]
+    return {name: [each for each in known if as_shown(each) == name] for name in named}
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_the_nurses_page_names_buttons_as_the_window_does(code, buttons):
+    page = translation_of(NURSE, code)
+    if page == NURSE and code != ENGLISH:
+        pytest.skip("A language needs only its catalogue, and then has the English page.")
+    assert len(anchors(page)) == len(anchors(NURSE)) and len(buttons) > 20
+    named = set(map(as_shown, in_bold(page)))
+    with speaking(code):
+        shown = {name: {as_shown(tr(each)) for each in words} for name, words in buttons.items()}
+    assert [name for name, words in shown.items() if not words & named] == []
 
 
 def test_every_setting_is_documented():

@@ -13,19 +13,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QRect, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QTabBar, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QTabBar
 
 from hfsdr_core.catalogues import ENGLISH, LANGUAGES
+from hfsdr_core.language import tr
 from resources.bundled import DOCS, MADE_UP_EXPORT, SAMPLE, SAMPLE_TARGET
 from tests.practice import as_tables, made_up
+from tests.practice_list import EQUATION, HEADERS, practice_list
 from ui.application import ensure_application
 from ui.first_risk import use_equation
 from ui.preferences import Preferences
 from ui.window import MainWindow
 
-_COLOURS = 96  # a third of the size of a full-colour picture, and as sharp
+_COLOURS = 128  # a third of the size of a full-colour picture, and as sharp
 
 
 class Sitting:
@@ -46,7 +48,7 @@ class Sitting:
     def press(self, words: str) -> None:
         """Press the button, or open the tab, whose name starts with these words."""
         for each in self._on_show(QAbstractButton):
-            if (each.text() or each.accessibleName()).startswith(words):
+            if (each.accessibleName() or each.text()).startswith(words):
                 each.click()
                 return self.wait()
         for bar in self._on_show(QTabBar):
@@ -67,16 +69,12 @@ class Sitting:
             QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
         self.wait()
 
-    def take(self, name: str, widget: QWidget | None = None, height: int = -1) -> None:
+    def take(self, name: str, height: int = 720) -> None:
+        """Save the top of the page that is showing. With the rail, its words would be too small."""
         path = DOCS / "images" / f"{name}.png"
-        widget = widget or self.window
-        picture = widget.grab()
-        picture.copy(0, 0, picture.width(), height if height > 0 else picture.height()).save(
-            str(path)
-        )
-        Image.open(path).convert("RGB").quantize(_COLOURS, Image.Quantize.FASTOCTREE).save(
-            path, optimize=True
-        )
+        page = self.window.open_page(self.window.current)
+        page.grab(QRect(0, 0, page.width(), min(height, page.height()))).save(str(path))
+        Image.open(path).convert("RGB").quantize(_COLOURS, kmeans=1).save(path, optimize=True)
 
     def _on_show(self, kind: type) -> list:
         return [each for each in self.window.findChildren(kind) if each.isVisible()]
@@ -115,7 +113,7 @@ def export() -> None:
         run.press("Continue to Train")
         run.window.open_page("train").train_button.click()
         run.wait()
-        run.take("results")
+        run.take("results", 560)
 
 
 def practice() -> None:
@@ -127,7 +125,7 @@ def practice() -> None:
         run.enter("2021-12-31")
         run.choose("Heart attack or stroke")
         run.choose("5 years")
-        run.take("practice")
+        run.take("practice", 470)
 
 
 def paper() -> None:
@@ -145,11 +143,19 @@ def paper() -> None:
 
 def nurse() -> None:
     for language in LANGUAGES:
-        with sitting(language) as (run, _):
+        with sitting(language) as (run, folder):
             use_equation(run.window.workspace, "eq:score2:low")
             run.wait()
             run.enter("", "n", "58", "m", "188/112", "6.2", "1.1", "y", "n")
             run.take(f"patient-{language}")
+            use_equation(run.window.workspace, EQUATION)
+            run.wait()
+            listed = practice_list(folder / "list.csv", language if language in HEADERS else "en")
+            run.window.open_page("batch").open_path(listed)
+            run.wait()
+            run.press(tr("Score"))
+            run.press(tr("High risk, not treated"))
+            run.take(f"batch-{language}", 440)
 
 
 if __name__ == "__main__":

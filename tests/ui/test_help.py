@@ -4,21 +4,57 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QPoint, Qt, QUrl
+from PySide6.QtGui import QTextCursor
 
 from ui.help.about import components
-from ui.help.guide import Guide, guide_pages
+from ui.help.guide import Guide
 from ui.help.self_test import SelfTestDialog
+from ui.pages.catalogue import PAGES
 
 
-def test_f1_opens_the_guide_and_its_links_stay_inside_it(window, qtbot):
+def press_f1(window, qtbot, page):
+    window.open_page(page)
+    window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
     qtbot.keyClick(window, Qt.Key.Key_F1)
-    guide = window.findChild(Guide)
-    assert guide.isVisible() and guide.contents.count() == len(guide_pages()) > 1
+    return next(each for each in window.findChildren(Guide) if each.isVisible())
+
+
+def headings_in_sight(guide):
+    browser = guide.browser
+    block = browser.cursorForPosition(QPoint(30, 5)).block()
+    while block.isValid() and browser.cursorRect(QTextCursor(block)).top() < browser.height():
+        if block.blockFormat().headingLevel():
+            yield block.text()
+        block = block.next()
+
+
+def test_f1_opens_the_part_for_the_page_and_links_stay_inside_the_guide(window, qtbot):
+    for page, heading in (
+        ("results", "Judge the model"),
+        ("models", "Check it on other patients"),
+        ("patient", "If the result is urgent"),
+    ):
+        guide = press_f1(window, qtbot, page)
+        assert heading in headings_in_sight(guide)
+    for page in PAGES:
+        guide.explain(page)
     guide.browser.anchorClicked.emit(QUrl("installing.md#building-the-installers"))
-    assert guide.browser.toPlainText().startswith("Installing")
-    assert guide.browser.verticalScrollBar().value() > 0
+    assert guide.contents.currentItem().text() == "Installing"
+    assert "Building the installers" in headings_in_sight(guide)
+
+
+def test_the_nurses_page_is_in_the_windows_language_with_its_pictures(window, qtbot):
+    window.workspace.language_requested.emit("de")
+    qtbot.waitUntil(lambda: window.workspace.language == "de")
+    guide = press_f1(window, qtbot, "batch")
+    assert "Eine Patientenliste" in headings_in_sight(guide)
+    pictures = re.findall(r'<img src="([^"]+)"', guide.browser.toHtml())
+    assert len(pictures) == 2
+    assert not any(guide.browser.loadResource(0, each).isNull() for each in pictures)
+    guide.browser.anchorClicked.emit(QUrl("../nurse.md"))
+    assert guide.browser.toPlainText().startswith("The nurse's page")
 
 
 def test_about_has_the_versions_and_the_licence_texts():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from os.path import normpath
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -20,58 +21,85 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QLineEdit, QTextBrowser, QWidget
 
+from hfsdr_core.language import language, tr
 from resources.bundled import DOCS
 from ui.help.reader import Reader
 from ui.theme import colours
 
-_FIRST_PAGE = "user-guide.md"
-_IMAGE_WIDTH = 660
-_BESIDE_TEXT = 350  # the list of pages, and margins
+CONTENTS = (
+    *("nurse", "user-guide", "tables", "records", "scoring", "equations", "methods", "figures"),
+    *("limits", "command-line", "python-api", "file-formats", "installing", "architecture"),
+)
+# What explains each page of the window. The Patient page's part starts with an urgent result.
+PARTS = {
+    "data": "user-guide.md#from-an-export-to-a-model",
+    "train": "user-guide.md#train",
+    "results": "user-guide.md#judge-the-model",
+    "compare": "user-guide.md#compare-methods",
+    "batch": "nurse.md#a-list-of-patients",
+    "models": "user-guide.md#check-it-on-other-patients",
+}
+_IMAGE_WIDTH = 800
+_BESIDE_TEXT = 320  # the list of pages, and margins
 
 
-def guide_pages() -> list[Path]:
-    """Return the user guide, then the pages beside it that it links to."""
-    linked = re.findall(r"\]\(([\w-]+\.md)[#)]", _read(DOCS / _FIRST_PAGE))
-    return [DOCS / name for name in dict.fromkeys([_FIRST_PAGE, *linked])]
+def translation_of(page: Path, code: str) -> Path:
+    """Return a page in a language, or the English one if it has not been translated."""
+    translated = page.parent / code / page.name
+    return translated if translated.is_file() else page
+
+
+def anchors(page: Path) -> list[str]:
+    """Return the names by which links know a page's headings. A translation has their order."""
+    headings = re.findall(r"^#+ (.*)", _read(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
 class Guide(Reader):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "HFSDR guide", _Browser())
-        self._pages = guide_pages()
+        self._text = _Browser()
+        super().__init__(parent, tr("HFSDR guide"), self._text)
+        self._pages = [translation_of(DOCS / f"{name}.md", language()) for name in CONTENTS]
         self.contents.addItems([_read(page).splitlines()[0].lstrip("# ") for page in self._pages])
         self.contents.currentRowChanged.connect(self._show_listed)
-        self.browser.anchorClicked.connect(self.follow)
-        self.search = QLineEdit(placeholderText="Find on this page, then Enter")
-        self.search.setAccessibleName("Find on this page")
+        self.browser.anchorClicked.connect(self._follow)
+        self.search = QLineEdit(placeholderText=tr("Find on this page"))
+        self.search.setAccessibleName(self.search.placeholderText())
         self.search.setFixedWidth(self.contents.width())
         self.search.returnPressed.connect(self._find)
         self.footer.insertWidget(0, self.search)
-        self.contents.setCurrentRow(0)
+
+    def explain(self, window_page: str) -> None:
+        """Turn to the part of the manual that is about a page of the window."""
+        name, _, anchor = PARTS.get(window_page, "nurse.md").partition("#")
+        self._turn_to(self._pages[CONTENTS.index(Path(name).stem)])
+        self._scroll_to(anchors(DOCS / name).index(anchor) if anchor else 0)
 
     def _show_listed(self, index: int) -> None:
         if index >= 0:
-            self._show(self._pages[index])
+            self._text.show_page(self._pages[index])
 
-    def _show(self, page: Path) -> None:
-        self.browser.setMarkdown(_read(page))
-        _set_type(self.browser.document())
+    def _turn_to(self, page: Path) -> None:
+        self.contents.setCurrentRow(self._pages.index(page) if page in self._pages else -1)
+        if page != self._text.page:
+            self._text.show_page(page)
 
-    def follow(self, link: QUrl) -> None:
-        """Follow a link within the manual. No other is opened, as the program is offline."""
-        page = DOCS / link.path()
-        if not link.isRelative():
-            return
-        if page in self._pages:
-            self.contents.setCurrentRow(self._pages.index(page))
-        elif page.suffix == ".md" and page.is_file():
-            self.contents.setCurrentRow(-1)
-            self._show(page)
+    def _scroll_to(self, heading: int) -> None:
         document = self.browser.document()
-        for block in _blocks(document):
-            if block.blockFormat().headingLevel() and _slug(block.text()) == link.fragment():
-                top = document.documentLayout().blockBoundingRect(block).top()
-                self.browser.verticalScrollBar().setValue(round(top))
+        block = [each for each in _blocks(document) if each.blockFormat().headingLevel()][heading]
+        layout = document.documentLayout()
+        layout.blockBoundingRect(document.lastBlock())  # Qt lays a long page out only by degrees.
+        top = layout.blockBoundingRect(block).top() if heading else 0
+        self.browser.verticalScrollBar().setValue(round(top))
+
+    def _follow(self, link: QUrl) -> None:
+        """Follow a link within the manual. No other is opened, as the program is offline."""
+        here = self._text.page
+        page = Path(normpath(here.parent / link.path())) if link.path() else here
+        if link.isRelative() and page.suffix == ".md" and page.is_file():
+            self._turn_to(page)
+            if link.fragment() in (names := anchors(page)):
+                self._scroll_to(names.index(link.fragment()))
 
     def _find(self) -> None:
         if not self.browser.find(self.search.text()):
@@ -80,9 +108,16 @@ class Guide(Reader):
 
 
 class _Browser(QTextBrowser):
+    page = DOCS
+
+    def show_page(self, page: Path) -> None:
+        self.page = page
+        self.setMarkdown(_read(page))
+        _set_type(self.document())
+
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         """Return a picture of the manual, no wider than the text."""
-        image = QImage(str(DOCS / QUrl(name).path()))
+        image = QImage(str(self.page.parent / QUrl(name).path()))
         ratio = self.devicePixelRatioF()
         width = min(_IMAGE_WIDTH, self.window().width() - _BESIDE_TEXT)
         if image.width() > width:
@@ -131,10 +166,6 @@ def _set_type(document: QTextDocument) -> None:
 
 def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
     return (document.findBlockByNumber(number) for number in range(document.blockCount()))
-
-
-def _slug(heading: str) -> str:
-    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def _read(page: Path) -> str:

@@ -1,40 +1,42 @@
 """The Help menu. Its windows are imported when asked for, to keep the start quick.
 
-Like the manual that they show, they are in English.
+They are in English, but for the nurse's page of the guide.
 """
 
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QUrl
-from PySide6.QtWidgets import QDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from hfsdr_core.catalogues import ENGLISH
-from hfsdr_core.language import speaking, tr
-from ui.pages.catalogue import PAGES
+from hfsdr_core.language import language, speaking, tr
 from ui.widgets import dialogs
 from ui.widgets.controls import add_entry
+
+if TYPE_CHECKING:
+    from ui.help.guide import Guide
 
 
 class HelpMenu(QMenu):
     def __init__(self, bar: QWidget, page: Callable[[], str]) -> None:
         super().__init__(tr("&Help"), bar)
         self._window, self._page = bar.window(), page
-        self.guide: QDialog | None = None
+        self._language = language()
+        self.guide: Guide | None = None
         add_entry(self, tr("&Guide"), self._show_guide, "F1")
         add_entry(self, tr("&Check this installation…"), self._self_test)
         add_entry(self, tr("&About HFSDR"), self._about)
 
-    @speaking(ENGLISH)
     def _show_guide(self) -> None:
         from ui.help.guide import Guide
 
         # It stays open beside the page that it explains.
-        self.guide = self.guide or Guide(self._window)
+        with speaking(self._language):
+            self.guide = self.guide or Guide(self._window)
         self.guide.show()
-        if (entry := PAGES.get(self._page())) and entry.guide:
-            self.guide.follow(QUrl(entry.guide))
+        self.guide.explain(self._page())
         self.guide.activateWindow()
 
     @speaking(ENGLISH)

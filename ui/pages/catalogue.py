@@ -13,7 +13,6 @@ class PageEntry:
     group: str  # its heading in the rail; empty to stay out of it
     summary: str
     shortcut: str
-    guide: str = ""  # where in the manual Help opens on this page
 
 
 _BUILD, _USE = marked("Build a model"), marked("Use a model")
@@ -31,13 +30,7 @@ PAGES = {
         marked("Compare"), _BUILD, marked("Compare methods on the same patients"), "Ctrl+4"
     ),
     "patient": PageEntry(marked("Patient"), _USE, marked("One patient's risk"), "Ctrl+5"),
-    "batch": PageEntry(
-        marked("Batch"),
-        _USE,
-        marked("Risks for a list of patients"),
-        "Ctrl+6",
-        "clinic-use.md#a-file-of-patients",
-    ),
+    "batch": PageEntry(marked("Batch"), _USE, marked("Risks for a list of patients"), "Ctrl+6"),
     "models": PageEntry(marked("Models"), _USE, marked("Your saved models"), "Ctrl+7"),
 }
 CLINIC_PAGES = ("patient", "batch")  # all that clinic mode shows
