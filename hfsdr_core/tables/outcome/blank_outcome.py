@@ -20,7 +20,8 @@ from hfsdr_core.tables.reading.column import Column
 BLANK_MAY_BE_NO = Topic(
     "blank-may-be-no",
     Severity.CAUTION,
-    marked("No value of {column:quoted} says no, and many of its rows are blank: {count}."),
+    marked("No value of {column:quoted} means “no disease”, and many of its rows are blank: "
+"{count}."),
     marked("They are left out, unless a blank means no disease."),
     step=Step.OUTCOME,
 )
@@ -28,7 +29,8 @@ BLANK_TAKEN_AS_NO = Topic(
     "blank-taken-as-no",
     Severity.CAUTION,
     marked(
-        "No value of {column:quoted} is left to say no, so its blank rows are taken as no: {count}."
+        "No value of {column:quoted} means “no disease”, so its blank rows are taken to "
+"mean that: {count}."
     ),
     step=Step.OUTCOME,
 )
