@@ -1,10 +1,11 @@
 """The real window: it trains on the sample, opens a model and shows every page."""
 
+import re
 import sys
 import time
 
 from PySide6.QtCore import QEventLoop, QTimer, QTranslator
-from PySide6.QtGui import QFontInfo, QGuiApplication
+from PySide6.QtGui import QFontInfo, QGuiApplication, QImage
 
 from app.self_test.trial import Trial, expect
 from hfsdr_core.catalogues import ENGLISH, LANGUAGES
@@ -44,13 +45,23 @@ def check_window(trial: Trial) -> str:
         expect(QFontInfo(window.font()).family() == FONT_FAMILY, "the font did not load")
         expect(not window.windowIcon().pixmap(32).isNull(), "the icon did not load")
         _check_languages()
-        expect(Guide(window).browser.toPlainText(), "the guide is empty")
+        _check_guide(window)
         expect("LESSER GENERAL PUBLIC" in components()[0].text(), "Qt's licence is missing")
     finally:
         workspace.jobs.close()
         window.hide()
         sys.excepthook = usual_hook
     return f"{len(PAGES)} pages on {QGuiApplication.platformName()}"
+
+
+def _check_guide(window: MainWindow) -> None:
+    for code in LANGUAGES:
+        with speaking(code):
+            guide = Guide(window)
+        guide.explain("patient")
+        pictures = re.findall(r'<img src="([^"]+)"', guide.browser.toHtml())
+        shown = (guide.browser.loadResource(0, each) for each in pictures)
+        expect(pictures and not any(map(QImage.isNull, shown)), "the guide lacks its pictures")
 
 
 def _check_languages() -> None:
