@@ -77,7 +77,7 @@ def in_bold(page):
 
 
 def as_shown(message):
-    return message.replace("&", "").removesuffix("…")
+    return " ".join(message.replace("&", "").removesuffix("…").split())
 
 
 @pytest.fixture(scope="module")
