@@ -13,12 +13,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
-from PySide6.QtCore import QEventLoop, QRect, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QTabBar
 
 from hfsdr_core.catalogues import ENGLISH, LANGUAGES
-from hfsdr_core.language import tr
+from hfsdr_core.language import formatted, tr, translated
 from resources.bundled import DOCS, MADE_UP_EXPORT, SAMPLE, SAMPLE_TARGET
 from tests.practice import as_tables, made_up
 from tests.practice_list import EQUATION, HEADERS, practice_list
@@ -73,7 +73,8 @@ class Sitting:
         """Save the top of the page that is showing. With the rail, its words would be too small."""
         path = DOCS / "images" / f"{name}.png"
         page = self.window.open_page(self.window.current)
-        page.grab(QRect(0, 0, page.width(), min(height, page.height()))).save(str(path))
+        size = QSize(page.width(), min(height, page.height()))
+        self.window.grab(QRect(page.mapTo(self.window, QPoint()), size)).save(str(path))
         Image.open(path).convert("RGB").quantize(_COLOURS, kmeans=1).save(path, optimize=True)
 
     def _on_show(self, kind: type) -> list:
@@ -146,7 +147,9 @@ def nurse() -> None:
         with sitting(language) as (run, folder):
             use_equation(run.window.workspace, "eq:score2:low")
             run.wait()
-            run.enter("", "n", "58", "m", "188/112", "6.2", "1.1", "y", "n")
+            no, male, yes = (translated(word)[0] for word in ("no", "male", "yes"))
+            readings = formatted(6.2, "g"), formatted(1.1, "g")
+            run.enter("", no, "58", male, "188/112", *readings, yes, no)
             run.take(f"patient-{language}")
             use_equation(run.window.workspace, EQUATION)
             run.wait()

@@ -39,8 +39,8 @@ PARTS = {
     "batch": "nurse.md#a-list-of-patients",
     "models": "user-guide.md#check-it-on-other-patients",
 }
-_IMAGE_WIDTH = 800
-_BESIDE_TEXT = 320  # the list of pages, and margins
+_IMAGE_WIDTH = 780
+_BESIDE_TEXT = 340  # the list of pages, and margins
 
 
 def translation_of(page: Path, code: str) -> Path:
@@ -134,9 +134,10 @@ def _set_type(document: QTextDocument) -> None:
     document.setDocumentMargin(18)
     for block in _blocks(document):
         cursor, shape = QTextCursor(block), block.blockFormat()
-        if cursor.currentTable() or "\ufffc" in block.text():  # a cell or a picture
+        if cursor.currentTable():
             continue
-        shape.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        if "\ufffc" not in block.text():  # A picture would get a gap of a third of its height.
+            shape.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
         shape.setNonBreakableLines(False)
         if shape.hasProperty(QTextFormat.Property.BlockCodeLanguage):
             shape.setBackground(QColor(colours().sunken))

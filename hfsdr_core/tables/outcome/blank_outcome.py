@@ -20,8 +20,9 @@ from hfsdr_core.tables.reading.column import Column
 BLANK_MAY_BE_NO = Topic(
     "blank-may-be-no",
     Severity.CAUTION,
-    marked("No value of {column:quoted} means “no disease”, and many of its rows are blank: "
-"{count}."),
+    marked(
+        "No value of {column:quoted} means “no disease”, and many of its rows are blank: {count}."
+    ),
     marked("They are left out, unless a blank means no disease."),
     step=Step.OUTCOME,
 )
@@ -30,7 +31,7 @@ BLANK_TAKEN_AS_NO = Topic(
     Severity.CAUTION,
     marked(
         "No value of {column:quoted} means “no disease”, so its blank rows are taken to "
-"mean that: {count}."
+        "mean that: {count}."
     ),
     step=Step.OUTCOME,
 )
