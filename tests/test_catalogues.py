@@ -3,6 +3,7 @@
 import gettext
 import io
 import os
+import re
 import subprocess
 import sys
 from datetime import date
@@ -22,6 +23,22 @@ OTHERS = [code for code in LANGUAGES if code != ENGLISH]
 PATIENT = "eq:score2:low age=58 sex=male sbp=152/94 total_cholesterol=6,2 hdl=1,1 smoker=yes"
 PATIENT += " diabetes=no known_cvd=no"
 ROWS = ("{count} row of {file}", "{count} rows of {file}")
+
+
+@pytest.fixture(scope="module")
+def wanted():
+    return messages()
+
+
+@pytest.mark.parametrize("code", OTHERS)
+def test_a_translation_keeps_the_figures_of_its_english(code):
+    def figures(text):
+        digits = re.sub(r"\{.*?\}|(?<=\d)[., ](?=\d)", "", text)
+        return sorted(re.findall(r"\d+", digits))
+
+    for entry in catalogues.read(CATALOGUES / f"{code}.po"):
+        if entry.id and not entry.pluralizable:
+            assert figures(entry.string) == figures(entry.id), entry.id
 
 
 @pytest.mark.parametrize("code", OTHERS)
@@ -83,8 +100,7 @@ def test_messages_are_found_inside_other_calls(tmp_path, name, text):
     assert list(messages_in(tmp_path / name)) == ["One part", ("a", "b")]
 
 
-def test_the_words_of_data_files_are_wanted_and_the_analysts_are_not():
-    wanted = messages()
+def test_the_words_of_data_files_are_wanted_and_the_analysts_are_not(wanted):
     assert {"Total cholesterol", "years", "Western Europe", "Has diabetes."} <= wanted.keys()
     assert not {"mmol/L", "western_europe", "After selection"} & wanted.keys()
 

@@ -37,7 +37,7 @@ def list_printout(
     html = fill_template(
         "batch.html",
         file=file.path.name,
-        day=formatted(date.today()),
+        day=formatted(date.today(), "long"),
         title=title,
         purpose=which.purpose,
         count=count,

@@ -20,7 +20,7 @@ class Label(QLabel):
 
 def breakable(text: str) -> str:
     """Let users' text break in a narrow column, which one long word would push out of sight."""
-    return re.sub(r"\S{18}(?=\S{4})", "\\g<0>\N{ZERO WIDTH SPACE}", text)
+    return re.sub(r"[^\s-]{18}(?=[^\s-]{4})", "\\g<0>\N{ZERO WIDTH SPACE}", text)
 
 
 def as_tooltip(text: str) -> str:

@@ -91,7 +91,9 @@ def _questions(finder: ColumnFinder, missing: Sequence[Measurement]) -> Iterator
             if way.item and way.sources[0].name in joined:
                 absent.setdefault(joined[way.sources[0].name], []).append(part)
             else:
-                sources = [translated(each.name) for each in way.answers]
+                sources = [
+                    translated(each.name) if model.equation else each.name for each in way.answers
+                ]
                 yield ask(NO_SOURCES, [part], name=name, sources=sources)
         else:
             absent.setdefault(joined.get(part.name, ""), []).append(part)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from hfsdr_core.arrays import Floats
-from hfsdr_core.language import marked, tr
+from hfsdr_core.language import marked, tr, translated
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.plausibility import far_outside
@@ -111,14 +111,16 @@ class UnitGuard:
         answers = [unit_answer(model, part, tr("It is right as it stands"), read_as or SAME)]
         if unit and read_as:
             answers = [
-                unit_answer(model, part, tr("Convert from {unit}", unit=unit), unit),
-                unit_answer(model, part, tr("No, it is in {unit}", unit=read_as), read_as),
+                unit_answer(model, part, tr("Convert from {unit}", unit=translated(unit)), unit),
+                unit_answer(
+                    model, part, tr("No, it is in {unit}", unit=translated(read_as)), read_as
+                ),
             ]
         return (OTHER_UNIT if unit else OTHER_SCALE).ask(
             self._names[match.column or 0],
             answers,
-            unit=unit,
-            read_as=read_as,
+            unit=unit and translated(unit),
+            read_as=read_as and translated(read_as),
             middle=rounded_text(middle),
             usual=rounded_text(from_model_unit(part, needed.usual, match.unit)),
         )
@@ -147,7 +149,7 @@ def units_in_doubt(
         other = _rival(needed, values, read_as) if match.recalled else _overlapping(needed, values)
         if other:
             answers = (
-                unit_answer(model, part, tr("It is in {unit}", unit=unit), unit)
+                unit_answer(model, part, tr("It is in {unit}", unit=translated(unit)), unit)
                 for unit in (read_as, other)
             )
             topic = CHANGED_UNIT if match.recalled else UNSTATED_UNIT
