@@ -10,7 +10,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from pathlib import Path
 from made_up import write_table, write_wide_table
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QTabWidget
+from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 from timing import data_folder
 
 from ui.application import create_application
@@ -28,6 +28,9 @@ from ui.window import MainWindow
 
 _CANCELS = 3
 _LONGEST_CANCELLED = 3.0  # seconds into a job
+_MOST_TYPED = 160
+_PATIENT = {"age": "4 May 1970", "sex": "f", "systolic": "152/94", "cholesterol": "240 mg/dl"}
+_PATIENT |= {"hdl": "1,2", "egfr": "70", "bmi": "27", "glucose": "100", "heart_rate": "70"}
 
 
 class Watch:
@@ -68,11 +71,20 @@ class Watch:
         seconds, stall = self.run(action)
         print(f"| {subject} | {job} | {seconds:.2f} | {stall} | |", flush=True)
 
-    def type_in(self, texts: Sequence[str]) -> None:
-        """Type each text and Enter into whatever has the focus, with a turn for every key."""
-        for key in "".join(f"{text}\r" for text in texts):
-            QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return if key == "\r" else key)
-            self.wait(0.012)
+    def type_patient(self, form: QWidget) -> None:
+        """Answer each field as Enter leads to it, with a turn for every key."""
+        text, answered = "A patient", set()
+        while len(answered) < _MOST_TYPED:
+            for key in (*text, Qt.Key.Key_Return):
+                QTest.keyClick(QApplication.focusWidget(), key)
+                self.wait(0.012)
+            focus = QApplication.focusWidget()
+            name = next((key for key, field in form.fields.items() if field.editor is focus), None)
+            if name is None or name in answered:
+                break
+            answered.add(name)
+            is_question = "|no|yes" in name
+            text = "n" if is_question else "1" if "marker" in name else _PATIENT.get(name, "")
         self.wait(0.2)
 
     def slowest_cancel(self, action: Callable[[], object], seconds: float) -> tuple[float, str]:
@@ -163,12 +175,6 @@ def measure_form(window: MainWindow, watch: Watch, folder: Path) -> None:
     for name, (table, classifier) in tables.items():
         paths[name] = workspace.library.add(_trained(table, classifier))
     gc.freeze()  # The window's own training would have imported its code in that way.
-    person = ["A patient", "4 May 1970", "f", "152/94", "240 mg/dl"]
-    typed = {
-        "PREVENT": [*person, "1,2", "70", "y", "n", "n", "n"],
-        "10 inputs": [*person, "27", "100", "70", "n", "b", "0.4"],
-        "300 inputs": ["A patient", *["1"] * 160],
-    }
     models = {path: load_model(path) for path in paths.values()}
     dialogs.save_file = lambda *_: folder / "risk.pdf"
 
@@ -182,10 +188,9 @@ def measure_form(window: MainWindow, watch: Watch, folder: Path) -> None:
         step(name, "Show the form", partial(use, path))
         page = window.open_page("patient")
         step(name, "New patient", page.new_patient)
-        step(name, "Type a patient", partial(watch.type_in, typed[name]))
+        step(name, "Type a patient", partial(watch.type_patient, page.form))
         assert page.result
-        for tab in (1, 2, 0):
-            step(name, page.why.tabs.tabText(tab), partial(page.why.tabs.setCurrentIndex, tab))
+        look_at_tabs(watch, name, "Tab", page.why.tabs)
         step(name, "Save the PDF", page.save_pdf)
     batch = window.open_page("batch")
     step("300 inputs", "Match a list", partial(batch.open_path, tables["300 inputs"][0]))
@@ -198,7 +203,7 @@ def measure_form(window: MainWindow, watch: Watch, folder: Path) -> None:
     beside = {path: load_model(path) for path in others}
     step("Four models", "Show the form", partial(workspace.keep_beside, beside))
     page.new_patient()
-    step("Four models", "Type a patient", partial(watch.type_in, typed["PREVENT"]))
+    step("Four models", "Type a patient", partial(watch.type_patient, page.form))
     step("Four models", "Start clinic mode", partial(workspace.set_clinic_mode, beside))
 
 

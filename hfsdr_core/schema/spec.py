@@ -83,6 +83,8 @@ class ColumnSpec:
         """
         if self.measurement.kind is Kind.CATEGORY:
             return self._read_category(text)
+        if not text:  # as most of a long form is, at every key that is pressed
+            return math.nan, State.MISSING
         if found := split_number(text, "") or _middle_of_band(text):
             return self._read_number(*found)
         if ways := split_number(text, EITHER_MARK):

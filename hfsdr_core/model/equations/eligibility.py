@@ -6,13 +6,13 @@ sentences as it has different numbers.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats, Integers
-from hfsdr_core.language import any_of, tr, translated
+from hfsdr_core.language import any_of, language, tr, translated
 from hfsdr_core.model.equations.catalogue import equations
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.equations.inputs import ESSENTIAL, INPUTS, ORDERED, Columns
@@ -194,6 +194,23 @@ def _checks(
 def _exclusions(
     equation: Equation, given: Columns, filled: Columns
 ) -> Iterator[tuple[Obstacle, Flags]]:
+    ranges, conditions = _obstacles(equation, language())
+    for obstacle in ranges:
+        values = given[obstacle.input]
+        yield obstacle, ~(equation.limits[obstacle.input].holds(values) | np.isnan(values))
+    stopped: dict[Obstacle, Flags] = {}
+    for each, obstacle in zip(equation.exclusions, conditions, strict=True):
+        flags = given[each.asked_by] == 1 if each.asked_by else each.applies(filled)
+        if each.asked_by and each.when and flags.any():
+            flags &= each.applies(filled)
+        stopped[obstacle] = flags | stopped[obstacle] if obstacle in stopped else flags
+    yield from stopped.items()
+
+
+@cache
+def _obstacles(equation: Equation, _language: str) -> tuple[list[Obstacle], list[Obstacle]]:
+    """Return the obstacle of each range and of each exclusion. A form asks at every key."""
+    ranges, conditions = [], []
     for name, span in equation.limits.items():
         if name in equation.inputs:
             sentence = tr(
@@ -201,19 +218,14 @@ def _exclusions(
                 name=translated(INPUTS[name].measurement.shown),
                 range=translated(span.words),
             )
-            yield Obstacle(sentence, name), ~(span.holds(given[name]) | np.isnan(given[name]))
-    stopped: dict[Obstacle, Flags] = {}
+            ranges.append(Obstacle(sentence, name))
     for each in equation.exclusions:
         sentence = tr(
             "The equation is not for people with {condition}.", condition=translated(each.condition)
         )
         cause = each.asked_by or next(iter(each.when))
-        obstacle = Obstacle(sentence, cause, has_alternatives=each.has_alternatives)
-        flags = given[each.asked_by] == 1 if each.asked_by else each.applies(filled)
-        if each.asked_by and each.when and flags.any():
-            flags &= each.applies(filled)
-        stopped[obstacle] = flags | stopped[obstacle] if obstacle in stopped else flags
-    yield from stopped.items()
+        conditions.append(Obstacle(sentence, cause, has_alternatives=each.has_alternatives))
+    return ranges, conditions
 
 
 def _alternatives(equation: Equation, given: Columns) -> Integers:

@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from hfsdr_core.language import marked, translated
 from hfsdr_core.model.card import Input
@@ -66,6 +67,7 @@ class Questionnaire:
         self.keys = {model: _keys_of(model) for model in models}
         # Each question's last parts and what they gave, as most keystrokes change none of them.
         self._worked_out: dict[str, tuple[list[Answer], Answer]] = {}
+        self._results: dict[Model, tuple[object, Result]] = {}  # the last, after what it came from
         asked: dict[str, FormItem] = {}
         for model, keys in self.keys.items():
             for key, needed in zip(keys, asked_for(model), strict=True):
@@ -108,11 +110,15 @@ class Questionnaire:
     def result_of(self, model: Model, answers: Answers, country: str = "") -> Result:
         """Score the form by one model. Unlike a list, it never assumes there is no disease."""
         given = self.answers_for(model, answers)
+        case = given, country, date.today()
+        if model in self._results and self._results[model][0] == case:
+            return self._results[model][1]  # the key was for the name, or for another model
         names = [each.name for each in model.measurements]
         is_open = model.equation and not given[names.index(_KNOWN_DISEASE)].text.strip()
         result = score_patient(model, given, [_UNANSWERED] if is_open else [], country)
         if result.screening:
             result.screening.assumed[0] &= ~1  # the bit of known disease, which comes first
+        self._results[model] = case, result
         return result
 
     def own_parts(self, question: FormItem) -> list[FormItem]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class Reading:
         """Tell whether nothing was given, be the input needed or optional."""
         return math.isnan(self.value) and self.fault <= Fault.BLANK
 
-    @property
+    @cached_property
     def blocks(self) -> bool:
         return bool(blocking(np.array(self.fault)))
 
@@ -132,7 +133,7 @@ class Result:
             return self.review <= Review.HIGH and not self.low >= worth_judging(self.model.equation)
         return self.review <= Review.HIGH and int(self.reviews.score_grades[0]) < Grade.RAISED.rank
 
-    @property
+    @cached_property
     def interval(self) -> tuple[float, float] | None:
         """Return the 95% interval of a trained model's risk, where it has one."""
         if not self.is_scored:
@@ -289,7 +290,7 @@ def _reading(needed: Input, answer: Answer, value: float, fault: Fault) -> Readi
     if (restated := restate(measurement, answer.text)) and not restated.problem:
         plain = _reading(needed, Answer(restated.text, restated.unit), value, fault)
         return replace(plain, restated=restated)
-    unit, found = answer.unit or measurement.unit, split_number(answer.text)
-    if found and found[1] and not (math.isnan(value) or measurement.levels):
+    unit, is_number = answer.unit or measurement.unit, not (math.isnan(value) or measurement.levels)
+    if is_number and (found := split_number(answer.text)) and found[1]:
         unit = match_unit(measurement, found[1])
     return Reading(needed, value, unit, answer.text.strip(), fault, restated)

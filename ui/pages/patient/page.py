@@ -22,6 +22,7 @@ from hfsdr_core.scoring.blanks import prepare_ranges
 from hfsdr_core.scoring.patient.form import Questionnaire
 from hfsdr_core.scoring.patient.note import as_note
 from hfsdr_core.scoring.patient.result import Answer, Result
+from hfsdr_core.scoring.typical import takes_treatment
 from ui.model_choice import MOST_BESIDE, choose_beside
 from ui.pages.no_model import model_is_ready
 from ui.pages.patient.form import PatientForm
@@ -104,7 +105,7 @@ class PatientPage(Page):
                 self.show_content()
                 self._score()
             self.form.focus_name()
-            self.workspace.jobs.start(tr("Starting"), lambda _: list(map(prepare_ranges, models)))
+            self.workspace.jobs.start(tr("Starting"), partial(_prepare, models))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -234,6 +235,13 @@ class PatientPage(Page):
                 card.show_refusal(result, parts, patient, other is not None)
             if result.is_answer and not parts:
                 self.results.append(result)
+
+
+def _prepare(models: Sequence[Model], _: Progress) -> None:
+    """Work out now what each model's first risk would make the window wait for."""
+    for model in models:
+        prepare_ranges(model)
+        takes_treatment(model)
 
 
 def _import_readers(_: Progress) -> None:
