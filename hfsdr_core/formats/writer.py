@@ -162,7 +162,9 @@ def _escaped(cells: pa.Array, separator: str) -> pa.Array:
         # Between spaces an empty cell would vanish.
         pattern = f'[{separator}"\\r\\n]' + ("|^$" if separator == " " else "")
         special = pc.match_substring_regex(cells, pattern)
-        cells = _wrapped(pc.replace_substring(cells, '"', '""'), special, '"', '"')
+        if holds_any(cells, '"'):
+            cells = pc.replace_substring(cells, '"', '""')
+        cells = _wrapped(cells, special, '"', '"')
     return cells
 
 
