@@ -62,8 +62,9 @@ def read_delimited(file: TextFile, head: str, find_layout: FindLayout) -> Conten
 def read_rows(file: TextFile, block: str, syntax: Syntax, layout: Layout) -> Iterator[Batch]:
     """Yield the rows of `block`, then those of the rest of the file."""
     unclosed = ""  # a quoted cell may run on into the next block
-    # Each column of each block has a fixed cost, so a wide table is read in larger blocks.
-    size = BLOCK * min(1 + len(layout.header) // 128, 8)
+    # Each column of each block has a fixed cost, so long rows are read in larger blocks.
+    row_length = len(block) // (1 + block.count("\n"))
+    size = BLOCK * min(1 + row_length // 64, 4)
     for more in chain([block], iter(lambda: file.read(size), "")):
         text = syntax.stripped(unclosed + more)
         records = syntax.whole_records(text)
