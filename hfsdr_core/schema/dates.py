@@ -67,7 +67,7 @@ _MARK, _GAP, _WEEKDAY = (
 _SPELLINGS = (
     rf"{_WEEKDAY}{_YEAR}{_MARK}{_MONTH}{_MARK}{_DAY}\.?",
     rf"{_YEAR}[年년] ?{_MONTH}[月월] ?{_DAY}[日일]",
-    rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:\.0|t?\d{{6}}z?)?",
+    rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:\.0|t?\d{{4}}(?:\d\d)?(?:z|[+-]\d{{4}})?)?",
     rf"{_WEEKDAY}{_DAY}{_GAP}{_NAME}{_GAP}{_ANY_YEAR}",
     rf"{_WEEKDAY}{_NAME}{_GAP}{_DAY}[-/., ]+{_ANY_YEAR}",
     rf"{_YEAR}{_GAP}{_NAME}{_GAP}{_DAY}",
@@ -79,7 +79,7 @@ _THREE_NUMBERS = _WEEKDAY + r"(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{4}|
 # What programs write for "no date": noughts, an empty mask, a word, or a year that never comes.
 _NEVER = r"(0001|1582|1753|2[4-9]\d\d|[3-9]\d{3})"
 _NO_DATE = (
-    rf"^([-0/.:_ ]*|(nan\W?)+|{_NEVER}\D.*\D.*|.*\D.*\D{_NEVER}|99991231"
+    rf"^([-0/.:_ ]*|(nan\W?)+|{_NEVER}\D.*\D.*|.*\D.*\D{_NEVER}|9999\d{{4}}"
     r"|1899\D12\D3[01]|(3[01]\D12|12\D3[01])\D1899|1900\D?01\D?0[01]|0?[01]\D0?[01]\D1900)$"
 )
 # Records are shifted by up to two centuries to hide who is in them, and ages over 89 by three.

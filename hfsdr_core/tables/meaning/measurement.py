@@ -73,6 +73,8 @@ def _named_number(column: Column, choice: ColumnChoice, codes: tuple[float, ...]
             typed and not find_unit(quantity, typed)
         ):
             continue
+        elif typed and len(column.typed_units) > 1:  # Each cell says its own, so no range can.
+            unit = in_header or find_unit(quantity, typed)
         else:
             unit = _assumed_unit(values, quantity, in_header or find_unit(quantity, typed))
         if unit and (possible := possible_range(quantity, unit)):

@@ -174,7 +174,8 @@ def _test(key: str, stated: bool, entries: Mapping[int, Entry], counts: Sequence
 
 
 def _plain(name: str) -> str:
-    """Return a test's name without any words for its method."""
+    """Return a test's name without any words for its method, or the letter for blood."""
+    name = re.sub(r"^f?[SPB]\s?[-–]\s?(?=\w{3})", "", name)
     if not says("method_word", name):
         return name
     bare = re.sub(

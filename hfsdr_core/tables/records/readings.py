@@ -15,7 +15,7 @@ from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.coding.coded_results import smoking_of_code
 from hfsdr_core.schema.terms import means
 from hfsdr_core.schema.units import fitting_units
-from hfsdr_core.schema.vocabulary import unit_key
+from hfsdr_core.schema.vocabulary import find_unit, unit_key
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.numbers import decimal_marks
 from hfsdr_core.tables.records.lab_tests import (
@@ -102,7 +102,10 @@ class Readings:
 
     def usual_unit(self, test: LabTest) -> str:
         units = tally(self._units(test).values(), self.records.counts[list(test.entries)])
-        return commonest({unit: count for unit, count in units.items() if unit})
+        stated = {unit: count for unit, count in units.items() if unit}
+        # Results in a unit that the quantity cannot have are of something else, however many.
+        known = {u: n for u, n in stated.items() if test.quantity and find_unit(test.quantity, u)}
+        return commonest(known or stated)
 
     def as_of(
         self,

@@ -10,7 +10,7 @@ import numpy as np
 from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Answer, Question, Severity, Step, Topic, typed
 from hfsdr_core.schema.dates import date_text
-from hfsdr_core.schema.terms import header_words
+from hfsdr_core.schema.terms import header_words, says
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.records.lab_tests import LabTest, conversion
 from hfsdr_core.tables.records.readings import Readings
@@ -92,6 +92,8 @@ def _successions(runs: Sequence[_Run], readings: Readings) -> Iterator[tuple[_Ru
     for old, new in permutations(sorted(runs, key=lambda run: run.first), 2):
         if old.test.quantity and new.test.quantity and old.test.quantity is not new.test.quantity:
             continue
+        if says("other_specimen", " ".join(_words_of(old.test) ^ _words_of(new.test))):
+            continue
         factor, offset = conversion(old.test.quantity or new.test.quantity, old.unit, new.unit)
         if not abs(old.median * factor + offset - new.median) <= _ALIKE * abs(new.median):
             continue
@@ -112,8 +114,12 @@ def _successions(runs: Sequence[_Run], readings: Readings) -> Iterator[tuple[_Ru
 def _are_named_alike(one: LabTest, other: LabTest) -> bool:
     if one.quantity and other.quantity:
         return one.quantity is other.quantity
-    shorter, longer = sorted(({*header_words(each.name).split()} for each in (one, other)), key=len)
+    shorter, longer = sorted(map(_words_of, (one, other)), key=len)
     return shorter < longer
+
+
+def _words_of(test: LabTest) -> set[str]:
+    return set(header_words(test.name).split())
 
 
 def _as_one(old: str, new: str) -> Answer:

@@ -9,15 +9,16 @@ import numpy as np
 from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Answer, Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.coding.coded_results import quantity_of_test
-from hfsdr_core.schema.terms import means, says
+from hfsdr_core.schema.terms import meaning, means, says
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.meaning.dates import holds_dates
+from hfsdr_core.tables.patients.start_date import is_dated
 from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.answers import join_answer
 from hfsdr_core.tables.records.mentions import Subject, holds_answers, subject_named, subject_of
-from hfsdr_core.tables.records.statuses import holds_statuses
+from hfsdr_core.tables.records.statuses import holds_statuses, rules_records_out
 from hfsdr_core.tables.roles import distinct, fill_role
 
 DATE_OPTION, VALUE_OPTION = "--join-date", "--join-value"
@@ -92,7 +93,7 @@ def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool)
     rest = [column for column in rest if column not in statuses]
     # LOINC's code for cholesterol, 2093-3, is also a month.
     dates = [c for c in rest if _names_date(c) or not (_is_label(c) or _known_tests(c))]
-    dates = [column for column in dates if holds_dates(column, numbers=_names_date(column))]
+    dates = [c for c in dates if is_dated(c) or holds_dates(c, numbers=_names_date(c))]
     rest = [column for column in rest if column not in dates]
     repeats = key.different < key.filled
     date = other.column(join.date) if join.date else None
@@ -101,10 +102,12 @@ def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool)
     rest = [column for column in rest if column is not date]
     named, dated = tuple(column.name for column in statuses), date.name if date else None
     if not outcome and (long := _long(other, key, date, rest, join, plan)):
+        named += _voiding(rest, [long])
         return Shape(key.name, dated, (long, *_findings_among(other, long, join)), statuses=named)
     lists = _lists(other, rest, join.whole_history) if (date or repeats) and not outcome else []
     if not date and not repeats:
         named = tuple(c.name for c in statuses if not says("record_status", c.name))
+    named += _voiding(rest, lists) if lists else ()
     ends = [c for c in (*dates, *rest) if c is not date and says("record_end", c.name)]
     end = next((c.name for c in ends if lists and date and (c in dates or not c.filled)), None)
     taken = {key.name, dated, end, *named}
@@ -124,6 +127,16 @@ def holds_numbers(column: Column) -> bool:
 def names_an_ending(name: str) -> bool:
     """Tell whether a header is that of an event, a death or the last contact."""
     return any(says(term, name) for term in ("event", "death", "last_contact", "left"))
+
+
+def _voiding(rest: Sequence[Column], fields: Sequence[Field]) -> tuple[str, ...]:
+    """Name the columns beside these fields whose cells say that some records do not count."""
+    taken = {
+        name for each in fields for name in (each.value, each.other_value, *each.about.values())
+    }
+    long = fields[0].is_long
+    spare = (c for c in rest if c.name not in taken and (long or not recognise(c.name)))
+    return tuple(column.name for column in spare if rules_records_out(column, long))
 
 
 def _names_date(column: Column) -> bool:
@@ -168,17 +181,15 @@ def _long(
     """Return the field of a table in which each row names a test and holds its result."""
     units = [column for column in rest if _holds_units(column)]
     system = next((c for c in rest if means("code_system", c.name)), None)
-    specimen = next(
-        (c for c in rest if means("record_specimen", c.name) and c.different < 99), None
-    )
+    specimen = next((c for c in rest if c.different < 99 and _holds_specimens(c)), None)
     rest = [column for column in rest if column not in (*units, system, specimen)]
     named = [c for c in rest if says("record_value", c.name) and not says("no_result", c.name)]
     named = [column for column in named if not recognise(column.name)]
     numeric = [column for column in rest if holds_numbers(column) and not _is_label(column)]
     values = [column for column in named if column in numeric]
     values = values or [column for column in named if means("record_value", column.name)]
-    if not values and len(numeric) == 1 and not recognise(numeric[0].name):
-        values = numeric
+    if not values and (len(numeric) == 1 or any(_known_tests(c) > 1 for c in rest)):
+        values = [column for column in numeric if not recognise(column.name)]
     if not values and not join.value:
         return None
     others = [c for c in rest if c not in (*values, *named) and c.name != join.value]
@@ -324,6 +335,12 @@ def _wide(columns: Sequence[Column]) -> list[Field]:
         for column in columns
         if column.name not in units.values()
     ]
+
+
+def _holds_specimens(column: Column) -> bool:
+    texts = (column.text(at) for at in np.flatnonzero(~column.blank))
+    kinds = {meaning(text, ("blood", "other_specimen")) for text in texts if len(text) > 1}
+    return means("record_specimen", column.name) or kinds >= {"blood", "other_specimen"}
 
 
 def _holds_units(column: Column) -> bool:

@@ -6,6 +6,7 @@ from hfsdr_core.schema.spelling import NO, YES, category_key, is_blank
 from hfsdr_core.schema.terms import meaning, means, says, without
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.reading.column import Column
+from hfsdr_core.tables.records.mentions import holds_answers
 
 _MOST_STATUSES = 50
 
@@ -35,6 +36,15 @@ _RESULT_LETTERS = dict.fromkeys("fc", Standing.VALID) | dict.fromkeys("xdw", Sta
 _CERTAINTY_LETTERS = dict.fromkeys("gz", Standing.VALID) | dict.fromkeys("av", Standing.SUSPECTED)
 
 
+def rules_records_out(column: Column, of_results: bool) -> bool:
+    """Tell whether a column that has no other role voids some records, whatever its header."""
+    if column.all_plain or holds_answers(column):
+        return of_results and means("active_flag", column.name)
+    texts = (column.text(at) for at in column.commonest_first[:_MOST_STATUSES])
+    worst = max((standing_of(column.name, text) for text in texts), default=Standing.UNSTATED)
+    return worst >= (Standing.VOID if of_results else Standing.SUSPECTED)
+
+
 def holds_statuses(column: Column) -> bool:
     """Tell whether a column says of each record if it counts. A smoking status does not."""
     name = column.name
@@ -56,7 +66,10 @@ def standing_of(header: str, text: str) -> Standing:
         return Standing.UNSTATED
     if means("void_flag", header):  # a tick, or when, why or by whom it was voided
         return Standing.UNSTATED if key in ("0", *NO) else Standing.VOID
-    if means("valid_flag", header) and key in ("0", "1", *NO, *YES):
+    if meaning(header, ("valid_flag", "active_flag")) and key in ("0", "1", *NO, *YES):
         return Standing.VOID if key in ("0", *NO) else Standing.VALID
+    worded = _TERMS.get(meaning(text, _TERMS) or "", Standing.UNKNOWN)
+    if not (says("record_status", header) or means("valid_flag", header)):
+        return worded if worded >= Standing.SUSPECTED else Standing.UNSTATED
     letters = _CERTAINTY_LETTERS if says("certainty", header) else _RESULT_LETTERS
-    return letters.get(key) or _TERMS.get(meaning(text, _TERMS) or "", Standing.UNKNOWN)
+    return letters.get(key) or worded

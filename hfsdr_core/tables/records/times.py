@@ -12,7 +12,7 @@ from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.formats.text_arrays import matches
 from hfsdr_core.questions import Unanswered
 from hfsdr_core.schema.dates import read_dates
-from hfsdr_core.schema.terms import says, without
+from hfsdr_core.schema.terms import means, says, without
 from hfsdr_core.tables.meaning.dates import column_dates, date_order
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reader import Table
@@ -57,6 +57,7 @@ class Clock:
 
     def __init__(self, column: Column, table: Table, plan: Plan) -> None:
         self.name, self.beside = column.name, _clock_beside(column, table)
+        self._parts = _month_and_day(table) if means("years", column.name) else ()
         self.order = date_order(column, plan, table.columns)[0]
         self._column, self._plan = column, Plan().choosing(column.name, date_order=self.order)
         # A column has few different days and few different times of day, but many pairs of them.
@@ -65,11 +66,14 @@ class Clock:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (self.name, self.beside) if self.beside else (self.name,)
+        return (self.name, *self._parts, *filter(None, [self.beside]))
 
     def read(self, chunk: dict[str, pa.StringArray]) -> Floats:
         """Return each row's time, which is midnight if it has only a date, and NaN if none."""
         cells = chunk[self.name]
+        for part in self._parts:
+            whole = pc.binary_join_element_wise(cells, chunk[part], "-")
+            cells = pc.if_else(pc.equal(chunk[part], ""), cells, whole)
         clocks = chunk[self.beside] if self.beside else None
         if self._splits:
             split = matches(cells, _DATE_AND_CLOCK)
@@ -89,6 +93,14 @@ class Clock:
         if dates.question:
             raise Unanswered(dates.question)
         return np.round(DAY * (dates.days + np.nan_to_num(dates.times)))
+
+
+def _month_and_day(table: Table) -> tuple[str, ...]:
+    """Name the columns that hold the rest of a date whose year stands alone."""
+    month, day = (
+        [name for name in table.names if means(term, name)][:1] for term in ("months", "days")
+    )
+    return (*month, *day) if month else ()
 
 
 class Moments:

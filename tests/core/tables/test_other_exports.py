@@ -1,0 +1,130 @@
+"""Exports whose headers say little, so that their cells must show what each column is."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hfsdr_core.tables.audit import audit_table
+from hfsdr_core.tables.plan import Join, Plan
+from hfsdr_core.tables.prepare import prepare
+from hfsdr_core.tables.reader import read_table
+
+ROWS = 120
+IDS = np.arange(ROWS) + 501
+ILL = IDS % 4 == 0
+DAYS = 200 + 37 * IDS % 1500
+START = pd.Timestamp(2015, 1, 1)
+PEOPLE = pd.DataFrame({"patient": IDS, "age": 40 + 7 * IDS % 41, "sbp": 110 + 11 * IDS % 53})
+
+
+def on(days, where=True, spelling="%Y-%m-%d"):
+    dates = START + pd.to_timedelta(np.broadcast_to(days, ROWS), "D")
+    return np.where(where, dates.strftime(spelling), "")
+
+
+@pytest.fixture
+def audited(tmp_path):
+    def audited(table, other=None, by=audit_table, **plan):
+        table.to_csv(tmp_path / "a.csv", index=False)
+        if other is not None:
+            other.to_csv(tmp_path / "b.csv", index=False)
+            plan |= {"joins": (Join(str(tmp_path / "b.csv")),), "start": "2015-01-01"}
+        return by(read_table(tmp_path / "a.csv"), Plan(**plan))
+
+    return audited
+
+
+def cells(prepared, name):
+    prepared.check()
+    column = prepared.table.column(name)
+    return column.texts.take(column.codes).to_pylist()
+
+
+def test_a_later_date_that_is_not_understood_is_asked_about_before_all_count_as_followed(audited):
+    table = PEOPLE.assign(event=on(DAYS, ILL), Uitgeschreven=on(DAYS, IDS % 4 == 1))
+    plan = {"target": "event", "start": "2015-01-01", "until": "2021-01-01", "within": "5y"}
+    stop = audited(table, **plan).findings[0]
+    assert stop.code == "perhaps-last-contact"
+    until, nobody = (audited(table, **plan, last_seen=name) for name in ("Uitgeschreven", ""))
+    assert until.outcome.follow_up.incidence()[1826] > 0.27
+    assert nobody.outcome.follow_up.incidence()[1826] == pytest.approx(0.25)
+
+
+def test_the_last_day_of_a_study_is_not_taken_for_the_date_of_many_events(audited):
+    table = PEOPLE.assign(visit=on(-IDS), event=on(np.where(ILL, DAYS, 2000)), last_seen=on(2000))
+    assert audited(table, target="event", within="3y").findings[0].code == "filled-with-one"
+
+
+@pytest.mark.parametrize(
+    ("start", "stop", "spelled"),
+    [("Von", "Bis", on), ("inicio_dias", "fin_dias", np.asarray), ("_t0", "_t", np.asarray)],
+)
+def test_rows_that_follow_on_are_merged_under_any_header_of_an_end(audited, start, stop, spelled):
+    first = PEOPLE.assign(**{start: spelled(0 * IDS), stop: spelled(DAYS // 2), "event": 0})
+    second = PEOPLE.assign(**{start: spelled(DAYS // 2), stop: spelled(DAYS), "event": 1 * ILL})
+    merged = audited(pd.concat([second, first]), by=prepare, target="event").table
+    assert (merged.rows, merged.column("event").readings.sum()) == (ROWS, ILL.sum())
+
+
+def test_a_column_in_two_units_is_read_even_if_neither_has_most_cells(audited):
+    table = PEOPLE.assign(
+        glucose=[f"{5 + n % 9} mmol/L" if n % 2 else f"{n - 410} mg/dL" for n in IDS]
+    )
+    report = next(each for each in audited(table).columns if each.name == "glucose")
+    assert (report.missing, report.measurement.quantity) == (0, "glucose")
+
+
+@pytest.mark.parametrize(
+    ("header", "sound", "unsound"),
+    [
+        ("Comment", "", "Entered in error"),
+        ("is_active", 1, 0),
+        ("Source", "Serum", "Urine"),
+        ("Material", "S", "U"),
+        ("unit", "mmol/L", "mmol/24h"),
+    ],
+)
+def test_a_result_that_does_not_count_is_known_by_its_cells(audited, header, sound, unsound):
+    def results(day, value, said):
+        own = {"patient": IDS, "date": on(day), "test": "Potassium", "value": value}
+        return pd.DataFrame(own | {"unit": "mmol/L", header: said})
+
+    other = pd.concat([results(-20, 4.2, sound), results(-3, 4.9, unsound)])
+    assert set(cells(audited(PEOPLE, other, prepare), "Potassium")) == {"4.2"}
+
+
+@pytest.mark.parametrize(
+    "dated",
+    [
+        lambda day: {"LABDAT": on(day, spelling="%Y%m%d")},
+        lambda day: {"date": on(day, spelling="%Y%m%d0930")},
+        lambda day: {part: on(day, spelling=f"%{part[0]}") for part in ("Year", "month", "day")},
+    ],
+)
+def test_a_later_result_is_not_joined_however_it_is_dated(audited, dated):
+    def results(day, value):
+        return pd.DataFrame({"patient": IDS, **dated(day), "Potassium": value})
+
+    other = pd.concat([results(-300, 3.9), results(-20, 4.2), results(20, 4.9)])
+    assert set(cells(audited(PEOPLE, other, prepare), "Potassium")) == {"4.2"}
+
+
+@pytest.mark.parametrize(
+    ("group", "columns"),
+    [
+        ("diabetes", {"Diagnosis": "Diabetes", "Type": np.where(ILL, "Own", "Family history")}),
+        ("diabetes", {"Kode ICPC": np.where(ILL, "T90", "L03")}),
+        ("diabetes", {"SNOMED code": IDS + 100, "Code term": np.where(ILL, "Diabetes", "Gout")}),
+        ("statin", {"Middel en dosis": np.where(ILL, "Simvastatin 20 mg", "Nystatin cream")}),
+    ],
+)
+def test_groups_are_read_from_lists_under_unusual_headers(audited, group, columns):
+    other = pd.DataFrame({"Nummer": IDS, "date": on(-30), **columns})
+    people = PEOPLE.rename(columns={"patient": "Nummer"})
+    assert cells(audited(people, other, prepare), group) == list(np.where(ILL, "yes", "no"))
+
+
+def test_no_item_is_offered_from_a_list_that_mixes_systems_of_codes(audited):
+    codes = np.array(["E11.9", "250.00", "J45.9", "493.90"])[IDS % 4]
+    prepared = audited(PEOPLE, pd.DataFrame({"patient": IDS, "date": on(-9), "dx": codes}), prepare)
+    assert prepared.table.names[-2:] == ("dx", "diabetes")
