@@ -71,6 +71,8 @@ class Sitting:
 
     def take(self, name: str, height: int = 720) -> None:
         """Save the top of the page that is showing. With the rail, its words would be too small."""
+        _pause(500)  # Some parts are drawn only once the typing has stopped.
+        self.wait()
         path = DOCS / "images" / f"{name}.png"
         page = self.window.open_page(self.window.current)
         size = QSize(page.width(), min(height, page.height()))

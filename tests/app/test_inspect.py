@@ -22,7 +22,7 @@ def test_it_needs_no_outcome_and_reports_what_would_stop_training(hfsdr):
     assert "cholesterol" in hfsdr("inspect", SAMPLE).out
     result = hfsdr("inspect", SAMPLE, "--target", "sex")
     assert result.code == 0
-    assert "Stop: It is not plain" in result.out
+    assert "Stop: It is not clear" in result.out
     assert "--positive" in result.out
 
 

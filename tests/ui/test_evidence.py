@@ -131,7 +131,7 @@ def test_validate_and_recalibrate_from_the_models_page(
         dialog.choose_table()
         settle()
         assert not dialog.validate_button.isEnabled()
-        assert "not plain" in dialog.setup.questions.notices[0].text()
+        assert "not clear" in dialog.setup.questions.notices[0].text()
         dialog.setup.outcome_card.boxes["B"].click()
         dialog.validate_button.click()
         settle()

@@ -38,7 +38,10 @@ EARLIER_EVENT = _caution(
     "earlier-event", marked("Rows left out, as the event came before the prediction: {count}.")
 )
 EVENT_AT_START = _caution(
-    "event-at-start", marked("Rows left out, as an event at time 0 seems to be older: {count}.")
+    "event-at-start",
+    marked(
+        "Rows left out, as an event at time 0 suggests that the patient was already ill: {count}."
+    ),
 )
 ENDED_EARLIER = _caution(
     "ended-earlier", marked("Rows left out, as follow-up ends before the prediction: {count}.")
@@ -63,8 +66,9 @@ NOT_AT_RISK = _caution(
 LATE_EVENTS = _caution(
     "late-events",
     marked(
-        "Many events came long after {column:quoted}. If events are heard of after that date, the "
-        "other patients were followed for longer too, and the risks will be too high."
+        "Many events came long after {column:quoted}. If events are still recorded after "
+        "that date, follow-up is really longer for everyone, and the risks will be too "
+        "high."
     ),
     marked("If so, name the date up to which events are known."),
     "--last-seen COL",

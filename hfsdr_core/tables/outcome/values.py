@@ -43,7 +43,7 @@ NO_TWO_GROUPS = Topic(
 WHICH_VALUES = Topic(
     "which-values",
     Severity.STOP,
-    marked("It is not plain which values of {column:quoted} mean disease, and which do not."),
+    marked("It is not clear which values of {column:quoted} mean disease, and which do not."),
     marked("Its values are {values:quoted}."),
     "--positive V,.. or --negative V,..",
     Step.OUTCOME,
