@@ -34,17 +34,27 @@ def count_turns(heights: Floats, slack: float = 1e-9) -> int:
     return max(legs - 1, 0)
 
 
+def isotonic(heights: Floats, weights: Floats) -> Floats:
+    """Return the nearest curve that never falls: at each knot, the max-min of the runs' means.
+
+    SciPy's function would add a tenth to a small study's time, just by being imported.
+    """
+    runs = np.triu(np.broadcast_to(weights, (len(weights),) * 2))  # (first knot, last knot)
+    means = (runs * heights).cumsum(axis=1) / runs.cumsum(axis=1).clip(1e-300)
+    least = np.minimum.accumulate(means[:, ::-1], axis=1)[:, ::-1]
+    return np.where(runs > 0, least, -np.inf).max(axis=0)
+
+
 def simplest_shape(heights: Floats, information: Floats) -> Floats:
     """Return the nearest curve that never turns, or that turns once if that fits clearly better.
 
     `information` is the precision that the data give to the height at each knot.
     """
-    from scipy.optimize import isotonic_regression  # slow to import, and scoring does without it
-
     weights = information + 1e-6 * information.sum() + 1e-12
 
     def run(part: slice, rising: bool) -> Floats:
-        return isotonic_regression(heights[part], weights=weights[part], increasing=rising).x
+        sign = 1 if rising else -1
+        return sign * isotonic(sign * heights[part], weights[part])
 
     def misfit(curve: Floats) -> float:
         return float(weights @ np.square(curve - heights))
