@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import shortened, tr
+from hfsdr_core.progress import Progress
 from hfsdr_core.schema.coding.groups import Grouping, Term
 from hfsdr_core.schema.durations import parse_duration
 from hfsdr_core.tables.patients.conditions import parse_condition
@@ -65,6 +66,15 @@ def with_cohort(plan: Plan, table: Table, args: Namespace) -> Plan:
         conditions=tuple(dict.fromkeys((*plan.conditions, *conditions))),
         visit=Visit(args.visit or plan.visit),
     )
+
+
+def open_folder(args: Namespace) -> None:
+    """Take a folder of plain tables as its table of patients, with the others joined to it."""
+    if args.table.is_dir():
+        from hfsdr_core.tables.several_files import table_and_joins  # few commands need it
+
+        args.table, joins = table_and_joins([args.table], Progress())
+        args.join = [*(join.path for join in joins), *args.join]
 
 
 def joins_from(

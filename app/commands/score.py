@@ -11,6 +11,7 @@ from app.commands.cohort_options import (
     add_join_options,
     grouping_from,
     joins_from,
+    open_folder,
     reading_age_from,
 )
 from app.commands.model_options import (
@@ -53,7 +54,7 @@ def configure(parser: ArgumentParser) -> None:
         "table",
         type=Path,
         metavar="TABLE",
-        help="the patients, one a row; or a folder or zip of FHIR, OMOP or Synthea",
+        help="the patients, one a row; or a folder of tables, or of FHIR, OMOP or Synthea",
     )
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv or .xlsx")
     add_file_options(parser)
@@ -131,6 +132,7 @@ def open_scorer(
 ) -> Iterator[BatchScorer]:
     """Open and match the list, and say how afterwards. Any joined file is added to `inputs`."""
 
+    open_folder(args)
     order = DateOrder(args.date_order) if args.date_order else None
 
     def choose(stream: TableStream, usual: Plan) -> Plan:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from app.commands.accept_option import add_accept_option
-from app.commands.cohort_options import add_cohort_options, with_cohort
+from app.commands.cohort_options import add_cohort_options, open_folder, with_cohort
 from app.commands.derive_options import add_derive_options, with_derivations
 from app.commands.time_options import add_time_options, with_time
 from app.console import print_questions
@@ -34,7 +34,7 @@ def add_table_options(parser: ArgumentParser, *, needs_target: bool = True) -> N
         "table",
         type=Path,
         metavar="TABLE",
-        help="CSV, text, workbook, SPSS, Stata, SAS or ARFF; or a saved study",
+        help="CSV, text, workbook, SPSS, Stata, SAS or ARFF; a folder of records; or a study",
     )
     parser.add_argument("--target", metavar="COL", help="the outcome")
     parser.set_defaults(needs_target=needs_target, against=[], check_by=None, subgroups=[])
@@ -102,6 +102,7 @@ def audit_from(
         )
     if args.needs_target and args.target is None:
         raise InputError("No outcome is named.", "Name its column with --target.")
+    open_folder(args)
     table = read_table(
         args.table,
         sheet=args.sheet,

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from app.commands.accept_option import add_accept_option
-from app.commands.cohort_options import add_cohort_options, with_cohort
+from app.commands.cohort_options import add_cohort_options, open_folder, with_cohort
 from app.commands.model_options import (
     add_file_options,
     add_model_options,
@@ -72,6 +72,7 @@ def run(args: Namespace) -> None:
     for at, path in enumerate(outputs):
         check_destination(path, [*inputs, *outputs[:at]], FileKind.MODEL)
     model = load_model(args.model)
+    open_folder(args)
     table = read_table(
         args.table,
         sheet=args.sheet,

@@ -1,6 +1,8 @@
 """The files of a folder or a zip, which are read where they lie and never unpacked to disk."""
 
+import gzip
 import hashlib
+import lzma
 import os
 import zipfile
 import zlib
@@ -10,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from hfsdr_core.errors import InputError
 from hfsdr_core.formats import limits
@@ -21,8 +23,11 @@ CSV_FILES, JSON_LINES = (".csv", ".tsv", ".txt"), (".ndjson", ".jsonl")
 JSON_FILES = (".json", *JSON_LINES)
 RECORD_FILES = (*CSV_FILES, *JSON_FILES)
 
+# What the readers of zip and gzip raise on a damaged file.
+_DAMAGE = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, NotImplementedError
 _DEEPEST_FOLDER = 3  # an export lies at most this far down, and a home folder is not searched
 _SMALL_ZIP = 100_000_000  # unpacked bytes, below which no packing is too tight
+_USUAL_PACKING = 15  # gzip does not state a large file's size, and progress needs a guess
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +38,32 @@ class Member:
     size: int
     changed: object  # differs once the file has been written to
     open: Callable[[], IO[bytes]]
+
+    @property
+    def name(self) -> str:
+        """Return its name in lower case, as it is once unpacked."""
+        return self.path.name.lower().removesuffix(".gz")
+
+    @property
+    def is_gzipped(self) -> bool:
+        return self.path.suffix.lower() == ".gz"
+
+    @property
+    def length(self) -> int:
+        """Return about how many bytes it gives."""
+        return self.size * (_USUAL_PACKING if self.is_gzipped else 1)
+
+
+class _Gunzipped(gzip.GzipFile):
+    """A gzipped member, which is held to the limit for a zip as it is read."""
+
+    def __init__(self, member: Member, packed: IO[bytes]) -> None:
+        super().__init__(fileobj=packed, mode="rb")
+        self._member = member
+
+    def read(self, size: int | None = -1) -> bytes:
+        _check_packing(self._member.path.name, self._member.size, self.tell())
+        return super().read(size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +79,15 @@ class Archive:
         return self.path, *((each.path, each.size, each.changed) for each in self.members)
 
     def ending_in(self, *suffixes: str) -> list[Member]:
-        return [each for each in self.members if each.path.name.lower().endswith(suffixes)]
+        return [each for each in self.members if each.name.endswith(suffixes)]
 
     @contextmanager
     def reading(self, member: Member) -> Iterator[IO[bytes]]:
         """Open a member, and explain any damage that is met in it."""
         try:
             with member.open() as file:
-                yield file
-        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError) as error:
+                yield cast(IO[bytes], _Gunzipped(member, file)) if member.is_gzipped else file
+        except _DAMAGE as error:
             raise self.damaged(member) from error
 
     def damaged(self, member: Member) -> InputError:
@@ -120,7 +151,9 @@ def _archive(path: Path, found: Iterator[Member]) -> Archive:
             limit=limits.MOST_ARCHIVED_FILES,
         )
         raise InputError(cause, tr("Export the records in bulk, as NDJSON or CSV."))
+    copies = {f"{each.path}.gz" for each in members}  # of files that have been unpacked
     shown = (each for each in members if not any(map(_is_hidden, each.path.parts)))
+    shown = (each for each in shown if str(each.path) not in copies)
     return Archive(path, tuple(sorted(shown, key=lambda each: each.path)))
 
 
@@ -143,17 +176,20 @@ def _file(path: Path, folder: Path) -> Member:
 
 def _files_in(path: Path, packed: zipfile.ZipFile) -> Iterator[Member]:
     entries = [entry for entry in packed.infolist() if not entry.is_dir()]
-    unpacked = sum(entry.file_size for entry in entries)
-    if unpacked > max(_SMALL_ZIP, limits.TIGHTEST_PACKING * path.stat().st_size):
-        cause = tr(
-            "{file} is past the limit for a zip: it would unpack to over {limit} times its size.",
-            file=path.name,
-            limit=limits.TIGHTEST_PACKING,
-        )
-        raise InputError(cause, tr("If you trust it, unpack it and open the folder."))
+    _check_packing(path.name, path.stat().st_size, sum(entry.file_size for entry in entries))
     if any(entry.flag_bits & 1 for entry in entries):
         cause = tr("{file} is locked with a password.", file=path.name)
         raise InputError(cause, tr("Unpack it and open the folder."))
     for entry in entries:
         name = PurePosixPath(entry.filename.replace("\\", "/"))
         yield Member(name, entry.file_size, entry.CRC, partial(packed.open, entry))
+
+
+def _check_packing(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(_SMALL_ZIP, limits.TIGHTEST_PACKING * packed):
+        cause = tr(
+            "{file} is past the limit for a zip: it would unpack to over {limit} times its size.",
+            file=name,
+            limit=limits.TIGHTEST_PACKING,
+        )
+        raise InputError(cause, tr("If you trust it, unpack it and open the folder."))

@@ -26,7 +26,7 @@ def risks(hfsdr, tmp_path, model, *table):
 
 @pytest.mark.parametrize("write", [None, *STANDARDS])
 def test_the_cohort_and_the_risks_are_those_of_a_table_prepared_by_hand(hfsdr, tmp_path, write):
-    table = (write(PRACTICE, tmp_path),) if write else with_joins(as_tables(PRACTICE, tmp_path))
+    table = [write(PRACTICE, tmp_path) if write else as_tables(PRACTICE, tmp_path / "a")[0].parent]
     outcome = "--target", "mi_or_stroke", "--within", "5y", "--export", tmp_path / "cohort.csv"
     assert hfsdr("inspect", *table, *DATES, *outcome).code == 0
     cohort = pd.read_csv(tmp_path / "cohort.csv")

@@ -1,5 +1,6 @@
 """FHIR and OMOP by their specifications, and the limits on what an archive may hold."""
 
+import gzip
 import json
 import zipfile
 
@@ -10,7 +11,7 @@ from hfsdr_core.formats import limits
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.prepare import prepare
 from hfsdr_core.tables.reader import read_table
-from tests.practice import write_ndjson
+from tests.practice import as_fhir_bulk, as_omop, made_up, write_ndjson
 
 PATIENT = {"resourceType": "Patient", "id": "a", "gender": "female", "birthDate": "1960"}
 SUBJECT = {"subject": {"reference": "https://example.org/fhir/Patient/a/_history/2"}}
@@ -97,6 +98,18 @@ def test_omop_is_read_by_its_vocabulary_in_parts_and_with_tabs(tmp_path):
     assert row["diagnosis"] == "History of Stroke; J45.0"
 
 
+@pytest.mark.parametrize("write", [as_fhir_bulk, as_omop])
+def test_gzipped_files_are_read_and_never_twice(tmp_path, write):
+    folder = write(made_up(20), tmp_path)
+    expected, files = first_row(folder), list(folder.iterdir())
+    for file in files:
+        file.with_name(f"{file.name}.gz").write_bytes(gzip.compress(file.read_bytes()))
+    assert read_table(folder).rows == 20
+    for file in files:
+        file.unlink()
+    assert first_row(folder) == expected
+
+
 @pytest.mark.parametrize(
     ("files", "words"),
     [
@@ -104,7 +117,11 @@ def test_omop_is_read_by_its_vocabulary_in_parts_and_with_tabs(tmp_path):
         ({"a.json": json.dumps(PATIENT) + " " * 2000}, "bytes in one bundle"),
         ({"a.ndjson": json.dumps(PATIENT) + '\n{"resourceType": "Condition", "co'}, "cut short"),
         ({"a.ndjson": json.dumps(PATIENT | {"name": 7})}, "not FHIR R4"),
-        ({"a.ndjson": json.dumps(PATIENT), "b.ndjson.gz": ""}, "is packed"),
+        ({"a.ndjson": json.dumps(PATIENT), "b.ndjson.gz": gzip.compress(b"{}")[:-5]}, "cut short"),
+        (
+            {"a.ndjson.gz": gzip.compress(b'{"resourceType":""}' + b"\n" * 200_000)},
+            "times its",
+        ),
         (
             {"a.json": json.dumps(PATIENT), "b.json": json.dumps(PATIENT | {"gender": "male"})},
             "two",

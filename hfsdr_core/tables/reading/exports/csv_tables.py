@@ -28,7 +28,7 @@ class CsvTables:
         self._archive = archive
         self._parts: dict[str, list[Member]] = {}
         for member in archive.ending_in(*CSV_FILES):
-            name = re.sub(r"([._ -]+(part)?[._-]?\d+)+$", "", member.path.stem.lower())
+            name = re.sub(r"([._ -]+(part)?[._-]?\d+)+$", "", member.name.rpartition(".")[0])
             self._parts.setdefault(name, []).append(member)
 
     def header(self, table: str) -> list[str]:
@@ -40,7 +40,7 @@ class CsvTables:
         return any(self._start(member)[2] for member in self._parts.get(table, ()))
 
     def size(self, table: str) -> int:
-        return sum(member.size for member in self._parts.get(table, ()))
+        return sum(member.length for member in self._parts.get(table, ()))
 
     def check_single(self, table: str) -> None:
         """Refuse two exports in one archive, as their patients' numbers could clash."""
@@ -64,7 +64,7 @@ class CsvTables:
                 for cells, read in self._read(member, header, separator, [*needed, *optional]):
                     progress.check()
                     yield cells, done + read
-            done += member.size
+            done += member.length
 
     def whole(
         self, table: str, needed: Sequence[str], optional: Sequence[str], progress: Progress
@@ -111,7 +111,7 @@ class CsvTables:
                     cells = (column.fill_null("") for column in batch.columns)
                     if separator == "\t":
                         cells = (pc.ascii_trim(column, '"') for column in cells)
-                    yield dict(zip(wanted, cells, strict=True)), min(blocks * _BLOCK, member.size)
+                    yield dict(zip(wanted, cells, strict=True)), min(blocks * _BLOCK, member.length)
             except (pa.ArrowInvalid, UnicodeError) as error:
                 raise self._archive.damaged(member) from error
 

@@ -6,12 +6,13 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.formats.archive import RECORD_FILES, Archive, open_archive
+from hfsdr_core.formats.archive import Archive, open_archive
 from hfsdr_core.formats.batches import Batch, Contents, Layout
 from hfsdr_core.language import tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.spelling import find_name
-from hfsdr_core.tables.reading.exports import csv_tables, fhir
+from hfsdr_core.tables.reading.exports.csv_tables import CsvTables
+from hfsdr_core.tables.reading.exports.fhir import Fhir, is_fhir
 from hfsdr_core.tables.reading.exports.omop import Omop, is_omop
 from hfsdr_core.tables.reading.exports.sheets import HEADERS, PATIENTS, Standard
 from hfsdr_core.tables.reading.exports.synthea import Synthea, is_synthea
@@ -20,13 +21,20 @@ from hfsdr_core.tables.reading.exports.synthea import Synthea, is_synthea
 def is_export(path: Path) -> bool:
     """Tell whether a folder or zip holds records in one of the standards."""
     with open_archive(path) as archive:
-        tables = csv_tables.CsvTables(archive)
-        return is_omop(tables) or is_synthea(tables) or fhir.is_fhir(archive)
+        return _standard(archive, Progress()) is not None
 
 
 def read_export(stack: ExitStack, path: Path, sheet: str | None, progress: Progress) -> Contents:
     """Open the named sheet of an export, or else that of its patients."""
     standard = _standard(stack.enter_context(open_archive(path)), progress)
+    if standard is None:
+        raise InputError(
+            tr(
+                "{file} is a folder or archive, but no export in FHIR R4, OMOP CDM or Synthea CSV.",
+                file=path.name,
+            ),
+            tr("Open the file that holds the patients, and join the others to it."),
+        )
     if sheet is None or find_name(sheet, [PATIENTS]) is not None:
         return _patients(path, standard)
     sheets = (PATIENTS, *standard.sheets())
@@ -46,23 +54,13 @@ def read_export(stack: ExitStack, path: Path, sheet: str | None, progress: Progr
     )
 
 
-def _standard(archive: Archive, progress: Progress) -> Standard:
-    name, tables = archive.path.name, csv_tables.CsvTables(archive)
-    # To pass over a packed file would be to say that nobody has the diagnoses in it.
-    if packed := archive.ending_in(*(f"{suffix}.gz" for suffix in RECORD_FILES)):
-        cause = tr("In {archive}, {file:quoted} is packed.", archive=name, file=packed[0].path.name)
-        raise InputError(cause, tr("Unpack every file of the export, and open its folder."))
+def _standard(archive: Archive, progress: Progress) -> Standard | None:
+    tables = CsvTables(archive)
     if is_omop(tables):
         return Omop(tables, progress)
     if is_synthea(tables):
         return Synthea(tables, progress)
-    if fhir.is_fhir(archive):
-        return fhir.Fhir(archive, progress)
-    cause = tr(
-        "{file} is a folder or archive, but no export in FHIR R4, OMOP CDM or Synthea CSV.",
-        file=name,
-    )
-    raise InputError(cause, tr("Open the file that holds the patients, and join the others to it."))
+    return Fhir(archive, progress) if is_fhir(archive) else None
 
 
 def _patients(path: Path, standard: Standard) -> Contents:

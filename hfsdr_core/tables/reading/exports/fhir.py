@@ -138,7 +138,7 @@ class Fhir:
         self, wanted: Mapping[str, type[Any]], progress: Progress, seen: set[str] | None = None
     ) -> Iterator[tuple[Any, str, float]]:
         """Yield each wanted resource, its address in a bundle, and the share that has been read."""
-        done, size = 0, max(sum(member.size for member in self._files), 1)
+        done, size = 0, max(sum(member.length for member in self._files), 1)
         names = [f'"{name}"'.encode() for name in wanted]
         for member in self._files:
             for block, read in self._blocks(member):
@@ -148,29 +148,33 @@ class Fhir:
                 if not any(name in block for name in names):
                     continue
                 self._check_nesting(member, block)
-                is_lines = member.path.suffix.lower() in JSON_LINES
+                is_lines = member.name.endswith(JSON_LINES)
                 try:
                     for text in filter(bytes.strip, block.splitlines()) if is_lines else [block]:
                         for kind, raw, url in _unbundled(text, "", wanted):
                             resource = msgspec.json.decode(raw, type=wanted[kind], strict=False)
-                            yield resource, url, (done + read) / size
+                            yield resource, url, min((done + read) / size, 1)
                 except (msgspec.MsgspecError, UnicodeError) as error:
                     raise self._not_fhir(member) from error
-            done += member.size
+            done += member.length
 
     def _blocks(self, member: Member) -> Iterator[tuple[bytes, int]]:
         """Yield a whole document, or blocks of whole lines, with the bytes read so far."""
-        is_lines, most = member.path.suffix.lower() in JSON_LINES, limits.MOST_JSON_BYTES
+        is_lines, most = member.name.endswith(JSON_LINES), limits.MOST_JSON_BYTES
         if not is_lines and member.size > most:
             raise self._too_large(member)
         with self._archive.reading(member) as file:
-            while block := file.read(_BLOCK if is_lines else -1):
-                rest = file.readline(most)
+            while block := file.read(_BLOCK):
+                rest = file.readline(most) if is_lines or len(block) < _BLOCK else file.read(most)
                 if len(rest) >= most:
                     raise self._too_large(member)
                 block = (block + rest).removeprefix(b"\xef\xbb\xbf")
                 # A file that is cut short must be noticed even where nothing in it is wanted.
-                if not rest.endswith(b"\n") and block.rstrip()[-1:] not in (b"}", b"]", b""):
+                if not (is_lines and rest.endswith(b"\n")) and block.rstrip()[-1:] not in (
+                    b"}",
+                    b"]",
+                    b"",
+                ):
                     raise self._archive.damaged(member)
                 yield block, file.tell()
 
