@@ -89,3 +89,29 @@ def test_the_date_of_prediction_decides_who_is_gone_and_which_readings_count(sco
 def test_a_work_list_is_printed_from_the_command_line(score, tmp_path):
     score(practice_list(tmp_path / "list.csv", "de"), "--work-list", f"tests={tmp_path}/a.pdf")
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    ("calm", "worrying", "review"),
+    [
+        ({"DBP 1": 80, "DBP 2": 80}, {"DBP 2": 112}, "urgent"),
+        ({"dbp": 80, "dbp2": 80}, {"dbp2": 112}, "urgent"),
+        ({"RR diast. links": 80, "RR diast. rechts": 80}, {"RR diast. links": 112}, "urgent"),
+        ({"Repeat SBP": 125, "Previous SBP": 190}, {"Repeat SBP": 185}, "urgent"),
+        ({"LDL measured": 100, "LDL calculated": 100}, {"LDL calculated": 200}, "high"),
+        ({"Date of stroke": ago(-30)}, {"Date of stroke": ago(900)}, "known_disease"),
+        ({"BP taken": ago(30)}, {"BP taken": ago(3000)}, "check"),
+        ({"Problems": "Asthma"}, {"Problems": "TIA2019"}, "known_disease"),
+        ({"Patient status": "Active"}, {"Patient status": "RIP"}, "gone"),
+        ({"hba1c": 40}, {"hba1c": 75}, "check"),
+    ],
+)
+def test_no_column_that_would_worry_a_doctor_is_passed_over(score, calm, worrying, review):
+    well = PATIENT | {"age": 42, "sex": "female"} | calm
+    assert [each for each, _ in score([well, well, well | worrying])] == ["none", "none", review]
+
+
+def test_the_diastolic_counts_however_untidy_the_other_pressures_are(score):
+    well = {name: value for name, value in PATIENT.items() if name != "sbp"}
+    cells = "150/115", "refused", "cuff too small", "see notes"
+    assert score([well | {"Last BP": each} for each in cells])[0][0] == "urgent"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from hfsdr_core.schema.coding.built_in import NO_GROUP, built_in_groups, data_file
@@ -11,6 +11,7 @@ from hfsdr_core.schema.coding.built_in import NO_GROUP, built_in_groups, data_fi
 Key = tuple[str, ...]
 _TOKEN = re.compile(r"[^\W_]+|[?,]")
 _NUMBER = re.compile(r"[xga]?\d+[a-z]{0,2}|g\d[ab]?a\d")  # 2019, x3, 3a, G3aA2
+_STAGED = re.compile(r"([a-z]{3,})g?\d+[ab]?")  # a number with no space before it: CKD3b, TIA2019
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,8 @@ def _other(token: str) -> Word:
     key = (token,)
     if token == "," or _NUMBER.fullmatch(token):
         return Word(key, sense="plain")
+    if (staged := _STAGED.fullmatch(token)) and (word := _lexicon().get((staged[1],))):
+        return replace(word, key=key)
     if groups := {group for group, stems in _stems().items() if stems.search(token)}:
         return _drug(key, groups)
     if not token.isascii() and "LATIN" not in unicodedata.name(token[-1], ""):

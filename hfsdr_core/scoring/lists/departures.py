@@ -140,7 +140,7 @@ def _read(text: str, kind: str) -> _Says:
         return no
     if is_blank(text) or meaning(text, ("unknown", "no_date", "well", "active_patient")):
         return _Says.HERE
-    if names_death(text) or text.strip() in ("†", "✝"):
+    if names_death(text) or text.strip().upper() in ("†", "✝", "RIP"):
         return _Says.DEAD
     is_gone = says("gone", text) if kind in ("status", "registered") else means("gone", text)
     return _Says.LEFT if is_gone else other

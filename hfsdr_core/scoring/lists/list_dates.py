@@ -72,7 +72,8 @@ def reading_dates(
     subjects = {
         at: _subject(name)
         for at, name in enumerate(stream.names)
-        if at != start and at not in readings and says("date", name) and not says("birth", name)
+        if at != start and at not in readings and not says("birth", name)
+        if says("date", name) or says("when_taken", name)
     }
     found = {}
     for at, reading in ageing.items():
@@ -88,6 +89,17 @@ def reading_dates(
     # Where each is headed only "Date", they all stand on the same side of their readings.
     step = max((-1, 1), key=lambda step: sum(at + step in ageing for at in bare))
     return {at + step: at for at in bare if at + step in ageing} | found
+
+
+def disease_dates(stream: TableStream) -> list[int]:
+    """Return the columns that date a patient's own cardiovascular disease, as `Date of MI` does."""
+    return [
+        at
+        for at, name in enumerate(stream.names)
+        if says("date", name)
+        and means("own_disease", without(name, "when_taken", "entry"))
+        and is_dated(stream.column(at))
+    ]
 
 
 def current_readings(

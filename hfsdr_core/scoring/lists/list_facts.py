@@ -7,18 +7,27 @@ import numpy as np
 
 from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.language import marked, tr
+from hfsdr_core.model.card import Input
+from hfsdr_core.model.equations.inputs import INPUTS, WORSE_WHEN_LOW
+from hfsdr_core.model.equations.published import nominal_input
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.levels import plain_name
 from hfsdr_core.scoring.lists.departures import Departures
-from hfsdr_core.scoring.lists.list_dates import Calendar, Lapse, current_readings, reading_dates
+from hfsdr_core.scoring.lists.list_dates import (
+    Calendar,
+    Lapse,
+    current_readings,
+    disease_dates,
+    reading_dates,
+)
 from hfsdr_core.scoring.lists.open_list import OpenList, trained_flow
 from hfsdr_core.scoring.lists.phrases import in_doubt
 from hfsdr_core.scoring.matching.local_units import with_local_units
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.scoring.matching.working_out import ColumnAt, read_input
-from hfsdr_core.scoring.review.facts import Facts, asked_for, read_by_rules
+from hfsdr_core.scoring.review.facts import PRESSURES, Facts, asked_for, read_by_rules
 from hfsdr_core.scoring.review.reasons import Reason, Review, doubtful, outdated, unreadable
 from hfsdr_core.tables.derived.groups import Listing
 from hfsdr_core.tables.plan import USUAL_WITHIN_DAYS
@@ -51,7 +60,9 @@ class ListFacts:
     def __init__(self, opened: OpenList, matches: Sequence[Match], order: DateOrder | None) -> None:
         self._model, stream, cells = opened.finder.model, opened.stream, opened.finder.cells
         self._asked = list(zip(asked_for(self._model), matches, strict=False))
-        parts = [pair for needed, match in self._asked for pair in match.parts(needed.measurement)]
+        self._others = list(_other_readings(opened, matches))
+        taken = (*self._asked, *self._others)
+        parts = [pair for needed, match in taken for pair in match.parts(needed.measurement)]
         start = cells.visit if cells else None
         for _, match in parts:  # The date that ages are worked out on may have been chosen by hand.
             if (
@@ -68,6 +79,7 @@ class ListFacts:
         }
         self._calendar = Calendar(stream, start, order)
         self.dates = reading_dates(stream, readings, start)
+        self._fell_ill = disease_dates(stream) if self._model.equation else []
         self.within_days = opened.plan.reading_age or USUAL_WITHIN_DAYS
         self._departures = Departures(self._model, stream, readings, self._calendar)
         self._names, self._grouping = stream.names, opened.plan.grouping
@@ -85,6 +97,14 @@ class ListFacts:
                 "left may be listed.",
                 columns=unread,
             )
+        if others := [name for _, match in self._others for name in match.headers(self._names)]:
+            yield tr(
+                "Readings are also taken from {columns:quoted}. Of several, the worst counts.",
+                columns=list(dict.fromkeys(others)),
+            )
+        if self._fell_ill:
+            columns = [self._names[at] for at in self._fell_ill]
+            yield tr("A date in {columns:quoted} counts as known disease.", columns=columns)
         if self.dates:
             columns = [self._names[at] for at in sorted({*self.dates.values()})]
             yield tr("The age of each reading is read from {columns:quoted}.", columns=columns)
@@ -109,8 +129,7 @@ class ListFacts:
             if is_input:
                 read = inputs[:, place]
             elif measurement.name in read_by_rules(self._model):
-                read = values[measurement.name] = self._beside(place, column_at, reasons)
-                read[~sound] = np.nan
+                read = values[measurement.name] = _beside(needed, match, column_at, reasons)
             else:
                 continue
             if (doubt := in_doubt(match, read, column_at)) is not None:
@@ -127,6 +146,16 @@ class ListFacts:
                         outdated(name): old,
                         Reason(Review.CHECK, _TOO_LATE, "", name): late,
                     }
+        for needed, match in self._others:
+            name, read = needed.measurement.name, _beside(needed, match, column_at, {})
+            worst = np.fmin if name in WORSE_WHEN_LOW else np.fmax
+            values[name] = worst(values.get(name, read), read)
+        for at in self._fell_ill:
+            days = self._calendar.days(at, column_at).take(column_at(at).codes)
+            is_ill = days <= self._calendar.of_prediction(column_at)
+            values["known_cvd"] = np.where(is_ill, 1, values.get("known_cvd", np.nan))
+        for read in values.values():
+            read[~sound] = np.nan
         reasons = {each: flags & sound for each, flags in (reasons | of_lapses).items()}
         return Findings(Facts(values, reasons), frozenset(of_lapses), lapsed, doubted)
 
@@ -140,19 +169,44 @@ class ListFacts:
         had_it = Reason(Review.KNOWN_DISEASE, _HAD_IT, name=name)
         return {had_it: surely, doubtful(name): (said != Says.NO) & ~surely}
 
-    def _beside(self, place: int, column_at: ColumnAt, reasons: dict[Reason, Flags]) -> Floats:
-        """Return a measurement that only the review takes, and add any `reasons` to check it."""
-        needed, match = self._asked[place]
-        measurement, (column, cells) = needed.measurement, read_input(needed, match, column_at)
-        read = cells.usable.take(column.codes)
-        # Laboratories write 0 for a test that was not done.
-        if (bad := cells.bad & (cells.values != 0)).any():
-            reasons[unreadable(plain_name(measurement))] = bad.take(column.codes)
-        is_settled = match.unit or match.confirmed or column.name == measurement.name
-        if measurement.quantity == "uacr" and not is_settled:
-            bare = ~np.isnan(column.numbers).take(column.codes)
-            reasons[_NO_UNIT] = bare & (read > _EITHER_WAY[0]) & (read < _EITHER_WAY[1])
-        return read
+
+def _beside(
+    needed: Input, match: Match, column_at: ColumnAt, reasons: dict[Reason, Flags]
+) -> Floats:
+    """Return a measurement that only the review takes, and add any `reasons` to check it."""
+    measurement, (column, cells) = needed.measurement, read_input(needed, match, column_at)
+    read = cells.usable.take(column.codes)
+    # Laboratories write 0 for a test that was not done.
+    if (bad := cells.bad & (cells.values != 0)).any():
+        reasons[unreadable(plain_name(measurement))] = bad.take(column.codes)
+    is_settled = match.unit or match.confirmed or column.name == measurement.name
+    if measurement.quantity == "uacr" and not is_settled:
+        bare = ~np.isnan(column.numbers).take(column.codes)
+        reasons[_NO_UNIT] = bare & (read > _EITHER_WAY[0]) & (read < _EITHER_WAY[1])
+    return read
+
+
+def _other_readings(opened: OpenList, matches: Sequence[Match]) -> Iterator[tuple[Input, Match]]:
+    """Yield the columns that rules should read though no match has them.
+
+    These are every further pressure, and all that could hold something for which none was chosen.
+    """
+    model, finder = opened.finder.model, opened.finder
+    asked = list(zip(asked_for(model), matches, strict=False))
+    paired = [each.column for each in matches if _is_pressure(each) and each.column is not None]
+    for name, quantity in PRESSURES.items():
+        needed = nominal_input(INPUTS[name], True)
+        own = [pair for pair in asked if pair[0].measurement.quantity == quantity]
+        read = {match.column for each, match in own if not each.measurement.levels}
+        if not any(match.confirmed and match.column is None for _, match in own):
+            others = finder.readings_of(needed.measurement, paired)
+            yield from ((needed, each) for each in others if each.column not in read)
+    for place, (needed, match) in enumerate(asked):
+        measurement, is_open = needed.measurement, match.column is None and not match.confirmed
+        if is_open and measurement.name in read_by_rules(model) - PRESSURES.keys():
+            for other in finder.readings_of(measurement, ()) if not measurement.levels else ():
+                alone = [other if at == place else Match(None) for at in range(len(asked))]
+                yield needed, in_local_units(model, alone, opened.stream.column)[place]
 
 
 def in_local_units(

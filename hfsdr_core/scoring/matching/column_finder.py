@@ -23,7 +23,7 @@ from hfsdr_core.schema.derivation import (
 from hfsdr_core.schema.diagnoses import item_meaning
 from hfsdr_core.schema.levels import is_yes_no, level_meanings, plain_name
 from hfsdr_core.schema.spelling import NO, YES, NameIndex
-from hfsdr_core.schema.terms import means, says
+from hfsdr_core.schema.terms import means, says, without
 from hfsdr_core.schema.units import match_unit
 from hfsdr_core.schema.vocabulary import QUANTITIES, label_for, recognise, without_search_words
 from hfsdr_core.scoring.matching.from_lists import Listed, from_lists, group_for
@@ -139,6 +139,17 @@ class ColumnFinder:
             twins = self._written.get(self._header[at], []) if self._header else []
             return [self.names.index(name) for name in twins] or [at]
         return [at for at in self._alike(measurement) if self._is_free(at)]
+
+    def readings_of(self, measurement: Measurement, paired: Sequence[int]) -> list[Match]:
+        """Return a match to each column of a quantity, whichever reading it is: `DBP 2`, `Home BP`.
+
+        The `paired` columns are known to hold both pressures.
+        """
+        places, pair = self._readings[measurement.quantity or ""], self._derivation(measurement)
+        if self.cells and pair and pair.formula in _PRESSURES:
+            pairs = (at for at in self._readings["systolic"] if self.cells.are_raw(at, pair))
+            places = [*places, *pairs, *paired]
+        return [self.to_column(measurement, at) for at in dict.fromkeys(places)]
 
     def _with_lists(self, measurement: Measurement, own: Match) -> Match:
         """Have an equation hear of a disease or a drug from the lists too, beside any column."""
@@ -372,6 +383,15 @@ class ColumnFinder:
             keys = [self._own[name]] if name in self._own else [q.key for q, _ in recognise(name)]
             for key in keys:
                 found[key].append(at)
+        return found
+
+    @cached_property
+    def _readings(self) -> dict[str, list[int]]:
+        found = defaultdict(list, {key: [*each] for key, each in self._quantities.items()})
+        for at, name in enumerate(self._plain):
+            if says("which_reading", spaced := re.sub(r"(?<=\D)(?=\d$)", " ", name)):
+                for quantity, _ in recognise(without(spaced, "which_reading")):
+                    found[quantity.key].append(at)
         return found
 
     @cached_property

@@ -22,7 +22,7 @@ def with_local_units(
     code = model.country or country
     found = find_country(code) if code and model.equation else None
     settled = list(matches)
-    for place, (needed, match) in enumerate(zip(asked_for(model), matches, strict=True)):
+    for place, (needed, match) in enumerate(zip(asked_for(model), matches, strict=False)):
         if match.column is None or match.unit or match.confirmed or match.derivation:
             continue
         local = found.units.get(needed.measurement.quantity or "") if found else None

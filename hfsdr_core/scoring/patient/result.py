@@ -12,6 +12,8 @@ from hfsdr_core.language import formatted, tr, translated
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.equations.eligibility import Screening
 from hfsdr_core.model.equations.equation import Equation
+from hfsdr_core.model.equations.inputs import INPUTS
+from hfsdr_core.model.equations.published import nominal_input
 from hfsdr_core.model.equations.rules import Bands, Grade
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
@@ -23,7 +25,7 @@ from hfsdr_core.schema.units import from_model_unit, match_unit
 from hfsdr_core.scoring.faults import Fault, better_unit, blocking, fault_sentence
 from hfsdr_core.scoring.patient.typed import Restated, restate
 from hfsdr_core.scoring.review.decide import worth_judging
-from hfsdr_core.scoring.review.facts import Facts, asked_for
+from hfsdr_core.scoring.review.facts import Facts, asked_for, pressure_of
 from hfsdr_core.scoring.review.reasons import Reason, Review, Reviews, unreadable
 from hfsdr_core.scoring.scores import NO_VERDICT, Status, score_values
 
@@ -221,10 +223,16 @@ def score_patient(
     values, states = zip(*(_read(*pair) for pair in pairs[:own]), strict=True)
     beside = tuple(_read_beside(*pair) for pair in pairs[own:])
     wrong = (unreadable(plain_name(each.needed.measurement)) for each in beside if each.blocks)
+    # A pressure that the model takes in bands may have been typed as the reading itself.
+    exact = [
+        _read_beside(nominal_input(INPUTS[name], True), answer)
+        for needed, answer in pairs[:own]
+        if needed.measurement.levels and (name := pressure_of(needed.measurement))
+    ]
     facts = Facts(
         {
             each.needed.measurement.name: np.array([each.value])
-            for each in beside
+            for each in (*beside, *exact)
             if not (each.blocks or each.is_blank)
         },
         {each: np.ones(1, bool) for each in (*reasons, *wrong)},

@@ -39,7 +39,9 @@ UNJUDGED = Reason(
 CROSSED = Reason(
     Review.CHECK, marked("The diastolic pressure is above the systolic."), marked("Correct it.")
 )
-_BEFORE_CONDITIONS = marked("The risk is above the threshold before any condition is counted.")
+_BEFORE_CONDITIONS = marked(
+    "The risk would be above the threshold even without their other illnesses."
+)
 _AT_THE_EDGE = marked("The risk is above the threshold even at the edge of the equation's range.")
 _ADVICE_ABOVE = {
     Grade.RAISED: "",

@@ -1,6 +1,6 @@
 """What the review knows of patients: the model's inputs, and what else a form or list supplies."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +11,8 @@ from hfsdr_core.model.equations.guidelines import Rule, guidelines
 from hfsdr_core.model.equations.inputs import INPUTS
 from hfsdr_core.model.equations.published import nominal_input
 from hfsdr_core.model.model import Model
+from hfsdr_core.schema.bands import read_band
+from hfsdr_core.schema.columns import Level, Measurement
 from hfsdr_core.schema.spec import State
 from hfsdr_core.scoring.faults import Fault
 from hfsdr_core.scoring.per_model import once_per_model
@@ -115,7 +117,9 @@ def measured_for(name: str) -> list[str]:
 @once_per_model
 def rules_of(model: Model) -> tuple[Rule, ...]:
     """Return the rules that hold beside this model's risks, the gravest first."""
-    names = (*model.equation.follows, "every-equation") if model.equation else ()
+    names = [*model.equation.follows, "every-equation"] if model.equation else []
+    if model.equation and "hba1c" in model.equation.inputs:
+        names.append("with-hba1c")
     rules = (rule for name in (*names, "every-model") for rule in guidelines()[name].rules)
     return tuple(sorted(rules, key=lambda rule: -rule.grade.rank))
 
@@ -169,8 +173,11 @@ def known_of(model: Model, values: Floats, faults: Integers, facts: Facts) -> Kn
         if found.max() > Fault.BLANK.value:
             mistakes = (found == Fault.IMPOSSIBLE.value) | (found == Fault.OTHER_UNIT.value)
             column = np.where(mistakes, np.nan, column)
-        # A trained model may take several pressures, and the highest counts.
-        columns[name] = column if model.equation else np.fmax(columns.get(name, column), column)
+        if name in PRESSURES and (levels := model.measurements[place].levels):
+            column = _least_in_band(levels, column)
+        # Of several pressures the highest counts.
+        is_another = name in PRESSURES and name in columns
+        columns[name] = np.fmax(columns[name], column) if is_another else column
     return Known(columns, len(values))
 
 
@@ -178,9 +185,19 @@ def known_of(model: Model, values: Floats, faults: Integers, facts: Facts) -> Kn
 def _fact_places(model: Model) -> list[tuple[int, str]]:
     if model.equation:
         return list(enumerate(model.equation.inputs))
-    names = {quantity: name for name, quantity in PRESSURES.items()}
     return [
-        (place, names[each.quantity])
+        (place, name)
         for place, each in enumerate(model.measurements)
-        if each.quantity in names and each.unit == "mmHg"
+        if (name := pressure_of(each)) and each.unit in ("mmHg", None)
     ]
+
+
+def pressure_of(measurement: Measurement) -> str | None:
+    """Return the name of the pressure that a measurement is, if it is one."""
+    return next((name for name, key in PRESSURES.items() if key == measurement.quantity), None)
+
+
+def _least_in_band(levels: Sequence[Level], column: Floats) -> Floats:
+    """Return the least pressure that each patient's category stands for, as `180+` does for 180."""
+    lows = [band.low if (band := read_band(each.shown)) else np.nan for each in levels]
+    return np.array([*lows, np.nan])[np.nan_to_num(column, nan=-1).astype(int)]
