@@ -16,7 +16,6 @@ from string import Formatter
 from typing import TypeVar
 
 from hfsdr_core.catalogues import ENGLISH, catalogue
-from hfsdr_core.catalogues import LANGUAGES as LANGUAGES
 from hfsdr_core.local_forms import date_and_time, local_figures, long_date
 
 Result = TypeVar("Result")
@@ -79,6 +78,11 @@ def translated(words: str) -> str:
 def formatted(value: object, spec: str = "") -> str:
     """Return a number or a date by itself, written as it would be in a sentence."""
     return _FILLER.format_field(value, spec)
+
+
+def with_minus(number: str) -> str:
+    """Return a written number with a true minus sign, as a hyphen is easily overlooked."""
+    return number.replace("-", "−")
 
 
 def marked(sentence: str) -> str:

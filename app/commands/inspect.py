@@ -5,9 +5,9 @@ from pathlib import Path
 
 from app.commands.table_options import add_table_options, audit_from
 from app.console import aligned, print_json, question_text
+from hfsdr_core.counts import columns_words, rows_words
 from hfsdr_core.language import shortened
 from hfsdr_core.questions import Question, stop_at_first
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.export import export_cohort
 from hfsdr_core.tables.meaning.column_audit import ColumnReport, share_in_words
@@ -83,7 +83,7 @@ def _as_text(audit: Audit) -> str:
         )
     table = aligned(lines)
     read = f" chosen of {audit.flow.rows_read:,}" if rows != audit.flow.rows_read else ""
-    size = f"{counted(rows, 'row')}{read}, {counted(len(audit.columns), 'column')}"
+    size = f"{rows_words(rows)}{read}, {columns_words(len(audit.columns))}"
     findings = [question_text(finding) for finding in audit.findings]
     return "\n".join([f"{audit.table.path.name}: {size}", "", *table, "", *findings]).rstrip()
 

@@ -15,9 +15,10 @@ from app.commands.model_options import (
     with_units,
 )
 from app.console import print_json
+from hfsdr_core.catalogues import LANGUAGES
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.summary import chance_warning
-from hfsdr_core.language import LANGUAGES, formatted, language, marked, speaking, tr
+from hfsdr_core.language import formatted, language, marked, speaking, tr
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.equations.guidelines import guidelines
 from hfsdr_core.model.equations.inputs import INPUTS

@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FILE")
     only = parser.add_mutually_exclusive_group().add_argument
     only("--points-chart", action="store_true", help="only the one-page chart")
-    only("--table-1", action="store_true", help=tr("only Table 1, as .csv or .xlsx"))
+    only("--table-1", action="store_true", help="only Table 1, as .csv or .xlsx")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from hfsdr_core.evaluation.design import Independence, Scheme
 from hfsdr_core.evaluation.evidence import Evidence
 from hfsdr_core.evaluation.intervals import Measure
-from hfsdr_core.language import formatted, marked, tr
+from hfsdr_core.language import formatted, marked, tr, with_minus
 from hfsdr_core.schema.durations import duration_words
 
 _GRADES = (
@@ -332,6 +332,6 @@ def _number(measure: Measure, digits: int) -> tuple[str, str]:
     if measure.high - measure.low > _UNKNOWABLE_WIDTH:
         return "–", "cannot be estimated"
     value, low, high = (
-        f"{x:z.{digits}f}".replace("-", "−") for x in (measure.value, measure.low, measure.high)
+        with_minus(f"{x:z.{digits}f}") for x in (measure.value, measure.low, measure.high)
     )
     return value, f"{low} to {high}"

@@ -37,7 +37,7 @@ class Borrowing:
     for_selection_only: bool = False  # the classifier itself learnt from the patients alone
 
 
-class Obstacle(StrEnum):
+class WhyOmitted(StrEnum):
     """Why a model could not be compared with a published equation."""
 
     NO_COLUMN = "no-column"
@@ -52,7 +52,7 @@ class Omission:
     """A published equation that was left out of the comparison."""
 
     equation: str  # its title; empty if the obstacle holds for all of them
-    obstacle: Obstacle
+    obstacle: WhyOmitted
     inputs: tuple[str, ...] = ()  # that are absent or blank
 
 

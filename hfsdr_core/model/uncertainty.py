@@ -7,15 +7,14 @@ from typing import Self
 import numpy as np
 
 from hfsdr_core.arrays import Floats, Integers, from_npy, to_npy
+from hfsdr_core.evaluation.intervals import Z
 from hfsdr_core.learning.steps import LOWEST_RISK
 from hfsdr_core.logistic import logit, sigmoid
-
-Z_95 = 1.959964
 
 
 def risk_interval(risks: Floats, errors: Floats | float) -> tuple[Floats, Floats]:
     """Return the ends of the 95% intervals of risks whose log-odds have these standard errors."""
-    low, high = (sigmoid(logit(risks) + side * Z_95 * errors) for side in (-1, 1))
+    low, high = (sigmoid(logit(risks) + side * Z * errors) for side in (-1, 1))
     return low.clip(LOWEST_RISK), high.clip(max=1 - LOWEST_RISK)
 
 

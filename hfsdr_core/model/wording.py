@@ -1,18 +1,18 @@
 """Words for a study's candidates and its choice, shared by the window, commands and report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from hfsdr_core.counts import measurements_words
 from hfsdr_core.evaluation.summary import chance_warning, percent
-from hfsdr_core.language import listed, marked, tr, translated
+from hfsdr_core.language import listed, marked, tr, translated, trn
 from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.provenance import Gap, Trained
 from hfsdr_core.model.record import LeaderboardRow, Reason, StageKind, StudyRecord
 from hfsdr_core.schema.columns import Measurement
-from hfsdr_core.schema.costs import questions_and_tests, really_given
+from hfsdr_core.schema.costs import is_question, really_given
 from hfsdr_core.schema.direction import direction_caution
 from hfsdr_core.schema.outcome import Outcome
-from hfsdr_core.schema.spelling import counted
 
 # An AUC is questioned if its interval starts above the first figure, or it reaches the second.
 _TOO_GOOD, _TOO_GOOD_AHEAD = (0.92, 0.96), (0.88, 0.93)
@@ -31,9 +31,6 @@ _REASONS = {
     Reason.COVERED: marked(
         "Left out: it goes with the outcome, but adds little to the inputs that were kept."
     ),
-    None: marked(
-        "Left out: it goes with the outcome, but adds little to {nearest} and the other inputs."
-    ),
     Reason.UNRELATED: marked(
         "Left out: it adds little, and in this table its own link with the outcome could be chance."
     ),
@@ -41,6 +38,9 @@ _REASONS = {
         "Kept: without it, one group of patients would get risks that are too high or too low."
     ),
 }
+_COVERED_BY_NEAREST = marked(
+    "Left out: it goes with the outcome, but adds little to {nearest} and the other inputs."
+)
 _NEARLY_HALF = 0.005
 
 
@@ -48,8 +48,10 @@ def inputs_words(row: LeaderboardRow) -> str:
     """Return words such as "5 measurements" or "4 components"."""
     count = row.features
     if row.candidate.route == "all":
-        return f"all {counted(count, 'measurement')}" if count > 1 else "the one measurement"
-    return counted(count, "component" if row.candidate.route == "components" else "measurement")
+        return f"all {measurements_words(count)}" if count > 1 else "the one measurement"
+    if row.candidate.route == "components":
+        return trn("{count} component", "{count} components", count)
+    return measurements_words(count)
 
 
 def candidate_words(row: LeaderboardRow) -> str:
@@ -168,6 +170,17 @@ def needs_words(card: ModelCard) -> str:
     return f"{uses} {worked_out}"
 
 
+def questions_and_tests(given: Sequence[Measurement]) -> str:
+    """Return a phrase such as "3 questions and 1 test"."""
+    questions = sum(map(is_question, given))
+    tests = len(given) - questions
+    parts = (
+        (questions, trn("{count} question", "{count} questions", questions)),
+        (tests, trn("{count} test", "{count} tests", tests)),
+    )
+    return listed(words for count, words in parts if count)
+
+
 def given_for(card: ModelCard) -> list[Measurement]:
     """Return what a patient must really give for the model's inputs."""
     return really_given((each.measurement for each in card.inputs), card.derivations)
@@ -181,8 +194,9 @@ def selection_words(study: StudyRecord, labels: Mapping[str, str]) -> dict[str, 
     for each in ranking:
         if each.reason:
             nearest = labels.get(each.nearest, each.nearest)
-            key = None if each.reason is Reason.COVERED and nearest else each.reason
-            sentences[labels.get(each.name, each.name)] = tr(_REASONS[key], nearest=nearest)
+            names_nearest = each.reason is Reason.COVERED and nearest
+            words = _COVERED_BY_NEAREST if names_nearest else _REASONS[each.reason]
+            sentences[labels.get(each.name, each.name)] = tr(words, nearest=nearest)
     return sentences
 
 

@@ -8,7 +8,6 @@ from hfsdr_core.learning.classifiers import CLASSIFIERS, Blanks, classifier_labe
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.record import StudyRecord
 from hfsdr_core.model.wording import cautions
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.selection.registry import SELECTORS
 from hfsdr_core.study.settings import ROUTES
 from hfsdr_core.tables.cohort import Flow
@@ -104,8 +103,9 @@ def method(card: ModelCard) -> list[str]:
         for each in tried
         if each.route != "all" and each.selector in SELECTORS
     )
+    candidates = trn("{count} candidate", "{count} candidates", len(tried))
     paragraphs = [
-        f"The study compared {counted(len(tried), 'candidate')} on the same "
+        f"The study compared {candidates} on the same "
         f"{study.folds or settings['folds']} folds. Inputs: {listed(routes)}. "
         + (f"Selection: {listed(selectors)}. " if selectors else "")
         + f"Classifiers: {listed(classifiers, 12)}. Imputation, scaling and selection were fitted "

@@ -1,9 +1,10 @@
 """The facts and tables of the report on a published equation, or on one recalibrated."""
 
+from hfsdr_core.language import any_of
 from hfsdr_core.learning.steps import Calibration
 from hfsdr_core.model.equations.eligibility import exclusion_words, scope_words
 from hfsdr_core.model.equations.equation import Equation
-from hfsdr_core.model.equations.rules import Bands, any_of
+from hfsdr_core.model.equations.rules import Bands
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.wording import cautions
 from hfsdr_core.report.tables import Row

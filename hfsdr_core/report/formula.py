@@ -8,7 +8,7 @@ import numpy as np
 
 from hfsdr_core.arrays import Floats
 from hfsdr_core.evaluation.characteristics import in_everyday_unit
-from hfsdr_core.language import tr
+from hfsdr_core.language import tr, with_minus
 from hfsdr_core.learning.formula import Term
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
@@ -102,9 +102,9 @@ def _curve(readings: Floats, heights: Floats) -> list[tuple[str, str]]:
 
 
 def _fixed(value: float, decimals: int) -> str:
-    return f"{value:z.{decimals}f}".replace("-", "−")
+    return with_minus(f"{value:z.{decimals}f}")
 
 
 def _significant(value: float, digits: int = 6) -> str:
     text = np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
-    return text.replace("-", "−")
+    return with_minus(text)

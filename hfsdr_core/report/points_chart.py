@@ -8,7 +8,7 @@ import numpy as np
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.characteristics import in_everyday_unit
-from hfsdr_core.language import tr
+from hfsdr_core.language import tr, with_minus
 from hfsdr_core.logistic import sigmoid
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.levels import level_words
@@ -128,7 +128,7 @@ def _scale(model: Model, column: int, steps: _Steps, points: Integers) -> Scale:
         lines = zip(level_words(measurement), points.tolist(), needed.shares, strict=True)
         return Scale(measurement.shown, tuple((words, own) for words, own, share in lines if share))
     starts = np.flatnonzero(np.diff(points, prepend=-1))
-    edges = [f"{edge:z.10g}".replace("-", "−") for edge in steps.edges[[*starts, -1]].round(9)]
+    edges = [with_minus(f"{edge:z.10g}") for edge in steps.edges[[*starts, -1]].round(9)]
     unit = in_everyday_unit(measurement, np.empty(0))[1]
     return Scale(
         measurement.shown if unit in measurement.shown else f"{measurement.shown} ({unit})",

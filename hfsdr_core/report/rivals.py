@@ -9,8 +9,8 @@ from hfsdr_core.evaluation.summary import (
     percent,
     threshold_text,
 )
-from hfsdr_core.language import marked, quoted, tr
-from hfsdr_core.model.appraisal import Obstacle
+from hfsdr_core.language import marked, quoted, tr, with_minus
+from hfsdr_core.model.appraisal import WhyOmitted
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.equations.catalogue import find_equation
 from hfsdr_core.schema.derivation import raw_columns
@@ -20,18 +20,18 @@ HEADINGS = ("Compared with", "Patients", "Its AUC", "Model's AUC", "Difference",
 SIDE_HEADINGS = ("Measure", "The model", "The score")
 _NOTHING = "–"
 _NOTABLE_MISFIT = 0.1  # of a score's mean risk
-_OBSTACLES = {
-    Obstacle.NO_COLUMN: marked("{equation}: no column was recognised for {inputs:quoted}."),
-    Obstacle.MOSTLY_BLANK: marked("{equation}: most patients have no value for {inputs:quoted}."),
-    Obstacle.NO_COUNTRY: marked(
+_OMISSIONS = {
+    WhyOmitted.NO_COLUMN: marked("{equation}: no column was recognised for {inputs:quoted}."),
+    WhyOmitted.MOSTLY_BLANK: marked("{equation}: most patients have no value for {inputs:quoted}."),
+    WhyOmitted.NO_COUNTRY: marked(
         "{equation}: it depends on the country. Press Country on the Models page (or give "
         "--against on the command line), and train again."
     ),
-    Obstacle.UNREADABLE: marked(
+    WhyOmitted.UNREADABLE: marked(
         "{equation}: the values or units of a column that it needs were not understood. To see "
         "which, validate it on this table."
     ),
-    Obstacle.TOO_FEW: marked(
+    WhyOmitted.TOO_FEW: marked(
         "{equation}: too few of the patients are eligible for it and have all of its inputs."
     ),
 }
@@ -152,7 +152,7 @@ def omission_words(card: ModelCard) -> list[str]:
     """Say why each published equation was left out of the comparison."""
     return [
         tr(
-            _OBSTACLES[each.obstacle],
+            _OMISSIONS[each.obstacle],
             equation=each.equation or tr("All published equations"),
             inputs=each.inputs,
         )
@@ -268,7 +268,7 @@ def _side(side: Side) -> tuple[str, ...]:
         measure_text(side.auc),
         _NOTHING if side.predicted is None else percent(side.predicted),
         measure_text(side.slope) if side.slope else _NOTHING,
-        f"{100 * side.net_benefit:z.1f}".replace("-", "−"),
+        with_minus(f"{100 * side.net_benefit:z.1f}"),
         "Very few" if side.flagged_alone is None else f"{side.flagged_alone:,}",
         _NOTHING if side.cases_alone is None else f"{side.cases_alone:,}",
     )

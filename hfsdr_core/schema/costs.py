@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.derivation import Derivation, raw_columns
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.schema.vocabulary import QUANTITIES
 
 QUESTION_COST, BEDSIDE_COST, TEST_COST = 1.0, 2.0, 5.0
@@ -43,10 +42,3 @@ def really_given(
     known = {each.name: each for each in (*sources, *measurements)}
     names = (name for each in measurements for name in sorted(raw_columns(each.name, derivations)))
     return [known[name] for name in dict.fromkeys(names)]
-
-
-def questions_and_tests(given: Sequence[Measurement]) -> str:
-    """Return a phrase such as "3 questions and 1 test"."""
-    questions = sum(map(is_question, given))
-    parts = (questions, "question"), (len(given) - questions, "test")
-    return " and ".join(counted(count, noun) for count, noun in parts if count)

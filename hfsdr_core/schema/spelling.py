@@ -188,7 +188,3 @@ def _in_any_case(name: str) -> str:
 def _run_together(name: str) -> str:
     # Signs stay, as CD4+ is not CD4-.
     return re.sub(r"[\s_.]|(?<=\w)-(?=\w)", "", tidy(name).casefold())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -228,9 +228,9 @@ class PreparedFold:
         if candidate.route == "components" or not self._settings.interactions:
             return False
         own = Candidate("measurements", "hybrid", None, "additive")
-        if not self._modelling_selector(candidate) or self.identity(own) == self.identity(
-            candidate
-        ):
+        if not self._modelling_selector(candidate):
+            return True
+        if self.identity(own) == self.identity(candidate):
             return True
         return self.curves(own, progress).products is not None
 

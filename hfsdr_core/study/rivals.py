@@ -12,7 +12,7 @@ from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.ranking import auc
 from hfsdr_core.evaluation.rival import Rival, judge_rival
 from hfsdr_core.language import quoted
-from hfsdr_core.model.appraisal import Obstacle, Omission
+from hfsdr_core.model.appraisal import Omission, WhyOmitted
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.columns import Measurement
@@ -73,9 +73,9 @@ def find_rivals(
 
     def unasked(published: Model) -> Rival | Omission:
         try:
-            return of_equation(published) or Omission(published.name, Obstacle.TOO_FEW)
+            return of_equation(published) or Omission(published.name, WhyOmitted.TOO_FEW)
         except InputError:  # a question about its inputs is no reason to stop the study
-            return Omission(published.name, Obstacle.UNREADABLE)
+            return Omission(published.name, WhyOmitted.UNREADABLE)
 
     named_equations = [published_model(address) for address in context.equations]
     fitting, unfit = fitting_equations(context.table, context.country)

@@ -13,12 +13,13 @@ from hfsdr_core.additive.basis import KNOTS
 from hfsdr_core.additive.fit import AdditiveFit, information_weights
 from hfsdr_core.arrays import Floats, Integers
 from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
+from hfsdr_core.evaluation.intervals import Z
 from hfsdr_core.evaluation.outcomes import Outcomes
 from hfsdr_core.logistic import sigmoid
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.predictor import Predictor
 from hfsdr_core.model.record import Candidate
-from hfsdr_core.model.uncertainty import Z_95, Uncertainty
+from hfsdr_core.model.uncertainty import Uncertainty
 from hfsdr_core.progress import Progress
 from hfsdr_core.study.cross_validation import CrossValidation
 
@@ -158,7 +159,7 @@ def _extended(table: Floats, heights: Floats) -> Floats:
     """Add a row far beyond each end, where the curve may be level or may go on as it went."""
     step = table[-1] - table[0]
     low, high = table[0] - step, table[-1] + step
-    low[1], high[1] = np.hypot(2 * table[[0, -1], 1], np.ptp(heights) / Z_95)
+    low[1], high[1] = np.hypot(2 * table[[0, -1], 1], np.ptp(heights) / Z)
     return np.vstack([low, table, high])
 
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from hfsdr_core.counts import patients_words
 from hfsdr_core.language import quoted, shortened, tr
 from hfsdr_core.schema.coding.groups import Grouping
 from hfsdr_core.schema.durations import duration_words
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.plan import ANY_AGE, Condition, Operator, Visit
 
 OPERATOR_WORDS = {
@@ -133,5 +133,5 @@ def condition_words(condition: Condition) -> str:
 
 def who_is_left(rows: int, patients: int) -> str:
     """Return `4,434 patients`, with their rows if some have several."""
-    people = counted(patients, "patient")
+    people = patients_words(patients)
     return people if rows == patients else f"{people} in {rows:,} rows"

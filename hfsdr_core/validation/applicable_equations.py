@@ -7,7 +7,7 @@ import numpy as np
 from hfsdr_core.arrays import Floats
 from hfsdr_core.errors import InputError
 from hfsdr_core.language import listed, quoted
-from hfsdr_core.model.appraisal import Obstacle, Omission
+from hfsdr_core.model.appraisal import Omission, WhyOmitted
 from hfsdr_core.model.equations.eligibility import screen
 from hfsdr_core.model.equations.inputs import REGION
 from hfsdr_core.model.equations.published import published_models
@@ -37,7 +37,7 @@ def fitting_equations(table: Table, country: str = "") -> tuple[list[Model], lis
         if equation.years == 10 and kind not in found:
             matches = propose_matches(model, table)
             if basics := [name for name in _missing(model, matches) if name in _ALL_NEED]:
-                return [], [Omission("", Obstacle.NO_COLUMN, _labels(model, basics))]
+                return [], [Omission("", WhyOmitted.NO_COLUMN, _labels(model, basics))]
             if omission := _omission(model, matches, table):
                 failures.setdefault(equation.family, []).append(omission)
             else:
@@ -87,15 +87,15 @@ def _check_words(model: Model, matches: Sequence[Match], table: Table, values: F
 def _omission(model: Model, matches: Sequence[Match], table: Table) -> Omission | None:
     missing = _missing(model, matches)
     if absent := [name for name in missing if name != REGION]:
-        return Omission(model.name, Obstacle.NO_COLUMN, _labels(model, absent))
+        return Omission(model.name, WhyOmitted.NO_COLUMN, _labels(model, absent))
     if blank := [
         needed.measurement.name
         for needed, match in zip(model.card.inputs, matches, strict=True)
         if not needed.optional and match.column is not None
         if 2 * table.columns[match.column].filled < table.rows
     ]:
-        return Omission(model.name, Obstacle.MOSTLY_BLANK, _labels(model, blank))
-    return Omission(model.name, Obstacle.NO_COUNTRY) if missing else None
+        return Omission(model.name, WhyOmitted.MOSTLY_BLANK, _labels(model, blank))
+    return Omission(model.name, WhyOmitted.NO_COUNTRY) if missing else None
 
 
 def _labels(model: Model, names: Sequence[str]) -> tuple[str, ...]:

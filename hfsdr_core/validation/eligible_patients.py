@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from hfsdr_core.arrays import Floats
-from hfsdr_core.language import marked, marked_plural, trn
+from hfsdr_core.language import any_of, marked, marked_plural, trn
 from hfsdr_core.model.equations.eligibility import screen
 from hfsdr_core.model.equations.equation import Equation
 from hfsdr_core.model.equations.inputs import REGION
-from hfsdr_core.model.equations.rules import any_of
 from hfsdr_core.questions import Severity, Topic, Unanswered
 from hfsdr_core.scoring.matching.missing_columns import NO_REGION
 from hfsdr_core.tables.patients.repeats import Patients

@@ -164,11 +164,8 @@ def _patients(
         patients = sort_out_patients(compared, key, rows, False, progress)
     # What the audit says of folds and of its options does not apply.
     removed = len(rows) - len(patients.rows)
-    notes = [COPIES.ask(None, (), Severity.of_losing(removed, len(rows)), count=removed)] * bool(
-        removed
-    )
-
-    return replace(patients, findings=tuple(notes))
+    note = COPIES.ask(None, (), Severity.of_losing(removed, len(rows)), count=removed)
+    return replace(patients, findings=(note,) if removed else ())
 
 
 def _groupings(

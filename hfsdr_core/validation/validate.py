@@ -18,11 +18,10 @@ from hfsdr_core.evaluation.overlap import Sketch
 from hfsdr_core.evaluation.predictions import Predictions
 from hfsdr_core.evaluation.summary import chance_warning, imprecision_warning
 from hfsdr_core.evaluation.thresholds import default_threshold
-from hfsdr_core.language import marked, marked_plural, tr
+from hfsdr_core.language import any_of, marked, marked_plural, tr
 from hfsdr_core.learning.steps import Calibration
 from hfsdr_core.logistic import fit_logistic, logit
 from hfsdr_core.model.card import ValidationRecord
-from hfsdr_core.model.equations.rules import any_of
 from hfsdr_core.model.model import Model
 from hfsdr_core.model.provenance import Gap, Recalibrated
 from hfsdr_core.model.wording import gaps_words

@@ -8,11 +8,12 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from hfsdr_core.counts import rows_words
 from hfsdr_core.language import tr
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Answer, Question, Step, stops
-from hfsdr_core.schema.spelling import counted, find_name
+from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.open_list import joined_sheets
 from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import Match
@@ -97,7 +98,7 @@ class ValidationSetup(QWidget):
         self.visit.set_value(self.plan.visit)
         self.visit.activated.connect(self._choose_visit)
         steps = " ".join(each.sentence for each in self.prepared.narrowings.values())
-        rows = Label(steps or f"{counted(self.table.rows, 'row')}.", "muted")
+        rows = Label(steps or f"{rows_words(self.table.rows)}.", "muted")
         patients = Card()
         patients.body.addLayout(
             row(Label("Patients", "heading", wrap=False), self.visit, (rows, 1))

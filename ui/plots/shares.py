@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from hfsdr_core.language import formatted, tr
+from hfsdr_core.language import formatted, tr, with_minus
 from hfsdr_core.scoring.explanation.shares import Share
 from ui.theme import FONT_FAMILY, Colours, colours
 
@@ -54,7 +54,7 @@ def paint_shares(painter: QPainter, size: QSize, ink: Colours, shares: Sequence[
         painter.setPen(QColor(ink.text))
         painter.drawText(QRectF(0, top, names, height), _RIGHT, _name(painter, share, names))
         start = bar.right() + _GAP if raises else bar.left() - _GAP - _NUMBER_WIDTH
-        number = formatted(share.points, "+z.1f").replace("-", "−")
+        number = with_minus(formatted(share.points, "+z.1f"))
         area = QRectF(start, top, _NUMBER_WIDTH, height)
         painter.drawText(area, _LEFT if raises else _RIGHT, number)
     painter.fillRect(QRectF(zero - 0.5, 0, 1, height * len(shares)), QColor(ink.outline))

@@ -28,7 +28,6 @@ from hfsdr_core.report import (
 from hfsdr_core.report.formula import written_formula
 from hfsdr_core.report.settings import used_settings
 from hfsdr_core.schema.outcome_words import table_definition, when_words
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.scoring.explanation.effects import mean_curves
 from hfsdr_core.scoring.patient.wording import model_words, outcome_words
 from ui.plots import evidence as plots
@@ -132,7 +131,6 @@ def model_report(model: Model, figures: Mapping[str, QImage]) -> Printout:
         definition=table_definition(card.outcome),
         words=summary,
         groups=group_summary,
-        counted=counted,
         assumed_r_squared=ASSUMED_NAGELKERKE,
     )
     with suppress(InputError):  # Not every model has a chart.

@@ -115,15 +115,11 @@ class FollowUpPanel(QWidget):
         """Show the columns that are in use, whether the analyst named them or the audit did."""
         self._plan, timing = plan, timed.timing or Timing()
         self._timing = timing
+        one_date = bool(ISO_DATE.fullmatch(plan.start or ""))
         if names != self._names:
-            self._names, columns = (
-                names,
-                {
-                    name: name
-                    for name in names
-                    if name != plan.start or not ISO_DATE.fullmatch(name)
-                },
-            )
+            self._names = names
+            # Everyone's date of prediction is a column too, but has a field of its own.
+            columns = {name: name for name in names if not (one_date and name == plan.start)}
             self.time.set_options(columns)
             self.start.set_options({tr("Not recorded"): "", tr("One date"): _ONE_DATE, **columns})
             for choice in (self.last_seen, self.competing):
@@ -134,7 +130,6 @@ class FollowUpPanel(QWidget):
         self.kind.setEnabled(timing.event_date != timed.column)
         self.time.set_value(timing.time)
         self.unit.set_value(timing.unit)
-        one_date = bool(ISO_DATE.fullmatch(plan.start or ""))
         self.start.set_value(_ONE_DATE if one_date else timing.start or (None if in_dates else ""))
         self.start_day.setVisible(one_date)
         self.start_day.show_day(plan.start if one_date else None)

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from hfsdr_core.language import shortened, tr
 from ui.widgets import dialogs
 from ui.widgets.controls import button
-from ui.widgets.layout import holder
+from ui.widgets.layout import scrolling, sheet
 from ui.widgets.text import Label, without_shortcut
 
 _WIDTH, _ROW, _TALLEST_LIST = 760, 30, 360
@@ -34,11 +34,8 @@ class KnownColumnsDialog(dialogs.Message):
             grid.addWidget(box, place, 0)
             grid.addWidget(Label(remark, "muted"), place, 1)
         grid.setRowStretch(len(remarks), 1)
-        sheet = holder(grid)
-        sheet.setObjectName("sheet")
-        scroller = QScrollArea(widgetResizable=True)
+        scroller = scrolling(sheet(grid))
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setWidget(sheet)
         scroller.setFixedHeight(min(_ROW * len(remarks) + _ROW // 2, _TALLEST_LIST))
         self.setMinimumWidth(_WIDTH)
         self.body.addWidget(scroller)

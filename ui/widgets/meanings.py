@@ -1,6 +1,6 @@
 """What each word or code of a list's column means to the model, to be seen and changed."""
 
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.language import quoted, tr, translated
 from hfsdr_core.schema.columns import Measurement
@@ -11,7 +11,7 @@ from hfsdr_core.scoring.matching.likely_level import likely_level
 from hfsdr_core.scoring.matching.match import Match
 from ui.widgets import dialogs
 from ui.widgets.controls import Choice
-from ui.widgets.layout import form, holder
+from ui.widgets.layout import form, scrolling, sheet
 from ui.widgets.text import Label
 
 
@@ -35,11 +35,9 @@ class MeaningsDialog(dialogs.Message):
             else:
                 choice.set_value(values[int(level)] if state is State.FINE else "")
             lines.addRow(Label(shown), choice)
-        sheet = holder(lines)
-        sheet.setObjectName("sheet")
-        area = QScrollArea(widgetResizable=True)
-        area.setWidget(sheet)
-        area.setMinimumHeight(min(sheet.sizeHint().height() + 4, 420))
+        content = sheet(lines)
+        area = scrolling(content)
+        area.setMinimumHeight(min(content.sizeHint().height() + 4, 420))
         self.body.addWidget(area, 1)
         self.add_button(tr("Cancel"), accepts=False)
         self.add_button(tr("Use these meanings"), accepts=True, kind="primary")

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from hfsdr_core.counts import rows_words
 from hfsdr_core.language import shortened
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
 from hfsdr_core.tables.plan import Plan
 from ui.widgets.cards import Card
@@ -100,7 +100,7 @@ class OutcomeCard(Card):
         across = 5 if all(len(value) <= 2 for value in values) else 3
         previous: QWidget = self.target
         for place, (value, rows) in enumerate(values.items()):
-            text = without_shortcut(f"{shortened(value, 18)}  ({counted(rows, 'row')})")
+            text = without_shortcut(f"{shortened(value, 18)}  ({rows_words(rows)})")
             box = self.boxes[value] = QRadioButton(text) if pair else QCheckBox(text)
             box.setAccessibleName(f"{value} means disease")
             self._group.addButton(box)

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.language import language, speaking, tr
 from ui.jobs import Job
 from ui.widgets import dialogs
 from ui.widgets.cards import OptionalLabel, Symbol
-from ui.widgets.layout import STRETCH, clear, column, holder, row
+from ui.widgets.layout import STRETCH, clear, column, holder, row, scrolling, sheet
 from ui.widgets.text import Label
 from ui.workspace import Workspace
 
@@ -31,11 +31,8 @@ class Page(QWidget):
 
         self.body = column(spacing=14)
         self.body.setContentsMargins(_MARGIN, 2, _MARGIN, 22)
-        sheet = holder(self.body)
-        sheet.setObjectName("sheet")
-        self.scroll_area = QScrollArea(widgetResizable=True)
+        self.scroll_area = scrolling(sheet(self.body))
         self.scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroll_area.setWidget(sheet)
 
         self._empty_layout = column(spacing=8)
         self._empty = holder(self._empty_layout)

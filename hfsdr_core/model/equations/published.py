@@ -8,6 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from hfsdr_core import __version__
+from hfsdr_core.catalogues import ENGLISH
 from hfsdr_core.language import speaking
 from hfsdr_core.learning.steps import Calibration
 from hfsdr_core.model.card import QUANTILE_RANKS, Input, ModelCard, Purpose
@@ -56,7 +57,7 @@ def _in_country(model: Model, code: str) -> Model:
 
 
 @cache
-@speaking("en")  # A recalibrated model stores these words.
+@speaking(ENGLISH)  # A recalibrated model stores these words.
 def _model(address: str) -> Model:
     equation = find_equation(address)
     thresholds = {each.threshold for each in equation.bands}

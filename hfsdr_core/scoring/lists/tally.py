@@ -6,7 +6,7 @@ from operator import add
 import numpy as np
 
 from hfsdr_core.arrays import Flags, Integers
-from hfsdr_core.schema.spelling import counted
+from hfsdr_core.counts import rows_words
 from hfsdr_core.scoring.review.reasons import Review
 from hfsdr_core.scoring.scores import Scores, Status
 
@@ -61,4 +61,4 @@ class Tally:
             sides.append(f"No guideline sets a threshold for {self.no_threshold:,}.")
         reviews = (f"{self.reviews[each]:,} {each.word}" for each in Review if self.reviews[each])
         sides.append(f"Review: {', '.join(reviews)}." * bool(self.rows))
-        return " ".join([f"{counted(self.rows, 'row')}: {counts}.", *sides])
+        return " ".join([f"{rows_words(self.rows)}: {counts}.", *sides])

@@ -9,13 +9,12 @@ from typing import Any
 import msgspec
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.files import atomic_write
+from hfsdr_core.files import atomic_write, system_reason
 from hfsdr_core.formats import limits
 from hfsdr_core.language import quoted, shortened
-from hfsdr_core.schema.terms import says
 from hfsdr_core.study.saved import SUFFIX, is_study_file
 from hfsdr_core.study.saved.contents import FORMAT, FORMAT_VERSION, SavedStudy
-from hfsdr_core.tables.plan import ANY_AGE, Plan, Use
+from hfsdr_core.study.saved.format_1 import upgrade_format_1
 
 _MOST_BYTES = 20_000_000
 
@@ -55,32 +54,20 @@ def load_study(path: Path) -> SavedStudy:
         raise _damaged(path, str(error)) from error
     except InputError as error:
         raise _damaged(path, error.cause) from error
-    if version == 1 and "additive" not in study.settings.classifiers:
-        # Such a study follows the paper, or a choice of its own, and not the default as it grows.
-        study = replace(study, settings=replace(study.settings, borrow=False, interactions=False))
     if version == 1:
-        study = replace(study, plan=_as_in_format_1(study.plan), format_version=FORMAT_VERSION)
+        study = upgrade_format_1(study)
     folder = path.absolute().parent
 
     def found(name: str) -> str:
         places = folder / name, folder / _file_name(name)
-        return str(next((place for place in places if _is_file(place)), places[0]))
+        return str(next((place for place in places if _exists(place)), places[0]))
 
-    return _with_paths(_as_format_1_meant(study) if version == 1 else study, found)
-
-
-def _as_format_1_meant(study: SavedStudy) -> SavedStudy:
-    """Keep a risk score among the inputs, as release 2.0.0 had it unless told otherwise."""
-    plan = study.plan
-    for name in (each.name for each in study.columns if each.used):
-        if says("risk_score", name) and name != plan.target and plan.choice(name).use is None:
-            plan = plan.choosing(name, use=Use.OFFER)
-    return replace(study, plan=plan)
+    return _with_paths(study, found)
 
 
 def has_moved(study: SavedStudy) -> bool:
     """Return whether the study's table is no longer in its place."""
-    return not _is_file(Path(study.table.path))
+    return not _exists(Path(study.table.path))
 
 
 def moved_words(study: SavedStudy) -> str:
@@ -94,18 +81,9 @@ def beside_table(study: SavedStudy, table: Path) -> SavedStudy:
 
     def moved(name: str) -> str:
         there = table.absolute().with_name(_file_name(name))
-        return str(there) if _is_file(there) and not there.samefile(table) else name
+        return str(there) if _exists(there) and not there.samefile(table) else name
 
     return replace(_with_paths(study, moved), table=study.table)
-
-
-def _as_in_format_1(plan: Plan) -> Plan:
-    """State what format 1 took for granted: readings of any age, every drug, and no groups."""
-    joins = tuple(
-        replace(join, within_days=join.within_days or ANY_AGE, whole_history=True)
-        for join in plan.joins
-    )
-    return replace(plan, joins=joins, offers_groups=False)
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -118,7 +96,7 @@ def _read(path: Path) -> dict[str, Any]:
             )
         written = json.loads(path.read_bytes(), parse_constant=_no_constant)
     except OSError as error:
-        cause = f"{path} could not be read: {(error.strerror or str(error)).lower()}."
+        cause = f"{path} could not be read: {system_reason(error)}."
         raise InputError(cause, "Check that you may read it.") from error
     except (ValueError, RecursionError) as error:
         raise _damaged(path, "it is cut short, or is not JSON") from error
@@ -188,7 +166,7 @@ def _file_name(path: str) -> str:
     return PureWindowsPath(path).name
 
 
-def _is_file(path: Path) -> bool:
+def _exists(path: Path) -> bool:
     try:
         return path.is_file() or path.is_dir()
     except OSError:  # a name that is too long, or a folder that may not be entered

@@ -4,10 +4,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hfsdr_core.errors import InputError
-from hfsdr_core.language import tr
+from hfsdr_core.language import tr, trn
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.outcome_words import column_words
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.selection.registry import check_selector
 from hfsdr_core.study.comparison_results import Cell
 from hfsdr_core.study.experiments import Experiment
@@ -97,7 +96,7 @@ class ComparePage(Page):
         try:
             experiment = self.setup.experiment()
             cells = len(experiment.selectors) * len(experiment.settings.classifiers)
-            size = counted(cells, "pairing")
+            size = trn("{count} pairing", "{count} pairings", cells)
             self.workspace.jobs.start(
                 "Checking the settings",
                 partial(_plan, audit, experiment),

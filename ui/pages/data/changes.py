@@ -1,12 +1,12 @@
 """What has changed in the columns of a new export, and the questions that this raises."""
 
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hfsdr_core.language import shortened, tr
 from hfsdr_core.questions import Answer, stops
 from hfsdr_core.study.saved.reopening import Reopened
 from ui.widgets import dialogs
-from ui.widgets.layout import STRETCH, column, holder
+from ui.widgets.layout import STRETCH, column, scrolling, sheet
 from ui.widgets.question import QuestionList
 
 _MOST_SHOWN = 20  # at a time; the rest follow
@@ -22,10 +22,8 @@ class ChangesDialog(dialogs.Message):
         self.afresh, self.study, self._reopened = False, reopened.study, reopened
         self.questions = QuestionList(_MOST_SHOWN)
         self.questions.answered.connect(self._answer)
-        sheet = holder(column(self.questions, STRETCH))
-        sheet.setObjectName("sheet")
-        area = QScrollArea(widgetResizable=True)
-        area.setWidget(sheet)
+        content = sheet(column(self.questions, STRETCH))
+        area = scrolling(content)
         self.body.addWidget(area, 1)
         self.add_button(tr("Cancel"), accepts=False)
         self.start_afresh = self.add_button(tr("Open it without the study"), accepts=False)
@@ -34,7 +32,7 @@ class ChangesDialog(dialogs.Message):
         self._show()
         if not self.go_on.isEnabled():
             area.setFocus()  # so that Enter does not give an answer that nobody has read
-        area.setMinimumHeight(min(sheet.heightForWidth(740) + 4, 420))
+        area.setMinimumHeight(min(content.heightForWidth(740) + 4, 420))
 
     def _answer(self, answer: Answer) -> None:
         self.study = answer.change(self.study)

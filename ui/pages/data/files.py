@@ -7,13 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from hfsdr_core.counts import columns_words, rows_words
 from hfsdr_core.language import shortened
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import Join
 from ui.pages.data.groups import GroupsButton
 from ui.pages.data.join import JoinCard
-from ui.pages.data.study_question import QuestionCard, is_of_records
+from ui.pages.data.study_question import StudyQuestionCard, is_of_records
 from ui.widgets import dialogs
 from ui.widgets.cards import Card
 from ui.widgets.controls import button, menu_button
@@ -36,7 +36,7 @@ class FilesPanel(QWidget):
         self.join_file = button("Join a file…", self._choose_file)
         self._offers = row()
         self._table = Card()
-        self.question, self.groups = QuestionCard(), GroupsButton()
+        self.question, self.groups = StudyQuestionCard(), GroupsButton()
         self.question.changed.connect(self.changed)
         self.groups.changed.connect(self.changed)
         self._table.add_action(self.groups)
@@ -54,7 +54,7 @@ class FilesPanel(QWidget):
         self.question.show_audit(audit)
         self.groups.show_audit(audit)
         self._table.title.setText(shortened(table.path.name))
-        size = f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
+        size = f"{rows_words(table.rows)}, {columns_words(len(table.columns))}"
         self._table.subtitle.setText(size)
         self.reading.show_file(table.sheets, table.sheet, table.encoding)
         self.reading.setVisible(self.reading.has_alternatives and not table.standard)

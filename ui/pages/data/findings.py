@@ -9,7 +9,7 @@ from hfsdr_core.tables.audit import Audit
 from ui.pages.data.questions import AuditQuestions, open_questions
 from ui.widgets.cards import Card
 from ui.widgets.controls import button
-from ui.widgets.layout import STRETCH, column, holder, row
+from ui.widgets.layout import STRETCH, column, row, sheet
 from ui.widgets.text import Label
 
 _MOST_NOTICES, _MOST_NOTES = 12, 100
@@ -28,11 +28,8 @@ class FindingsPanel(QScrollArea):
         self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._notes.body.addWidget(self.notes)
         self.ask_again = button("", self._forget_acceptances, "quiet")
-        sheet = holder(
-            column(self.questions, self._notes, row(self.ask_again, STRETCH), STRETCH, spacing=8)
-        )
-        sheet.setObjectName("sheet")
-        self.setWidget(sheet)
+        parts = self.questions, self._notes, row(self.ask_again, STRETCH), STRETCH
+        self.setWidget(sheet(column(*parts, spacing=8)))
 
     def show_audit(self, audit: Audit) -> None:
         weighty = [finding for finding in audit.findings if finding.severity is not Severity.NOTE]

@@ -9,10 +9,10 @@ import pyarrow as pa
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from hfsdr_core.counts import rows_words
 from hfsdr_core.language import shortened, tr
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.durations import duration_words, parse_duration
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.plan import ANY_AGE, USUAL_WITHIN_DAYS, Join
 from hfsdr_core.tables.records.joins import NO_START, already_read
@@ -96,7 +96,7 @@ class JoinCard(Card):
             self.account.setText(tr("This will be read when you give the date of prediction."))
         restyle(self.account, role="danger" if refusal and not waits else "muted")
         missed = joined.record.unmatched if joined else 0
-        self.unmatched.setText(f"List the {counted(missed, 'row')} without a match…")
+        self.unmatched.setText(f"List the {rows_words(missed)} without a match…")
         self.unmatched.setVisible(bool(missed))
         self.replace_file.setVisible(bool(join.path))
 

@@ -6,10 +6,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from hfsdr_core.counts import columns_words, rows_words
 from hfsdr_core.language import shortened, tr
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Answer, stops
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.study.saved import SUFFIX
 from hfsdr_core.study.saved.file import save_study
 from hfsdr_core.tables.export import export_cohort
@@ -183,7 +183,7 @@ class DataPage(Page):
             self.set_subtitle(_PURPOSE)
             return
         table = audit.table.as_read
-        size = f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
+        size = f"{rows_words(table.rows)}, {columns_words(len(table.columns))}"
         restored = ", with your earlier choices" if self.session.restored else ""
         self.set_subtitle(f"{shortened(table.path.name)}: {size}{restored}")
         repeats = self.workspace.keeper.to_repeat is not None

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QWidget
 
+from hfsdr_core.counts import rows_words
 from hfsdr_core.language import listed, shortened, tr
 from hfsdr_core.schema.columns import Kind
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.tables.audit import Audit
 from hfsdr_core.tables.offers import free_of_disease
 from hfsdr_core.tables.plan import Condition, Operator, Repeats, Visit
@@ -91,7 +91,7 @@ class PatientsPanel(QWidget):
         prepared, flow = audit.prepared, audit.flow
         merged = prepared.narrowings.get(None)
         self._read.setText(f"REDCap's {flow.rows_read:,} rows, as one a record" if merged else "")
-        self.counts["read"].setText(merged.left if merged else counted(flow.rows_read, "row"))
+        self.counts["read"].setText(merged.left if merged else rows_words(flow.rows_read))
         at_risk = prepared.narrowings.get(flow.outcome_group) if flow.outcome_group else None
         self._at_risk.setVisible(at_risk is not None)
         self._earlier.setText(at_risk.words if at_risk else "")
@@ -104,9 +104,7 @@ class PatientsPanel(QWidget):
             set_tooltip(label, refusal.message if refusal else "")
             restyle(label, role="danger" if refusal else "muted")
         for name, rows in (("outcome", flow.without_outcome), ("copies", flow.duplicates_removed)):
-            self.counts[name].setText(
-                f"{counted(rows, 'row')} left out" if rows else "None left out"
-            )
+            self.counts[name].setText(f"{rows_words(rows)} left out" if rows else "None left out")
         self.counts["used"].setText(who_is_left(flow.rows_used, audit.patients))
 
     def _line(self, title: str, count: str, *controls: QWidget | tuple[QWidget, int]) -> QLayout:

@@ -71,13 +71,10 @@ def step_of(question: Question, audit: Audit) -> Step:
     """Return the step in which a question can be settled by hand."""
     for step, refusal in audit.prepared.refusals.items():
         if refusal == question:
-            if question.topic.step is Step.OUTCOME and not isinstance(step, Join):
-                return Step.OUTCOME
-            return (
-                Step.FILES
-                if isinstance(step, Join) or question.topic.step is Step.FILES
-                else Step.PATIENTS
-            )
+            if isinstance(step, Join):
+                return Step.FILES
+            own = question.topic.step
+            return own if own in (Step.FILES, Step.OUTCOME) else Step.PATIENTS
     of_outcome = (*(audit.outcome.columns if audit.outcome else ()), audit.plan.start)
     if question.topic.step is Step.COLUMNS and question.column in filter(None, of_outcome):
         return Step.OUTCOME

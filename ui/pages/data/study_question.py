@@ -38,7 +38,9 @@ def is_of_records(audit: Audit) -> bool:
     return bool(waits_for_a_date(audit) or has_one_date or dated)
 
 
-class QuestionCard(Card):
+class StudyQuestionCard(Card):
+    """The date of prediction, the end of the records, the outcome and its horizon."""
+
     changed = Signal(object)  # a dict of the plan's fields
 
     def __init__(self) -> None:

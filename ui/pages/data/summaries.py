@@ -1,5 +1,6 @@
 """What each step of the Data page says of itself: what was decided, and who is left after it."""
 
+from hfsdr_core.counts import patients_words, rows_words
 from hfsdr_core.language import shortened, tr, trn
 from hfsdr_core.questions import Severity, Step, stops
 from hfsdr_core.schema.durations import duration_words
@@ -15,9 +16,9 @@ def summaries(audit: Audit) -> dict[str, tuple[str, str]]:
     used = sum(report.used for report in audit.columns)
     left_out = len(flow.columns_left_out)
     return {
-        Step.FILES: (_rows(flow.rows_read), _files(audit)),
+        Step.FILES: (rows_words(flow.rows_read), _files(audit)),
         Step.PATIENTS: (
-            _patients(chosen[-1].patients) if chosen else _everyone(audit),
+            patients_words(chosen[-1].patients) if chosen else _everyone(audit),
             _choices(flow),
         ),
         Step.OUTCOME: _outcome(audit),
@@ -29,7 +30,7 @@ def summaries(audit: Audit) -> dict[str, tuple[str, str]]:
             trn("{count} question", "{count} questions", asked) if asked else tr("No question"),
             trn("{count} note", "{count} notes", len(audit.findings) - asked),
         ),
-        "preview": (_rows(audit.table.rows), ""),
+        "preview": (rows_words(audit.table.rows), ""),
     }
 
 
@@ -45,7 +46,7 @@ def first_step(audit: Audit) -> str:
 def _everyone(audit: Audit) -> str:
     """Count the patients where no step has chosen any. Those without an outcome are not known."""
     flow = audit.flow
-    return _rows(flow.rows_read) if flow.without_outcome else _patients(audit.patients)
+    return rows_words(flow.rows_read) if flow.without_outcome else patients_words(audit.patients)
 
 
 def _outcome(audit: Audit) -> tuple[str, str]:
@@ -57,8 +58,8 @@ def _outcome(audit: Audit) -> tuple[str, str]:
     if plan.horizon_days:
         name = tr("{outcome} within {time}", outcome=name, time=duration_words(plan.horizon_days))
     if audit.ready is None:
-        return _patients(audit.patients), name
-    events = audit.ready.outcomes.class_sizes[0]
+        return patients_words(audit.patients), name
+    events = audit.ready.outcomes.reported.class_sizes[0]
     count = trn(
         "{all} patients, {count} event",
         "{all} patients, {count} events",
@@ -82,14 +83,6 @@ def _choices(flow: Flow) -> str:
     if steps:
         return tr("Not already ill") if steps[0].without else shortened(steps[0].words, 28)
     return tr("Without the copies") if flow.duplicates_removed else tr("Everyone")
-
-
-def _rows(count: int) -> str:
-    return trn("{count} row", "{count} rows", count)
-
-
-def _patients(count: int) -> str:
-    return trn("{count} patient", "{count} patients", count)
 
 
 def _unjoined_sheets(audit: Audit) -> int:

@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from hfsdr_core.language import LANGUAGES, language, tr
+from hfsdr_core.catalogues import LANGUAGES
+from hfsdr_core.language import language, tr
 from ui.widgets.cards import OptionalLabel
 from ui.widgets.controls import Choice
 from ui.widgets.layout import column, row

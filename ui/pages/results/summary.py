@@ -8,9 +8,14 @@ from PySide6.QtWidgets import QWidget
 from hfsdr_core.evaluation.summary import percent, threshold_text, within_words
 from hfsdr_core.language import tr
 from hfsdr_core.model.card import ModelCard
-from hfsdr_core.model.wording import cautions, given_for, needs_words, too_good_warning
+from hfsdr_core.model.wording import (
+    cautions,
+    given_for,
+    needs_words,
+    questions_and_tests,
+    too_good_warning,
+)
 from hfsdr_core.report import brief, rivals
-from hfsdr_core.schema.costs import questions_and_tests
 from ui.widgets.cards import Card, Notice, Stat
 from ui.widgets.controls import button
 from ui.widgets.layout import STRETCH, column, holder, later, row
@@ -85,6 +90,7 @@ def _data_set(card: ModelCard) -> TableCard:
             "Died first of another cause": follow_up.competing,
             tr("Censored: followed for less time"): follow_up.censored,
         }
+    without = patients.used - patients.with_outcome - sum(endings.values())
     outcome = f"With the outcome{within_words(card.evidence)}"
     return _counts(
         "Data set",
@@ -93,9 +99,7 @@ def _data_set(card: ModelCard) -> TableCard:
             "Patients": patients.used,
             f"{outcome} ({percent(study.prevalence)})": patients.with_outcome,
             **endings,
-            tr("Without the outcome"): patients.used
-            - patients.with_outcome
-            - sum(endings.values()),
+            tr("Without the outcome"): without,
             "Measurements that are numbers": len(study.measurements) - study.categories,
             "Measurements that are categories": study.categories,
             "Patients for training": patients.training,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QButtonGroup, QRadioButton
 
+from hfsdr_core.counts import measurements_words, patients_words
 from hfsdr_core.errors import InputError
 from hfsdr_core.evaluation.sample_size import judge_size
 from hfsdr_core.language import listed, tr
@@ -15,7 +16,6 @@ from hfsdr_core.model.record import in_winning_order
 from hfsdr_core.progress import Progress, Update
 from hfsdr_core.schema.levels import level_words
 from hfsdr_core.schema.outcome_words import column_words
-from hfsdr_core.schema.spelling import counted
 from hfsdr_core.study.saved.outline import ModelOutline, as_chosen
 from hfsdr_core.study.settings import PRESETS, Settings
 from hfsdr_core.tables.audit import Audit
@@ -97,7 +97,7 @@ class TrainPage(Page):
         patients = cohort.outcomes.reported.count_patients()
         self.set_subtitle(
             f"{cohort.source.name}: predict {column_words(cohort.outcome)} from "
-            f"{counted(len(cohort.measurements), 'measurement')} of {counted(patients, 'patient')}."
+            f"{measurements_words(len(cohort.measurements))} of {patients_words(patients)}."
         )
         verdict = judge_size(
             patients, cohort.outcomes.prevalence, cohort.parameters, cohort.outcomes.efficiency
