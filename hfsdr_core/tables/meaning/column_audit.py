@@ -176,7 +176,7 @@ def audit_column(
     blanks = len(column.codes) - column.filled
     wanted = choice.use in (Use.OFFER, Use.FORCE)
     if column.superseded and (column.glossary or not wanted):
-        why = _CHOSEN_OUT[choice.use] if choice.use else Exclusion.SUPERSEDED
+        why = _CHOSEN_OUT[choice.use] if choice.use and not wanted else Exclusion.SUPERSEDED
         return ColumnReport(column, kind, Role.LEFT_OUT, blanks, why)
     if kind in _NO_INPUT:
         report = ColumnReport(column, kind, Role.LEFT_OUT, blanks)

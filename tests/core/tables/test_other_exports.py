@@ -1,11 +1,14 @@
 """Exports whose headers say little, so that their cells must show what each column is."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from hfsdr_core.schema.spec import Role
 from hfsdr_core.tables.audit import audit_table
-from hfsdr_core.tables.plan import Join, Plan
+from hfsdr_core.tables.plan import ColumnChoice, Join, Plan, Use
 from hfsdr_core.tables.prepare import prepare
 from hfsdr_core.tables.reader import read_table
 
@@ -128,3 +131,37 @@ def test_no_item_is_offered_from_a_list_that_mixes_systems_of_codes(audited):
     codes = np.array(["E11.9", "250.00", "J45.9", "493.90"])[IDS % 4]
     prepared = audited(PEOPLE, pd.DataFrame({"patient": IDS, "date": on(-9), "dx": codes}), prepare)
     assert prepared.table.names[-2:] == ("dx", "diabetes")
+
+
+def test_an_undated_list_is_used_once_it_is_said_to_be_known_by_then(audited):
+    other = pd.DataFrame(
+        {"patient": [*IDS, *IDS], "dx": [*np.where(ILL, "E11", "M54"), *["J45"] * ROWS]}
+    )
+    table, offered = PEOPLE.assign(cvd=IDS % 3 == 0), {"dx": ColumnChoice(use=Use.OFFER)}
+    roles = [
+        {each.name: each.role for each in audited(table, other, target="cvd", **plan).columns}
+        for plan in ({}, {"choices": offered})
+    ]
+    assert [each["diabetes"] for each in roles] == [Role.LEFT_OUT, Role.INPUT]
+
+
+def test_a_fhir_record_may_name_its_patient_by_an_identifier(tmp_path):
+    def number(value):
+        return {"system": "urn:mrn", "value": value}
+
+    subjects = ({"identifier": number("a")}, {"reference": "Patient?identifier=urn:mrn|b"})
+    resources = [
+        {"resourceType": "Patient", "id": str(place), "identifier": [number(value)]}
+        for place, value in enumerate("abcc")
+    ] + [
+        {
+            "resourceType": "Condition",
+            "subject": subject,
+            "code": {"text": "Gout"},
+            "onsetDateTime": "2010-01-01",
+        }
+        for subject in (*subjects, {"identifier": number("c")})
+    ]
+    (tmp_path / "all.ndjson").write_text("\n".join(map(json.dumps, resources)))
+    prepared = prepare(read_table(tmp_path), Plan(start="2015-01-01"))
+    assert cells(prepared, "diagnosis") == ["Gout", "Gout", "", ""]

@@ -94,6 +94,9 @@ class Fhir:
                 directory.medications |= dict.fromkeys(references, resource.code)
                 continue
             directory.patients |= dict.fromkeys(references, own)
+            for search in filter(None, (each.search for each in resource.identifier)):
+                # An identifier that two patients have finds neither.
+                directory.patients[search] = own * (directory.patients.get(search, own) == own)
             self._add(rows, own, resource.cells)
             for link in (link for link in resource.link if link.type == "replaced-by"):
                 successors[own] = local_reference(link.other.reference)
@@ -112,7 +115,10 @@ class Fhir:
         rows: list[tuple[str, ...]] = []
         for resource, _, fraction in self._resources(_RECORDS[sheet], progress):
             # A subject may also be a group or a device, whose id could equal a patient's.
-            patient = patients.get(local_reference(resource.subject.reference), "")
+            subject = resource.subject
+            patient = patients.get(local_reference(subject.reference)) or patients.get(
+                subject.reference or subject.identifier.search, ""
+            )
             rows += ((patient, *row) for row in resource.rows(medications))
             if len(rows) >= _BATCH_ROWS:
                 yield _batch(rows, fraction)

@@ -45,8 +45,19 @@ class Concept(_Element, frozen=True):
         return best.system, best.code, best.display or self.text or next(others, "")
 
 
+class Identifier(_Element, frozen=True):
+    system: str = ""
+    value: str = ""
+
+    @property
+    def search(self) -> str:
+        """Return the conditional reference that finds a patient by it."""
+        return f"Patient?identifier={self.system}|{self.value}" if self.value else ""
+
+
 class Reference(_Element, frozen=True):
     reference: str = ""
+    identifier: Identifier = Identifier()
     display: str = ""
 
 
@@ -90,6 +101,7 @@ class Extension(_Element, frozen=True):
 
 class Patient(Resource, frozen=True):
     active: bool = True
+    identifier: tuple[Identifier, ...] = ()
     name: tuple[Name, ...] = ()
     gender: str = ""
     birth_date: str = ""
