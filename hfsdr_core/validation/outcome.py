@@ -30,7 +30,7 @@ WHICH_VALUE = Topic(
     "validation-which-value",
     Severity.STOP,
     marked(
-        "In training, disease was {trained:quoted}, so it is not plain which of {here:quoted} "
+        "In training, disease was {trained:quoted}, so it is not clear which of {here:quoted} "
         "means it in {column:quoted}."
     ),
     step=Step.OUTCOME,
