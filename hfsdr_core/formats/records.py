@@ -78,7 +78,7 @@ def parse(text: str, syntax: Syntax, width: int) -> tuple[pa.Table, list[arrow_c
         arrow_csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
         arrow_csv.ParseOptions(
             delimiter=syntax.separator,
-            quote_char=syntax.quote,
+            quote_char=syntax.quote in text and syntax.quote,  # a sixth faster without
             escape_char=syntax.escape or False,
             newlines_in_values=True,
             invalid_row_handler=set_aside,

@@ -47,7 +47,9 @@ class TextFile:
                 ),
             ) from error
         # Fixed-width exports pad cells, and sometimes the file, with NULs.
-        text = (block + rest).replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
+        text = block + rest
+        for padding in filter(text.__contains__, "\0\ufeff\x1a"):  # far quicker than replacing
+            text = text.replace(padding, "")
         if len(_CONTROLS.findall(text[:4000])) > 20 or (len(rest) > 4000 and not text):
             raise _not_text(self.path)
         if len(rest) == limits.LONGEST_LINE:

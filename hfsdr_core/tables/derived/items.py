@@ -15,7 +15,7 @@ from hfsdr_core.schema.coding.systems import System, plain_code
 from hfsdr_core.schema.spelling import BLANKS
 from hfsdr_core.schema.terms import words
 from hfsdr_core.tables.reading.column import Column
-from hfsdr_core.tables.records.mentions import Mentions, Says, membership, mentions_in, spread
+from hfsdr_core.tables.records.mentions import Mentions, Says, membership, mentions_in, parts_of
 
 _SEPARATOR = r", ?| [+/&] "
 _DOSE = r"\s+[<>]?\d[\d.,/-]*\s*(?:mg|mcg|[µμu]g|micrograms?|g|ml|iu|ie|units?|%|x)"
@@ -53,8 +53,7 @@ class Items:
     @property
     def in_cells(self) -> tuple[Integers, Integers]:
         """Return the item and the cell of every mention, in the order in which they are written."""
-        sizes, mentioned = np.bincount(self.terms, minlength=self._count), self.mentions.mentioned
-        mentions, places = spread((np.cumsum(sizes) - sizes)[mentioned], sizes[mentioned])
+        mentions, places = parts_of(self.mentions.mentioned, self.terms, self._count)
         return self.named[places], self.mentions.cells[mentions]
 
     def terms_with(self, item: str) -> Flags:

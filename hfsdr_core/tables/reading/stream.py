@@ -23,7 +23,7 @@ from hfsdr_core.formats.batches import NO_LABELS, Batch, Contents, Dialect, Labe
 from hfsdr_core.formats.delimited import BLOCK, read_delimited
 from hfsdr_core.formats.encodings import ENCODINGS
 from hfsdr_core.formats.labelled import labelled_kind, read_labelled
-from hfsdr_core.formats.text_arrays import holds_any, matches, text_bytes
+from hfsdr_core.formats.text_arrays import first_bytes, holds_any, matches, text_bytes
 from hfsdr_core.formats.text_file import open_text
 from hfsdr_core.language import tr, translated
 from hfsdr_core.progress import Progress
@@ -302,7 +302,7 @@ def _unopened(path: Path, error: OSError) -> InputError:
 
 def empty_rows(batch: Batch) -> Flags:
     """Flag the rows that have nothing but spaces."""
-    empty = np.ones(batch.rows, bool)
+    empty = first_bytes(batch.columns[0]) <= ord(" ")
     for column in batch.columns:
         if not empty.any():
             break

@@ -24,7 +24,7 @@ from hfsdr_core.schema.coding.systems import (
 from hfsdr_core.schema.dates import today
 from hfsdr_core.schema.spelling import is_blank, tidy
 from hfsdr_core.tables.reading.column import Column, Glossary
-from hfsdr_core.tables.records.mentions import UNSURE, Subject, mentions_in, spread
+from hfsdr_core.tables.records.mentions import UNSURE, Subject, mentions_in, parts_of, spread
 from hfsdr_core.tables.records.records import Entry, Facts, Records
 from hfsdr_core.tables.records.shape import Field
 from hfsdr_core.tables.records.times import DAY, stamps_of
@@ -45,8 +45,8 @@ class History:
         assert field.subject
         self.records, self.subject, self.dated = records, field.subject, dated
         self.terms, entries, terms = _terms_of(records.entries.all, field)
-        facts, counts = records.facts, np.bincount(entries, minlength=len(records.entries.all))
-        rows, places = spread((np.cumsum(counts) - counts)[facts.entries], counts[facts.entries])
+        facts = records.facts
+        rows, places = parts_of(facts.entries, entries, len(records.entries.all))
         order = np.argsort(stamps_of(facts.patients[rows], facts.times[rows]), kind="stable")
         self._facts: Facts = facts[rows[order]]
         self._terms = terms[places[order]]
@@ -112,15 +112,10 @@ class History:
         cells = pc.binary_join(items, "; ")
         # Without a patient's number or date nothing is known, which is not to have nothing.
         cells = pc.if_else(moments.known, cells, UNSURE.strip())
-        column = Column(self.records.column.name, texts, np.zeros(0, int), "").with_cells(cells)
-        return Column(
-            column.name,
-            column.texts,
-            column.codes,
-            "",
-            superseded=True,  # a model sees only its groups and items
-            glossary=Glossary(glossary, self.subject, self.dated),
-        )
+        listed = Glossary(glossary, self.subject, self.dated)
+        # It is superseded, as a model sees only its groups and items.
+        column = Column(self.records.column.name, texts, rows, "", superseded=True, glossary=listed)
+        return column.with_cells(cells)
 
 
 def _terms_of(entries: list[Entry], field: Field) -> tuple[list[Term], Integers, Integers]:

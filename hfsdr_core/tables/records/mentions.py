@@ -164,11 +164,13 @@ def _typed(column: Column) -> Mentions:
         bound[owners[~np.array(list(map(stands_alone, pieces.to_pylist())), bool)[places]]] = True
         parts = pc.if_else(bound, parts, pc.replace_substring(parts, ",", ";"))
     pieces, places, owners = _split(parts, ";")
-    mentioned, cells = _through(mentioned, cells, places, owners, len(parts))
+    mentions, found = parts_of(mentioned, owners, len(parts))
+    mentioned, cells = places[found], cells[mentions]
     lists = [_items(piece) for piece in pieces.to_pylist()]
     items = [item for each in lists for item in each]
     owners = np.repeat(np.arange(len(lists)), list(map(len, lists)))
-    mentioned, cells = _through(mentioned, cells, np.arange(len(items)), owners, len(lists))
+    mentions, mentioned = parts_of(mentioned, owners, len(lists))
+    cells = cells[mentions]
     # A late batch of a long file is too short to show the system of its codes.
     codes = {code_and_words(item)[0] for item in items}
     if column.first:
@@ -223,13 +225,13 @@ def _split(texts: pa.Array, separator: str) -> tuple[pa.Array, Integers, Integer
     return pieces.dictionary, pieces.indices.to_numpy(), pc.list_parent_indices(lists).to_numpy()
 
 
-def _through(
-    wholes: Integers, cells: Integers, parts: Integers, owners: Integers, count: int
-) -> tuple[Integers, Integers]:
-    """Return the mentions of wholes as mentions of their parts, which are sorted by `owners`."""
+def parts_of(wholes: Integers, owners: Integers, count: int) -> tuple[Integers, Integers]:
+    """Return, for each part of each of some wholes, its whole's place among them and its own place.
+
+    `owners` is sorted, and gives for every part the one of `count` wholes that it belongs to.
+    """
     sizes = np.bincount(owners, minlength=count)
-    mentions, places = spread((np.cumsum(sizes) - sizes)[wholes], sizes[wholes])
-    return parts[places], cells[mentions]
+    return spread((np.cumsum(sizes) - sizes)[wholes], sizes[wholes])
 
 
 def spread(begins: Integers, counts: Integers) -> tuple[Integers, Integers]:

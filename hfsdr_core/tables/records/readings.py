@@ -1,6 +1,6 @@
 """Each test's latest valid result, as it stood at each row's moment of prediction."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -137,7 +137,7 @@ class Readings:
             if len(rows)
             else values.with_cells(pa.repeat("", len(places)))
         )
-        return Reading(column, series.torn, too_old, tuple(findings))
+        return Reading(column, series.torn, too_old, findings)
 
     @cached_property
     def _are_dated(self) -> bool:
@@ -170,22 +170,22 @@ class Readings:
 
     def _conversions(
         self, test: LabTest, entries: Sequence[int], unit: str
-    ) -> tuple[Floats, Iterator[Question]]:
+    ) -> tuple[Floats, tuple[Question, ...]]:
         """Return each entry's factor and offset, where NaN means that it cannot be converted."""
         lines, units = np.tile([1.0, 0.0], (len(self._entries), 1)), self._units(test)
         others = {units[each] for each in entries if unit_key(units[each]) != unit_key(unit)} - {""}
         if not others:
-            return lines, iter(())
+            return lines, ()
         # Among several units, a result without one could be in any.
         for each in entries:
             lines[each] = conversion(test.quantity, units[each], unit)
         lost = [each for each in entries if np.isnan(lines[each, 0])]
         if count := int(self.records.counts[lost].sum()):
             others = {units[each] for each in lost}
-            return lines, iter(
-                [UNCONVERTED.ask(test.name, unit=unit, others=sorted(others), count=count)]
+            return lines, (
+                UNCONVERTED.ask(test.name, unit=unit, others=sorted(others), count=count),
             )
-        return lines, iter([CONVERTED.ask(test.name, unit=unit, others=sorted(others))])
+        return lines, (CONVERTED.ask(test.name, unit=unit, others=sorted(others)),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,9 +204,11 @@ class _Series:
         starts = np.diff(stamps[order], prepend=-1) != 0
         if starts.all():
             return _Series(self.facts[order], self.values.take(order), self.possible[order])
-        ranks = np.nan_to_num(rank(self.values) * (-1 if ties is Ties.HIGHEST else 1), nan=np.inf)
-        spelled = pc.rank(self.values.texts).to_numpy()[self.values.codes]
-        order = np.lexsort((spelled, ranks, stamps))
+        tied = ~(starts & np.append(starts[1:], True))
+        rows, sign = order[tied], -1 if ties is Ties.HIGHEST else 1
+        ranks = np.nan_to_num(sign * rank(self.values)[rows], nan=np.inf)
+        spelled = pc.rank(self.values.texts).to_numpy()[self.values.codes[rows]]
+        order[tied] = rows[np.lexsort((spelled, ranks, stamps[rows]))]
         facts, values, firsts = self.facts[order], self.values.take(order), np.flatnonzero(starts)
         identities, settled = values.identities[values.codes], values.take(firsts)
         differ = np.maximum.reduceat(identities, firsts) > np.minimum.reduceat(identities, firsts)
@@ -257,12 +259,14 @@ def _with_numbers(column: Column, rows: np.ndarray, numbers: Floats, unit: str =
     spelled = pc.replace_substring_regex(spelled, r"(\.\d{3})$", r"\10")
     spelled = pc.replace_substring(spelled, ".", column.decimal[:1] or ".")
     spelled = pc.binary_join_element_wise(spelled, unit, " ") if unit else spelled
-    cells = column.texts.take(column.codes)
-    return column.with_cells(pc.replace_with_mask(cells, pa.array(rows), spelled))
+    codes = column.codes.copy()
+    codes[rows] = len(column.texts) + np.arange(len(spelled))
+    both = replace(column, codes=codes).with_texts(pa.concat_arrays([column.texts, spelled]))
+    return both.take(np.arange(len(codes)))
 
 
 def _smoking(values: Column) -> Column:
     """Return coded answers as yes and no, and one that tells nothing as a blank."""
     texts = values.texts.to_pylist()
     said = ["" if means("unknown", text) else smoking_of_code(text) or text for text in texts]
-    return values.with_cells(pa.array(said, pa.string()).take(values.codes))
+    return values.with_texts(pa.array(said, pa.string()))

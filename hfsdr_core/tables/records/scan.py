@@ -123,7 +123,6 @@ class _Reader:
             chunk, patients = _among(chunk, ours), patients[ours]
         scanned.found[patients] = True
         standings = self._standings(chunk, len(patients))
-        scanned.standings.update(dict(zip(Standing, np.bincount(standings).tolist(), strict=False)))
         times = self._date.read(chunk) if self._date else np.zeros(len(patients))
         readings = [each for each in self._shape.fields if each.subject is None]
         if len(readings) == len(self._shape.fields):
@@ -144,7 +143,8 @@ class _Reader:
         if own.other_value:
             cells = pc.if_else(pc.equal(cells, ""), chunk[own.other_value], cells)
         values = records.column.with_cells(cells)
-        rows = rows[~values.blank[values.codes[rows]]]
+        if values.blank.any():
+            rows = rows[~values.blank[values.codes[rows]]]
         codes, entries = values.codes[rows], self._entries(own, chunk, rows)
         ranges, numbers = self._ranges[own], values.numbers[codes]
         named = (
@@ -152,12 +152,12 @@ class _Reader:
             for each in records.entries.all[len(ranges) :]
         )
         ranges += map(possible_in, named)
-        low, high = np.reshape(ranges, (-1, 2)).T
-        forms = np.where(np.isnan(numbers), Form.WORDS, Form.NUMBER)
+        low, high = np.reshape(ranges, (-1, 2)).T.copy()
+        forms = np.isnan(numbers) * np.int8(Form.WORDS)
         forms[(numbers < low[entries]) | (numbers > high[entries])] = Form.IMPOSSIBLE
         facts = Facts(
             patients[rows],
-            records.entries.in_form(entries, forms).astype(np.int32),
+            records.entries.in_form(entries, forms),
             times[rows].astype(np.int64),
             values=codes,
             copies=np.ones(len(rows), np.int32),
@@ -186,7 +186,7 @@ class _Reader:
         entries = records.entries.in_form(self._entries(own, chunk, rows), sureness[rows])
         since = np.nan_to_num(times[rows], nan=EARLIEST).astype(np.int64)
         lasts = np.nan_to_num(until[rows], nan=-EARLIEST, posinf=-EARLIEST).astype(np.int64)
-        records.add(Facts(patients[rows], entries.astype(np.int32), since, last=since, until=lasts))
+        records.add(Facts(patients[rows], entries, since, last=since, until=lasts))
 
     def _entries(self, own: Field, chunk: Chunk, rows: Integers) -> Integers:
         columns = {}
@@ -203,6 +203,9 @@ class _Reader:
             if name in self._trusted:
                 own = np.where(own == Standing.UNKNOWN, Standing.VALID, own)
             standings = np.maximum(standings, own)
+        if self._statuses:
+            counts = np.bincount(standings).tolist()
+            self._scanned.standings.update(dict(zip(Standing, counts, strict=False)))
         return standings
 
     def _who(self, cells: pa.StringArray) -> Integers:
@@ -215,7 +218,7 @@ class _Reader:
     def _find(self, cells: pa.Array) -> Integers:
         texts = pc.cast(cells, pa.string())
         column = Column(self._shape.key, texts, np.arange(len(texts)), "")
-        return np.where(column.blank, _BLANK, self._patients.find(column)).astype(np.int32)
+        return np.where(column.blank, _BLANK, self._patients.find(column)).astype(np.intp)
 
 
 def _standings(header: str, texts: pa.StringArray) -> Integers:

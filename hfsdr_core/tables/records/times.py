@@ -43,8 +43,10 @@ class Remembered:
     def __call__(self, cells: pa.Array) -> np.ndarray:
         if len(self.texts) > _MOST_REMEMBERED:
             self.texts, self.values = self.texts[:0], self.values[:0]
-        places = pc.index_in(cells, self.texts).fill_null(-1).to_numpy(False, writable=True)
-        if (new := places < 0).any():
+        found = pc.index_in(cells, self.texts)
+        places = found.fill_null(-1).to_numpy().astype(np.intp)
+        if found.null_count:
+            new = places < 0
             encoded = pc.dictionary_encode(cells.filter(new))
             places[new] = len(self.texts) + encoded.indices.to_numpy()
             self.values = np.concatenate([self.values, self._read(encoded.dictionary)])
