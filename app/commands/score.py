@@ -31,9 +31,9 @@ from hfsdr_core.questions import Severity, Topic, Unanswered
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.scoring.lists.batch import BatchScorer
-from hfsdr_core.scoring.lists.list_facts import in_local_units
 from hfsdr_core.scoring.lists.naming import naming_columns
 from hfsdr_core.scoring.lists.open_list import open_list
+from hfsdr_core.scoring.lists.other_columns import in_local_units
 from hfsdr_core.scoring.lists.overview import Overview, Survey
 from hfsdr_core.scoring.lists.phrases import what_was_counted
 from hfsdr_core.scoring.lists.work_lists import WorkList

@@ -103,6 +103,9 @@ def test_a_work_list_is_printed_from_the_command_line(score, tmp_path):
         ({"BP taken": ago(30)}, {"BP taken": ago(3000)}, "check"),
         ({"Problems": "Asthma"}, {"Problems": "TIA2019"}, "known_disease"),
         ({"Patient status": "Active"}, {"Patient status": "RIP"}, "gone"),
+        ({"Notes": "Mother had a stroke", "State": "MI"}, {"Notes": "Stroke 2019"}, "check"),
+        ({"Dialysis": "no", "stroke_event": "yes"}, {"Dialysis": "yes"}, "check"),
+        ({"PAD": 80}, {"PAD": 112}, "urgent"),
         ({"hba1c": 40}, {"hba1c": 75}, "check"),
     ],
 )

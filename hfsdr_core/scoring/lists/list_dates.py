@@ -91,17 +91,6 @@ def reading_dates(
     return {at + step: at for at in bare if at + step in ageing} | found
 
 
-def disease_dates(stream: TableStream) -> list[int]:
-    """Return the columns that date a patient's own cardiovascular disease, as `Date of MI` does."""
-    return [
-        at
-        for at, name in enumerate(stream.names)
-        if says("date", name)
-        and means("own_disease", without(name, "when_taken", "entry"))
-        and is_dated(stream.column(at))
-    ]
-
-
 def current_readings(
     dates: Mapping[int, int], within_days: float, calendar: Calendar, column_at: ColumnAt
 ) -> tuple[ColumnAt, dict[int, Lapse]]:

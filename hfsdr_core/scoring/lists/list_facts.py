@@ -9,8 +9,6 @@ from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.language import marked, tr
 from hfsdr_core.model.card import Input
 from hfsdr_core.model.equations.inputs import INPUTS, WORSE_WHEN_LOW
-from hfsdr_core.model.equations.published import nominal_input
-from hfsdr_core.model.model import Model
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.derivation import Formula
 from hfsdr_core.schema.levels import plain_name
@@ -19,15 +17,19 @@ from hfsdr_core.scoring.lists.list_dates import (
     Calendar,
     Lapse,
     current_readings,
-    disease_dates,
     reading_dates,
 )
 from hfsdr_core.scoring.lists.open_list import OpenList, trained_flow
+from hfsdr_core.scoring.lists.other_columns import (
+    disease_dates,
+    may_have,
+    other_readings,
+    stray_diseases,
+)
 from hfsdr_core.scoring.lists.phrases import in_doubt
-from hfsdr_core.scoring.matching.local_units import with_local_units
-from hfsdr_core.scoring.matching.match import Match
+from hfsdr_core.scoring.matching.match import Match, all_parts
 from hfsdr_core.scoring.matching.working_out import ColumnAt, read_input
-from hfsdr_core.scoring.review.facts import PRESSURES, Facts, asked_for, read_by_rules
+from hfsdr_core.scoring.review.facts import Facts, asked_for, read_by_rules
 from hfsdr_core.scoring.review.reasons import Reason, Review, doubtful, outdated, unreadable
 from hfsdr_core.tables.derived.groups import Listing
 from hfsdr_core.tables.plan import USUAL_WITHIN_DAYS
@@ -60,7 +62,7 @@ class ListFacts:
     def __init__(self, opened: OpenList, matches: Sequence[Match], order: DateOrder | None) -> None:
         self._model, stream, cells = opened.finder.model, opened.stream, opened.finder.cells
         self._asked = list(zip(asked_for(self._model), matches, strict=False))
-        self._others = list(_other_readings(opened, matches))
+        self._others = list(other_readings(opened, matches))
         taken = (*self._asked, *self._others)
         parts = [pair for needed, match in taken for pair in match.parts(needed.measurement)]
         start = cells.visit if cells else None
@@ -75,11 +77,16 @@ class ListFacts:
         readings = {
             match.column: part
             for part, match in parts[::-1]
-            if match.column is not None and (not match.derivation or _is_pressure(match))
+            if match.column is not None and (not match.derivation or match.is_pressure)
         }
         self._calendar = Calendar(stream, start, order)
         self.dates = reading_dates(stream, readings, start)
-        self._fell_ill = disease_dates(stream) if self._model.equation else []
+        self._fell_ill, self._strays = list[int](), list[tuple[int, str]]()
+        if self._model.equation:
+            # A column that was proposed, and that the user turned down, is no stray.
+            proposed = all_parts(self._model, opened.finder.matches()).values()
+            used = {match.column for match in (*proposed, *(match for _, match in parts))}
+            self._fell_ill, self._strays = disease_dates(stream), list(stray_diseases(opened, used))
         self.within_days = opened.plan.reading_age or USUAL_WITHIN_DAYS
         self._departures = Departures(self._model, stream, readings, self._calendar)
         self._names, self._grouping = stream.names, opened.plan.grouping
@@ -105,6 +112,11 @@ class ListFacts:
         if self._fell_ill:
             columns = [self._names[at] for at in self._fell_ill]
             yield tr("A date in {columns:quoted} counts as known disease.", columns=columns)
+        if strays := [self._names[at] for at in sorted({at for at, _ in self._strays})]:
+            yield tr(
+                "Diseases are named in {columns:quoted} too, so those patients are to be checked.",
+                columns=strays,
+            )
         if self.dates:
             columns = [self._names[at] for at in sorted({*self.dates.values()})]
             yield tr("The age of each reading is read from {columns:quoted}.", columns=columns)
@@ -154,6 +166,12 @@ class ListFacts:
             days = self._calendar.days(at, column_at).take(column_at(at).codes)
             is_ill = days <= self._calendar.of_prediction(column_at)
             values["known_cvd"] = np.where(is_ill, 1, values.get("known_cvd", np.nan))
+        known = dict(zip((each.name for each in self._model.measurements), inputs.T, strict=True))
+        for at, name in self._strays:
+            doubt = may_have(name, column_at(at), self._grouping)
+            doubt &= (known.get(name, np.nan) != 1) & (values.get(name, np.nan) != 1)
+            reason = doubtful(plain_name(INPUTS[name].measurement))
+            reasons[reason] = reasons.get(reason, False) | doubt
         for read in values.values():
             read[~sound] = np.nan
         reasons = {each: flags & sound for each, flags in (reasons | of_lapses).items()}
@@ -184,44 +202,3 @@ def _beside(
         bare = ~np.isnan(column.numbers).take(column.codes)
         reasons[_NO_UNIT] = bare & (read > _EITHER_WAY[0]) & (read < _EITHER_WAY[1])
     return read
-
-
-def _other_readings(opened: OpenList, matches: Sequence[Match]) -> Iterator[tuple[Input, Match]]:
-    """Yield the columns that rules should read though no match has them.
-
-    These are every further pressure, and all that could hold something for which none was chosen.
-    """
-    model, finder = opened.finder.model, opened.finder
-    asked = list(zip(asked_for(model), matches, strict=False))
-    paired = [each.column for each in matches if _is_pressure(each) and each.column is not None]
-    for name, quantity in PRESSURES.items():
-        needed = nominal_input(INPUTS[name], True)
-        own = [pair for pair in asked if pair[0].measurement.quantity == quantity]
-        read = {match.column for each, match in own if not each.measurement.levels}
-        if not any(match.confirmed and match.column is None for _, match in own):
-            others = finder.readings_of(needed.measurement, paired)
-            yield from ((needed, each) for each in others if each.column not in read)
-    for place, (needed, match) in enumerate(asked):
-        measurement, is_open = needed.measurement, match.column is None and not match.confirmed
-        if is_open and measurement.name in read_by_rules(model) - PRESSURES.keys():
-            for other in finder.readings_of(measurement, ()) if not measurement.levels else ():
-                alone = [other if at == place else Match(None) for at in range(len(asked))]
-                yield needed, in_local_units(model, alone, opened.stream.column)[place]
-
-
-def in_local_units(
-    model: Model, matches: Sequence[Match], column_at: ColumnAt, country: str = ""
-) -> list[Match]:
-    """Return a match for each of `asked_for`, with the units that a list's first rows are in."""
-
-    def middle_of(at: int) -> float:
-        numbers = np.sort(column_at(at).sample)
-        numbers = numbers[numbers > 0]
-        return float(numbers[len(numbers) // 2]) if len(numbers) else np.nan
-
-    return with_local_units(model, matches, middle_of, country)
-
-
-def _is_pressure(match: Match) -> bool:
-    way = match.derivation
-    return bool(way and way.formula in (Formula.SYSTOLIC, Formula.DIASTOLIC))

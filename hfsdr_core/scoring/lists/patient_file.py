@@ -12,9 +12,9 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.coding.groups import Grouping, Term
 from hfsdr_core.scoring.lists.batch import BatchScorer
-from hfsdr_core.scoring.lists.list_facts import in_local_units
 from hfsdr_core.scoring.lists.naming import naming_columns, patient_name
 from hfsdr_core.scoring.lists.open_list import OpenList, open_list
+from hfsdr_core.scoring.lists.other_columns import in_local_units
 from hfsdr_core.scoring.lists.overview import Listing
 from hfsdr_core.scoring.lists.phrases import (
     phrases_in,

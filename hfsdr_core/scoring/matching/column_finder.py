@@ -390,8 +390,11 @@ class ColumnFinder:
         found = defaultdict(list, {key: [*each] for key, each in self._quantities.items()})
         for at, name in enumerate(self._plain):
             if says("which_reading", spaced := re.sub(r"(?<=\D)(?=\d$)", " ", name)):
-                for quantity, _ in recognise(without(spaced, "which_reading")):
+                name = without(spaced, "which_reading")
+                for quantity, _ in recognise(name):
                     found[quantity.key].append(at)
+            if means("diastolic_if_numbers", name) and self.cells and self.cells.codes(at) - {0, 1}:
+                found["diastolic"].append(at)
         return found
 
     @cached_property

@@ -9,7 +9,7 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.questions import Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.columns import Measurement
 from hfsdr_core.schema.date_order import DateOrder
-from hfsdr_core.schema.derivation import Derivation
+from hfsdr_core.schema.derivation import Derivation, Formula
 from hfsdr_core.schema.spelling import category_key
 from hfsdr_core.schema.units import units_of
 from hfsdr_core.schema.vocabulary import recognise
@@ -51,6 +51,12 @@ class Match:
         answers = sources[: len(derivation.answers)]
         column = None if any(each.column is None for each in answers) else answers[0].column
         return cls(column, derivation=derivation, sources=tuple(sources))
+
+    @property
+    def is_pressure(self) -> bool:
+        """Tell whether it is one figure of pairs such as 138/84."""
+        way = self.derivation
+        return bool(way and way.formula in (Formula.SYSTOLIC, Formula.DIASTOLIC))
 
     def parts(self, measurement: Measurement) -> Iterator[tuple[Measurement, "Match"]]:
         """Yield this match with its measurement, and then those of all its sources."""
