@@ -31,6 +31,12 @@ def wanted():
 
 
 @pytest.mark.parametrize("code", OTHERS)
+def test_no_message_is_missing_stale_or_mismatched(code, wanted):
+    faults = list(catalogues.faults(catalogues.read(CATALOGUES / f"{code}.po"), wanted))
+    assert not faults, f"Run `python -m tools.catalogues`, and mend {code}.po."
+
+
+@pytest.mark.parametrize("code", OTHERS)
 def test_a_translation_keeps_the_figures_of_its_english(code):
     def figures(text):
         digits = re.sub(r"\{.*?\}|(?<=\d)[., ](?=\d)", "", text)

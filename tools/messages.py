@@ -1,6 +1,7 @@
 """Finds the messages that must be translated: all that a nurse or a patient can meet."""
 
 import ast
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,6 +20,8 @@ _WORDED_KEYS = {
     *("condition", "events", "findings", "guideline", "label", "made_for", "names"),
     *("outcome_name", "proviso", "regions", "says", "text", "title", "whom", "words"),
 }
+# Symbols such as mmol/L are the same in every language, and words such as "years" are not.
+_WORDED_UNIT = re.compile("[a-z]{5}|days")
 
 
 def translated_parts() -> list[tuple[Path, str]]:
@@ -80,8 +83,7 @@ def _words_under(value: object, is_worded: bool) -> Iterator[str]:
     if isinstance(value, dict):
         for key, each in value.items():
             yield from _words_under(each, is_worded or key in _WORDED_KEYS)
-        # A unit is a symbol in every language, unless it is a word, as "years" is.
-        yield from (each["name"] for each in value.get("units", ()) if each["name"].endswith("s"))
+        yield from filter(_WORDED_UNIT.match, (each["name"] for each in value.get("units", ())))
     elif isinstance(value, list):
         for each in value:
             yield from _words_under(each, is_worded)
