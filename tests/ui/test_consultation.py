@@ -94,8 +94,7 @@ def test_both_pressures_outlast_a_change_of_model(page, window, qtbot):
     assert field(shown, "dbp").line.text() == "112" and shown.result.review.word == "urgent"
 
 
-def test_ticks_show_who_would_be_spared_and_are_one_patients_alone(page, qtbot, monkeypatch):
-    monkeypatch.setitem(language.LANGUAGES, "es", "Español")
+def test_ticks_show_who_would_be_spared_and_are_one_patients_alone(page, qtbot):
     shown = page(*SMOKER)
     panel, risk = shown.why.what_if, shown.result.risk
     qtbot.waitUntil(panel.ticks[Change.SMOKING].isVisible)

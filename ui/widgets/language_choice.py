@@ -20,8 +20,8 @@ class LanguageDialog(dialogs.Message):
             tr("Language"),
             tr(
                 "Patient, Batch and their printouts are translated. The pages for building and "
-                "managing models, and the guide, are in English. Changing the language empties "
-                "the patient's form and closes the list."
+                "managing models, and most of the guide, are in English. Changing the language "
+                "empties the patient's form and closes the list."
             ),
         )
         system = tr("As the system: {language}", language=LANGUAGES[system_language()])
