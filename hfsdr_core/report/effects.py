@@ -8,6 +8,7 @@ from hfsdr_core.model.appraisal import Effect
 from hfsdr_core.model.card import ModelCard
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.levels import level_words
+from hfsdr_core.scoring.typical import takes_treatment
 
 HEADINGS = ("Input", "Contrast", "Odds ratio", "95% interval")
 
@@ -18,6 +19,10 @@ def curve_words(model: Model) -> str:
         "The mean risk of made-up patients, spread as in training, as one input moves over its "
         "usual range. A curve shows an association, and not what a treatment would change."
     )
+    if takes_treatment(model):
+        shown += " " + tr(
+            "Treatments are not drawn: their odds ratios tell who needed them, not what they do."
+        )
     if model.predictor.uncertainty is None:
         return shown
     return " ".join([shown, tr("The shading, and the line on each bar, are 95% intervals.")])

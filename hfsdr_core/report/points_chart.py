@@ -15,6 +15,7 @@ from hfsdr_core.schema.levels import level_words
 from hfsdr_core.schema.units import to_model_unit
 from hfsdr_core.scoring.explanation.effects import contribution, is_additive, typical_patient
 from hfsdr_core.scoring.explanation.shapley import background
+from hfsdr_core.scoring.typical import treatments
 
 # What one page holds.
 _COLUMNS, _LINES = 4, 36
@@ -126,7 +127,10 @@ def _scale(model: Model, column: int, steps: _Steps, points: Integers) -> Scale:
     measurement = needed.measurement
     if measurement.levels:
         lines = zip(level_words(measurement), points.tolist(), needed.shares, strict=True)
-        return Scale(measurement.shown, tuple((words, own) for words, own, share in lines if share))
+        heading = measurement.shown
+        if column in treatments(model):
+            heading = tr("{name} (points are for needing it, not taking it)", name=heading)
+        return Scale(heading, tuple((words, own) for words, own, share in lines if share))
     starts = np.flatnonzero(np.diff(points, prepend=-1))
     edges = [with_minus(f"{edge:z.10g}") for edge in steps.edges[[*starts, -1]].round(9)]
     unit = in_everyday_unit(measurement, np.empty(0))[1]

@@ -41,7 +41,12 @@ def shared_traits(model: Model, patient: Floats) -> set[str]:
 
 
 def takes_treatment(model: Model) -> bool:
-    return "treatment" in _traits(model)
+    return bool(treatments(model))
+
+
+def treatments(model: Model) -> list[int]:
+    """Return the places of the inputs that are treatments."""
+    return [at for at, trait in enumerate(_traits(model)) if trait == "treatment"]
 
 
 def may_be_followed(model: Model, patient: Floats) -> Flags:

@@ -11,6 +11,7 @@ from hfsdr_core.folders import data_folder
 from hfsdr_core.model.equations.published import published_model
 from hfsdr_core.progress import Progress
 from hfsdr_core.scoring.lists.work_lists import WorkList
+from hfsdr_core.scoring.patient.result import score_patient
 from tests.clinic import read_rows, write_rows
 from tests.practice_list import EQUATION, practice_list, truths
 from tests.ui import test_batch_page
@@ -142,3 +143,15 @@ def test_of_two_visit_dates_one_is_chosen_once(page, score, press, settle, hfsdr
     score(path)
     risk = float(read_rows(tmp_path / "out.csv")[0]["risk"])
     assert page.overview.listing.risks[0] == pytest.approx(risk, abs=1e-6)
+
+
+def test_the_form_is_no_calmer_than_the_list(page, score, window, settle, tmp_path):
+    well = {"age": 42, "sex": "female", "sbp": 120, "total_cholesterol": 5, "hdl": 1.4, "egfr": 90}
+    well |= dict.fromkeys(("smoker", "diabetes", "statin", "bp_treated", "known_cvd"), "no")
+    well |= {"SBP 2": 120, "DBP 1": 80, "DBP 2": 80, "Notes": "", "Date of MI": ""}
+    worries = {"SBP 2": 190}, {"DBP 2": 115}, {"Notes": "On dialysis"}, {"Date of MI": "2020-01-15"}
+    score(write_rows(tmp_path / "list.csv", [well, *(well | each for each in worries)]))
+    listing = page.overview.listing
+    answers = (page.file.for_form(page.file.matches, listing, row, ())[1] for row in range(5))
+    reviews = [score_patient(page.file.model, each).review.word for each in answers]
+    assert sorted(reviews) == ["check", "known_disease", "none", "urgent", "urgent"]

@@ -3,7 +3,6 @@
 The model is called as a black box, so all of this holds for any route and classifier.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +13,7 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.model.uncertainty import risk_interval
 from hfsdr_core.schema.units import from_model_unit, to_model_unit, units_of
 from hfsdr_core.scoring.explanation.shapley import Curve, background
+from hfsdr_core.scoring.typical import treatments
 
 _CURVE_POINTS = 41
 _ROUNDING = 1e-6
@@ -26,23 +26,29 @@ class MeanCurve(Curve):
     band: tuple[Floats, Floats] | None = None  # the ends of each risk's 95% interval
 
 
+def with_curves(model: Model) -> list[int]:
+    """Return the inputs to draw. A treatment marks who needed it, and would seem to do harm."""
+    return sorted({*range(len(model.card.inputs))} - {*treatments(model)})
+
+
 def mean_curves(model: Model, most: int) -> tuple[dict[int, MeanCurve], float]:
     """Return the `most` inputs' curves that move the risk furthest, and a scale's top for all."""
-    screened: Sequence[int] = range(len(model.card.inputs))
+    screened, inputs = with_curves(model), model.card.inputs
     if len(screened) > 2 * most:
         ends = (
             [each.quantiles[0], each.quantiles[-1]]
             if each.quantiles
             else np.flatnonzero(each.shares)
-            for each in model.card.inputs
+            for each in (inputs[at] for at in screened)
         )
         reach = [
-            np.ptp(contribution(model, at, np.array(own, float))) for at, own in enumerate(ends)
+            np.ptp(contribution(model, at, np.array(own, float)))
+            for at, own in zip(screened, ends, strict=True)
         ]
-        screened = np.argsort(reach)[-2 * most :].tolist()
+        screened = [screened[at] for at in np.argsort(reach)[-2 * most :]]
     curves = {at: mean_curve(model, at) for at in screened}
     widest = sorted(curves, key=lambda at: -np.ptp(curves[at].risks))[:most]
-    highest = max(each.risks.max() for each in curves.values())
+    highest = max((each.risks.max() for each in curves.values()), default=1)
     # A rare level's band may be far wider than any curve, and must not flatten them all.
     banded = max((each.band[1].max() for each in curves.values() if each.band), default=0)
     top = min(np.clip(1.04 * banded, 1.12 * highest, 1.7 * highest), 1.02)

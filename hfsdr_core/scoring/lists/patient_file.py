@@ -1,5 +1,6 @@
 """A file of patients that is looked at first, scored later, and saved later still."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -8,10 +9,13 @@ from pathlib import Path
 
 from hfsdr_core.formats.batches import Batch
 from hfsdr_core.language import tr
+from hfsdr_core.model.card import Input
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.coding.groups import Grouping, Term
-from hfsdr_core.scoring.lists.batch import BatchScorer
+from hfsdr_core.schema.levels import plain_name
+from hfsdr_core.schema.spelling import YES
+from hfsdr_core.scoring.lists.batch import BatchScorer, ScoredBatch
 from hfsdr_core.scoring.lists.naming import naming_columns, patient_name
 from hfsdr_core.scoring.lists.open_list import OpenList, open_list
 from hfsdr_core.scoring.lists.other_columns import in_local_units
@@ -26,9 +30,10 @@ from hfsdr_core.scoring.matching.column_finder import ColumnFinder
 from hfsdr_core.scoring.matching.match import Match, check_distinct
 from hfsdr_core.scoring.matching.remembered import Remembered, recall, remember
 from hfsdr_core.scoring.matching.working_out import ColumnAt
-from hfsdr_core.scoring.patient.result import Answer
+from hfsdr_core.scoring.patient.result import Answer, read_alone
 from hfsdr_core.scoring.patient.worked_out import answer_in
-from hfsdr_core.scoring.review.facts import asked_for
+from hfsdr_core.scoring.review.facts import asked_for, pressure_of
+from hfsdr_core.scoring.review.reasons import Review, doubtful
 from hfsdr_core.tables.plan import Join, Plan
 from hfsdr_core.tables.reading.stream import TableStream
 
@@ -111,15 +116,32 @@ class PatientFile:
         """Return a listed patient's name, and the answers that give the form the same result."""
         batch = Batch(tuple(listing.cells.slice(row, 1).columns), 1)
         scorer = self.head_scorer(matches)
-        column_at = scorer.facts.current(scorer.columns_of(batch))[0]
+        scored = scorer.score(batch, Progress())
         name = patient_name({self.names[at]: batch.columns[at][0].as_py() for at in naming})
         pairs = zip(asked_for(self.model), scorer.all_matches, strict=True)
-        answers = [answer_in(*pair, column_at) for pair in pairs]
+        answers = [_as_listed(*pair, scored) for pair in pairs]
         return name or tr("Row {number}", number=listing.numbers[row]), answers
 
     @cached_property
     def _head_columns(self) -> list[ColumnAt]:
         return [cache(partial(self.stream.column, batch=batch)) for batch in self.head]
+
+
+def _as_listed(needed: Input, match: Match, scored: ScoredBatch) -> Answer:
+    """Return the first row's answer, which is no milder than what its review went by."""
+    measurement, facts = needed.measurement, scored.findings.facts
+    own = answer_in(needed, match, scored.column_at)
+    found = facts.values.get(pressure_of(measurement) or measurement.name, [math.nan])[0]
+    if measurement.levels:
+        is_doubted = facts.reasons.get(doubtful(plain_name(measurement)), [False])[0]
+        return Answer(YES[0]) if found == 1 else Answer("(?)") if is_doubted else own
+    # A pressure stays that which the risk was worked out from, unless another is urgent.
+    is_urgent = pressure_of(measurement) and scored.scores.reviews.levels[0] == Review.URGENT
+    if (is_urgent and found > read_alone(needed, own).value) or not (
+        own.text.strip() or math.isnan(found)
+    ):
+        return Answer(f"{round(found, 2):g}", measurement.unit)
+    return own
 
 
 def look_at(

@@ -1,9 +1,11 @@
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from hfsdr_core.scoring.explanation import shapley
+from hfsdr_core.scoring.explanation.effects import mean_curves
 from hfsdr_core.scoring.explanation.shapley import background, curve, explain
 from hfsdr_core.scoring.typical import typical_person
 from tests.clinic import clinic_model
@@ -47,3 +49,11 @@ def test_the_curve_reaches_the_patient_even_beyond_the_usual_values():
     line = curve(model, patient, 1)
     assert (line.values[-1], line.risks[-1]) == pytest.approx((210, model.risks(patient[None])[0]))
     assert (np.diff(line.risks) >= 0).all() and line.risks[0] < line.risks[-1]
+
+
+def test_a_treatment_has_no_curve():
+    model = clinic_model("lr")
+    *others, last = model.card.inputs
+    statin = replace(last, measurement=replace(last.measurement, quantity="statin"))
+    assert {*mean_curves(model, 20)[0]} == {*range(len(others) + 1)}
+    assert {*mean_curves(model.changed(inputs=(*others, statin)), 20)[0]} == {*range(len(others))}

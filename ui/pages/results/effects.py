@@ -9,7 +9,7 @@ from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
 from hfsdr_core.report import effects
 from hfsdr_core.report.points_chart import has_points_chart
-from hfsdr_core.scoring.explanation.effects import MeanCurve, mean_curve, mean_curves
+from hfsdr_core.scoring.explanation.effects import MeanCurve, mean_curve, mean_curves, with_curves
 from ui.jobs import JobRunner
 from ui.plots.appraisal import draw_effect
 from ui.plots.card import PlotCard
@@ -49,7 +49,9 @@ class EffectsPanel(QWidget):
             self._add(measurements[at].shown).display(
                 draw_effect, measurements[at], curve, self._top
             )
-        if others := {each.shown: at for at, each in enumerate(measurements) if at not in curves}:
+        if others := {
+            measurements[at].shown: at for at in with_curves(self._model) if at not in curves
+        }:
             self.other = Choice("Another input")
             self.other.set_options(others)
             self.other.currentIndexChanged.connect(self._show_other)
@@ -70,5 +72,5 @@ class EffectsPanel(QWidget):
 
 
 def _work_out(model: Model, _: Progress) -> tuple[dict[int, MeanCurve], float, bool]:
-    most = _MOST_CURVES - (len(model.measurements) > _MOST_CURVES)
+    most = _MOST_CURVES - (len(with_curves(model)) > _MOST_CURVES)
     return *mean_curves(model, most), has_points_chart(model)
