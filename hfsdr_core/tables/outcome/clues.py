@@ -26,6 +26,10 @@ def follow_up_times(name: str, events: Floats, columns: Sequence[Column]) -> lis
     if own := time_of(name, events, columns):
         return [own]
     lengths = [c for c in columns if not says("an_age", c.name) and _is_follow_up(c, events)]
+    # A time that only the dead have is no follow-up of the rest.
+    lengths = [
+        c for c in lengths if not says("death", c.name) or c.is_filled.mean() > NEARLY_ALL
+    ] or lengths
     ends = (column for column in columns if _names_an_end(column.name) and _holds_lengths(column))
     return lengths or [end for end in ends if clock_starts(end, events, columns)]
 
@@ -101,6 +105,7 @@ def _is_follow_up(column: Column, events: Floats) -> bool:
     if len(column.frequencies[0]) < _FEWEST_TIMES:
         return False
     ill, well = (side[~np.isnan(side)] for side in _by_outcome(column, events))
+    well = well if (events == 0).any() else ill  # An outcome may be a time, with a code for none.
     if not len(well) or not 0 < np.median(well) < LONGEST_LENGTH:
         return False
     if says("follow_up", name):

@@ -192,12 +192,23 @@ class _Finder:
         spare = self._spare_dates()
         if not (end or plan.until):
             raise Unanswered(NO_LAST_CONTACT.ask(self._target, map(_as_the_last_contact, spare)))
+        if start and plan.start is None and says("entry", start.name):
+            # A first visit may lie years before the measurements, whatever their date is called.
+            since = [c for c in spare if self._may_date_the_inputs(c, start)]
+            only_candidate([start, *since], WHICH_START, as_the_start)
         if start and not end and stated is None:
             self._ask_if_any_left([c for c in spare if self._share_after(c, start, 0) > 0])
         if not (own or event or stated or (end and says("event", end.name))):
             raise Unanswered(NO_EVENT_DATE.ask(self._target, map(_as_the_last_contact, ends)))
         self._fill_event_unit()
         return True
+
+    def _may_date_the_inputs(self, column: Column, start: Column) -> bool:
+        known = ("last", "last_contact", "left", "later", "happening", "next", "export_date")
+        if column.different == 1 or any(says(term, column.name) for term in known):
+            return False
+        everyones = column.is_filled.mean() >= NEARLY_ALL
+        return bool(everyones and self._share_after(column, start, _SAME_EPISODE) > 0.5)
 
     def _ask_if_any_left(self, later: list[Column]) -> None:
         """Ask about dates after the prediction that are not understood, and that may end it."""

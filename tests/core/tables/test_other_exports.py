@@ -165,3 +165,17 @@ def test_a_fhir_record_may_name_its_patient_by_an_identifier(tmp_path):
     (tmp_path / "all.ndjson").write_text("\n".join(map(json.dumps, resources)))
     prepared = prepare(read_table(tmp_path), Plan(start="2015-01-01"))
     assert cells(prepared, "diagnosis") == ["Gout", "Gout", "", ""]
+
+
+def test_a_first_visit_long_before_a_test_is_not_taken_for_the_start_unasked(audited):
+    dates = {"First visit": on(-DAYS), "Echo date": on(IDS % 30), "Last contact": on(2000 + IDS)}
+    stop = audited(PEOPLE.assign(**dates, event=on(DAYS, ILL)), target="event").findings[0]
+    assert (stop.code, len(stop.answers)) == ("which-start", 3)
+
+
+@pytest.mark.parametrize("header", ["Age at death", "Days to death", "Días hasta la muerte"])
+def test_what_only_the_dead_have_says_who_died(audited, header):
+    dead = IDS % 4 == 1
+    table = PEOPLE.assign(fu_days=DAYS, mi=ILL, **{header: np.where(dead, 50 + IDS % 40, np.nan)})
+    timing = audited(table, target="mi", within="2y").outcome.timing
+    assert (timing.time, timing.competing) == ("fu_days", header)
