@@ -1,5 +1,6 @@
 import json
 import os
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,12 +22,21 @@ os.environ["LANGUAGE"] = "en"  # which Qt takes for the system's, whatever the m
 os.environ["PYSIDE6_OPTION_LAZY"] = "0"  # for the reason that `make_qt_classes` gives
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
-threadpool_limits(1, "blas")  # The test processes already fill the cores.
+# The test processes already fill the cores. Libraries that load later, or in a child process, read
+# the environment; NumPy's is loaded by now.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+threadpool_limits(1)
+
+
+@pytest.fixture(scope="session")
+def _homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
 
 
 @pytest.fixture(autouse=True)
-def _own_data_folder(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("HFSDR_HOME", str(tmp_path_factory.mktemp("home")))
+def _own_data_folder(_homes, monkeypatch):
+    # Not by mktemp, which numbers each folder by listing all the earlier ones.
+    monkeypatch.setenv("HFSDR_HOME", tempfile.mkdtemp(dir=_homes))
 
 
 @pytest.fixture(scope="session")

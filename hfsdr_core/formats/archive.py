@@ -127,19 +127,23 @@ def open_archive(path: Path) -> Iterator[Archive]:
 
 
 def sha256_of(path: Path, progress: Progress | None = None) -> str:
-    """Return the hash of a file, or of the records in a folder."""
-    if not path.is_dir():
-        digest, progress = hashlib.sha256(), progress or Progress()
+    """Return the SHA-256 of a file, or of the records in a folder."""
+    return digest_of(path, "sha256", progress).hex()
+
+
+def digest_of(path: Path, algorithm: str, progress: Progress | None = None) -> bytes:
+    """Return one of `hashlib`'s digests of a file, or of the records in a folder."""
+    digest, progress = hashlib.new(algorithm), progress or Progress()
+    if path.is_dir():
+        with open_archive(path) as archive:
+            for each in archive.ending_in(*RECORD_FILES):
+                digest.update(digest_of(path / each.path, algorithm, progress).hex().encode())
+    else:
         with path.open("rb") as file:
             while block := file.read(1 << 22):
                 progress.check()
                 digest.update(block)
-        return digest.hexdigest()
-    with open_archive(path) as archive:
-        hashes = [
-            sha256_of(path / each.path, progress) for each in archive.ending_in(*RECORD_FILES)
-        ]
-    return hashlib.sha256("".join(hashes).encode()).hexdigest()
+    return digest.digest()
 
 
 def _archive(path: Path, found: Iterator[Member]) -> Archive:

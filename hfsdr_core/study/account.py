@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
 from importlib import metadata
 
 import numpy as np
@@ -80,7 +81,7 @@ def study_record(
         chosen_by_hand=by_hand,
         costs=dict(cv.settings.costs),
         implausible_effects=implausible,
-        libraries=_libraries(),
+        libraries=dict(_libraries()),
     )
 
 
@@ -150,6 +151,7 @@ def _route_record(cv: CrossValidation, candidate: Candidate) -> RouteRecord:
     return RouteRecord(route, tuple(ranking), tuple(stages), *fold.remarks(candidate))
 
 
+@cache
 def _libraries() -> dict[str, str]:
     return {
         "Python": platform.python_version(),

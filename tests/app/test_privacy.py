@@ -13,6 +13,14 @@ from hfsdr_core.evaluation.overlap import overlap_with, sketch_of
 from hfsdr_core.model.file import load_model
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.study.fitting import describe_input
+from hfsdr_core.study.saved.contents import study_of
+from hfsdr_core.study.saved.file import load_study, save_study
+from hfsdr_core.study.saved.sealing import unsealed
+from hfsdr_core.tables.audit import audit_table
+from hfsdr_core.tables.patients.concealment import is_sealed
+from hfsdr_core.tables.plan import Condition, Operator, Plan
+from hfsdr_core.tables.reader import read_table
+from tests.practice import DATES, as_omop, made_up
 
 NUMBERS = 100_003 + 1777 * np.arange(400) + np.arange(400) ** 2 % 1000
 FIRST, OPTED_OUT = str(NUMBERS[20]), str(NUMBERS[77])
@@ -82,6 +90,17 @@ def test_neither_file_holds_a_patients_own_value_or_its_digest(saved):
 def test_the_study_runs_on_another_computer_that_has_its_table(hfsdr, saved):
     result = hfsdr("inspect", saved / "s.hfsdr-study", "--json")
     assert result.json["rows_used"] == rows_of(saved)
+
+
+def test_a_study_of_a_folder_runs_on_another_computer_too(tmp_path, monkeypatch):
+    folder, study = as_omop(made_up(60), tmp_path), tmp_path / "s.hfsdr-study"
+    table = read_table(folder)
+    opted_out = Condition("patient", Operator.IS_NOT, (table.column("patient").text(3),))
+    audit = audit_table(table, Plan(start=DATES[1], conditions=(opted_out,)))
+    save_study(study_of(audit), study)
+    assert is_sealed(load_study(study).plan.conditions[0].values)
+    monkeypatch.setenv("HFSDR_HOME", str(tmp_path / "elsewhere"))
+    assert unsealed(load_study(study).plan, [folder]).conditions == (opted_out,)
 
 
 def test_the_study_runs_on_a_later_export_on_its_own_computer(hfsdr, saved, passed_on, monkeypatch):

@@ -24,15 +24,17 @@ def test_boosting_learns_the_same_on_a_desktop_with_a_decimal_comma(tmp_path):
     if made.returncode:
         pytest.skip("the package locales is not installed")
     code = """
-import locale, numpy, xgboost
+import locale, numpy
+from hfsdr_core.learning.tree_engine import BinnedRows, Ensemble
+from hfsdr_core.progress import Progress
 from ui.application import ensure_application
 def learned():
     rows = numpy.arange(40.0)[:, None]
-    table = xgboost.DMatrix(rows, rows[:, 0] > 20)
-    return xgboost.train({"eta": 0.46, "subsample": 0.8}, table, 3).predict(table).tolist()
+    table, options = BinnedRows(rows, 256, label=rows[:, 0] > 20), {"eta": 0.46, "subsample": 0.8}
+    return Ensemble.grown(table, options, 3, Progress()).margins(rows).tolist()
 before = learned()
 ensure_application()
-assert locale.setlocale(locale.LC_TIME) == "de_DE"
+assert locale.setlocale(locale.LC_TIME) == "de_DE" and locale.localeconv()["decimal_point"] == "."
 assert learned() == before and len(set(before)) > 1
 """
     german = os.environ | {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE"}

@@ -19,7 +19,9 @@ from itertools import chain
 from pathlib import Path
 
 from hfsdr_core.arrays import Integers
+from hfsdr_core.errors import InputError
 from hfsdr_core.folders import data_folder
+from hfsdr_core.formats.archive import digest_of
 from hfsdr_core.schema.spelling import find_name
 from hfsdr_core.tables.patients.concealment import (
     has_digests,
@@ -111,11 +113,9 @@ def _own_key(*, create: bool) -> Iterator[bytes]:
 def _table_keys(tables: Iterable[Path]) -> Iterator[bytes]:
     """Yield the key of each table that can be read. Its SHA-256, which is stored, is no help."""
     for path in tables:
-        with suppress(OSError):
-            if path.is_file():
-                with path.open("rb") as file:
-                    key = hashlib.file_digest(file, "blake2b").digest()
-                yield key
+        with suppress(OSError, InputError):
+            if path.is_file() or path.is_dir():
+                yield digest_of(path, "blake2b")
 
 
 def _seal(value: str, key: bytes) -> str:

@@ -164,14 +164,18 @@ class Column:
         return self._synonyms.get(key, key)
 
     @cached_property
+    def _first_keys(self) -> list[str]:
+        return list(map(category_key, self.texts[:_MOST_SPELLINGS].to_pylist()))
+
+    @cached_property
     def _synonyms(self) -> dict[str, str]:
-        return synonyms({category_key(text) for text in self.texts[:_MOST_SPELLINGS].to_pylist()})
+        return synonyms(set(self._first_keys))
 
     @cached_property
     def identities(self) -> Integers:
         """Return for each text a number from 1 that its other spellings share; 0 for a blank."""
         if len(self.texts) <= _MOST_SPELLINGS and not self.all_plain:
-            keys = np.array([self.key(place) for place in range(len(self.texts))], object)
+            keys = np.array([self._synonyms.get(key, key) for key in self._first_keys], object)
             places = np.unique(keys, return_inverse=True)[1]
         else:
             words = lowered(self.texts)
