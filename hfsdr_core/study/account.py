@@ -81,7 +81,7 @@ def study_record(
         chosen_by_hand=by_hand,
         costs=dict(cv.settings.costs),
         implausible_effects=implausible,
-        libraries=dict(_libraries()),
+        libraries=_libraries(),
     )
 
 
@@ -151,10 +151,12 @@ def _route_record(cv: CrossValidation, candidate: Candidate) -> RouteRecord:
     return RouteRecord(route, tuple(ranking), tuple(stages), *fold.remarks(candidate))
 
 
-@cache
 def _libraries() -> dict[str, str]:
     return {
         "Python": platform.python_version(),
-        **{name: metadata.version(name) for name in ("NumPy", "SciPy", "scikit-learn")},
+        **{name: _version_of(name) for name in ("NumPy", "SciPy", "scikit-learn")},
         "XGBoost": xgboost_version(),
     }
+
+
+_version_of = cache(metadata.version)  # Each call searches every folder of packages.

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -145,9 +146,11 @@ def test_a_digest_of_format_1_still_finds_its_patient_and_is_not_saved_again(hfs
 
 
 def test_an_outlying_reading_does_not_show_in_an_inputs_range():
-    marker, usual = Measurement("marker", Kind.NUMBER), np.linspace(200, 400, 30)
+    marker, usual = Measurement("marker", Kind.NUMBER, possible=(0, 1e6)), np.linspace(200, 400, 30)
     one, other = (describe_input(marker, np.append(usual, top)) for top in (48_213, 43_900))
     assert one == other and one.trained[1] >= 48_213
+    unbounded = replace(marker, possible=None)  # so the reading may be a typing error
+    assert describe_input(unbounded, np.append(usual, 48_213)) == describe_input(unbounded, usual)
 
 
 def test_trying_every_number_against_a_sketch_finds_nobody():
