@@ -106,7 +106,10 @@ def test_a_work_list_is_printed_from_the_command_line(score, tmp_path):
         ({"Notes": "Mother had a stroke", "State": "MI"}, {"Notes": "Stroke 2019"}, "check"),
         ({"Dialysis": "no", "stroke_event": "yes"}, {"Dialysis": "yes"}, "check"),
         ({"PAD": 80}, {"PAD": 112}, "urgent"),
-        ({"hba1c": 40}, {"hba1c": 75}, "check"),
+        ({"active": 1}, {"active": 0, "sbp": 190}, "urgent"),
+        ({"Name": "Madeup", "Active": "yes"}, {"Active": "no"}, "gone"),
+        ({"Deduction reason": ""}, {"Deduction reason": "Embarkation"}, "gone"),
+        ({"cvd_10y": 1, "hba1c": 40}, {"hba1c": 75}, "check"),
     ],
 )
 def test_no_column_that_would_worry_a_doctor_is_passed_over(score, calm, worrying, review):
@@ -118,3 +121,23 @@ def test_the_diastolic_counts_however_untidy_the_other_pressures_are(score):
     well = {name: value for name, value in PATIENT.items() if name != "sbp"}
     cells = "150/115", "refused", "cuff too small", "see notes"
     assert score([well | {"Last BP": each} for each in cells])[0][0] == "urgent"
+
+
+def test_a_trained_model_sees_an_urgent_pressure_and_its_own_outcome_is_no_death(hfsdr, tmp_path):
+    bands, model, out = (
+        ("<120", "120-139", "140-159", "160+"),
+        tmp_path / "m.hfsdr",
+        tmp_path / "o.csv",
+    )
+    past = [
+        {"age": 40 + at % 41, "sbp": bands[at % 4], "died": int(at % 7 <= at % 4)}
+        for at in range(240)
+    ]
+    options = "--target", "died", "--classifiers", "lr", "--set", "routes=all"
+    assert (
+        hfsdr("train", write_rows(tmp_path / "past.csv", past), "--out", model, *options).code == 0
+    )
+    assert '"urgent"' in hfsdr("predict", model, "age=50", "sbp=190", "--json").out
+    today = [{"age": 50, "sbp": each, "died": 1} for each in (190, 110)]
+    assert hfsdr("score", model, write_rows(tmp_path / "in.csv", today), "--out", out).code == 0
+    assert [row["review"] for row in read_rows(out)] == ["urgent", "none"]

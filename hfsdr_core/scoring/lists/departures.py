@@ -12,7 +12,9 @@ from hfsdr_core.language import marked
 from hfsdr_core.model.model import Model
 from hfsdr_core.schema.spelling import NO, YES, NameIndex, category_key, is_blank
 from hfsdr_core.schema.terms import meaning, means, says, without
+from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.scoring.lists.list_dates import Calendar
+from hfsdr_core.scoring.matching.match import training_columns
 from hfsdr_core.scoring.matching.working_out import ColumnAt
 from hfsdr_core.scoring.review.reasons import DEAD, LEFT, Reason, Review, unreadable
 from hfsdr_core.tables.outcome.deaths import names_death
@@ -21,6 +23,7 @@ from hfsdr_core.tables.reading.stream import TableStream
 # They keep their risk, as a past cohort needs, and yet nobody should try to reach them.
 GONE_SINCE = Reason(Review.NONE, marked("Has since died or left."))
 _OF_A_DEATH = ("cause_of_death", "vital_status", "death", "alive")
+_OF_A_REGISTER = ("name", "phone", "birth")
 _MOST_WORDS = 200  # a column with more different words than these is no status
 
 
@@ -38,6 +41,7 @@ _MEANINGS = {
     "death": (_Says.DEAD, _Says.HERE, _Says.UNCLEAR),
     "alive": (_Says.HERE, _Says.DEAD, _Says.UNCLEAR),
     "left": (_Says.LEFT, _Says.HERE, _Says.UNCLEAR),
+    "reason_for_leaving": (_Says.LEFT, _Says.HERE, _Says.LEFT),
     "registered": (_Says.HERE, _Says.LEFT, _Says.HERE),
     "status": (_Says.HERE, _Says.HERE, _Says.HERE),
 }
@@ -60,9 +64,13 @@ class Departures:
         self.read: list[str] = []
         self.unread: list[str] = []  # headers over cells that are mostly not understood
         outcomes = {*map(NameIndex(stream.names).find, model.card.outcome.columns)}
+        is_register = any(says(term, name) for name in stream.names for term in _OF_A_REGISTER)
         for at, name in enumerate(stream.names):
             if at in taken or not (kind := _kind_of(name)):
                 continue
+            # "Active" is as often of exercise, and then a no must not hide the patient.
+            if kind == "registered" and recognise(name):
+                kind = kind if is_register and name not in training_columns(model) else "status"
             source, column = _Source(at, kind, at in outcomes), stream.column(at)
             said = self._said(source, stream.column)[0]
             if 2 * column.counts[said == _Says.UNCLEAR].sum() > len(column.codes):
@@ -126,6 +134,8 @@ def _kind_of(header: str) -> str | None:
         kind = next((term for term in terms if says(term, header)), None)
         if kind and not without(header, *terms, "about_a_death"):
             return kind
+    if means("reason_for_leaving", header):
+        return "reason_for_leaving"
     if meaning(header, ("registration", "bare_status")):
         return "status" if says("record_status", header) else "registered"
     return None

@@ -24,7 +24,15 @@ from hfsdr_core.tables.reading.stream import TableStream
 from hfsdr_core.tables.records.mentions import Says, Subject, holds_answers, mentions_in
 
 _DISEASES = {"known_cvd", "diabetes", "kidney_disease", "familial_hypercholesterolaemia"}
-_NOT_OF_TODAYS_HEALTH = ("identifier", "relative", "not_own_list", "event", "later", "date")
+_NOT_OF_TODAYS_HEALTH = (
+    "identifier",
+    "relative",
+    "not_own_list",
+    "event",
+    "later",
+    "over_time",
+    "date",
+)
 _CELLS_TO_TELL = 300  # the commonest, as each is slow to read
 _LONGEST_INITIALS = 3  # under an unknown header, MI may be Michigan
 
