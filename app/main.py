@@ -17,14 +17,19 @@ class _NoPandas:
             raise ModuleNotFoundError("The program does without pandas.", name=name)
 
 
+def lighten_imports() -> None:
+    """Keep Arrow and NumPy, which are yet to be imported, from starting what is never used."""
+    sys.meta_path.insert(0, _NoPandas())
+    # Long jobs bring their own threads, and each BLAS would start a team that only spins.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def main() -> None:
     if sys.argv[1:] == ["--read-statistics-file"]:  # A frozen program has no other Python to run.
         from hfsdr_core.formats import readstat
 
         return readstat.serve()
-    sys.meta_path.insert(0, _NoPandas())
-    # Long jobs bring their own threads, and each BLAS would start a team that only spins.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    lighten_imports()
     # Libraries make a great many lasting objects, and walking them slows a short command.
     gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):

@@ -21,6 +21,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 from timing import data_folder
 
+from app.main import lighten_imports
 from ui.application import create_application
 from ui.responsiveness import Housekeeper, has_waiting_work, make_qt_classes
 from ui.widgets import dialogs
@@ -225,6 +226,7 @@ def _worded(model: object) -> object:
 
 def main(folder: Path) -> None:
     os.environ["HFSDR_HOME"] = str(folder)
+    lighten_imports()
     application = create_application()
     Housekeeper(application)
     dialogs.confirm = lambda *_: True

@@ -1,6 +1,7 @@
 """Whether the model is better than the scores that the clinic could use already."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,6 +10,7 @@ from hfsdr_core.model.card import ModelCard
 from hfsdr_core.report import rivals
 from ui.plots.appraisal import draw_rival_benefit
 from ui.plots.card import PlotCard
+from ui.responsiveness import in_turn
 from ui.widgets.cards import Card
 from ui.widgets.controls import button
 from ui.widgets.layout import STRETCH, Abreast, column, holder
@@ -53,7 +55,7 @@ class RivalsPanel(QWidget):
         self.benefit = PlotCard(tr("Decision curves"), height=260)
         parts = self.overview, Abreast((self.detail, 3), (self.benefit, 2)), STRETCH
         self.setLayout(column(*parts, spacing=14))
-        self.overview.table.select_row(0)
+        in_turn(self, partial(self.overview.table.select_row, 0))  # all at once would be a stall
 
     def _show_rival(self, row: int) -> None:
         rival = rivals.scores(self._card)[row]
