@@ -94,7 +94,7 @@ class _Reader:
         self._trusted = trusted | {
             name
             for name, read in self._statuses.items()
-            if Standing.VALID not in read(head.column(name).texts)
+            if {Standing.VALID, Standing.ONGOING}.isdisjoint(read(head.column(name).texts))
         }
         records = {each: Records(head.column(each.name), moments) for each in shape.fields}
         self._scanned = Scanned(records, np.zeros(len(moments.latest), bool))
@@ -173,6 +173,7 @@ class _Reader:
             until = np.fmax(
                 until, np.where(np.isnan(ends) & (standings < Standing.ENDED), np.inf, ends)
             )
+        until[(standings == Standing.ONGOING) & np.isnan(ends)] = np.inf
         yesterday = np.minimum(np.nan_to_num(until), today() * DAY - 1)
         until = np.where(
             standings == Standing.STOPPED, np.where(np.isnan(ends), yesterday, ends), until

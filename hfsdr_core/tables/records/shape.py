@@ -107,7 +107,9 @@ def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool)
     lists = _lists(other, rest, join.whole_history) if (date or repeats) and not outcome else []
     if not date and not repeats:
         named = tuple(c.name for c in statuses if not says("record_status", c.name))
-    named += _voiding(rest, lists) if lists else ()
+    remarks = (column for column in rest if date and means("remark", column.name))
+    voiding = (column.name for column in remarks if rules_records_out(column, of_results=True))
+    named += _voiding(rest, lists) if lists else tuple(voiding)
     ends = [c for c in (*dates, *rest) if c is not date and says("record_end", c.name)]
     end = next((c.name for c in ends if lists and date and (c in dates or not c.filled)), None)
     taken = {key.name, dated, end, *named}
@@ -338,7 +340,7 @@ def _wide(columns: Sequence[Column]) -> list[Field]:
 
 
 def _holds_specimens(column: Column) -> bool:
-    texts = (column.text(at) for at in np.flatnonzero(~column.blank))
+    texts = (column.text(at) for at in np.flatnonzero(~column.blank).tolist())
     kinds = {meaning(text, ("blood", "other_specimen")) for text in texts if len(text) > 1}
     return means("record_specimen", column.name) or kinds >= {"blood", "other_specimen"}
 

@@ -16,19 +16,22 @@ class Standing(IntEnum):
 
     UNSTATED = 0
     VALID = 1
-    ENDED = 2  # a drug that has run its course, or a disease that has passed
-    STOPPED = 3
-    UNKNOWN = 4  # the status is not understood
-    SUSPECTED = 5  # or ruled out, or a relative's
-    VOID = 6
+    ONGOING = 2
+    ENDED = 3  # a drug that has run its course, or a disease that has passed
+    STOPPED = 4
+    UNKNOWN = 5  # the status is not understood
+    SUSPECTED = 6  # or ruled out, or a relative's, or an allergy
+    VOID = 7
 
 
 _TERMS = {
     "voided": Standing.VOID,
     "unconfirmed": Standing.SUSPECTED,
     "of_a_relative": Standing.SUSPECTED,
+    "allergy_status": Standing.SUSPECTED,
     "stopped_status": Standing.STOPPED,
     "ended_status": Standing.ENDED,
+    "ongoing_status": Standing.ONGOING,
     "valid_status": Standing.VALID,
 }
 # HL7's letters for a result, and Germany's for how certain a diagnosis is.

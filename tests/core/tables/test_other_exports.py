@@ -118,6 +118,11 @@ def test_a_later_result_is_not_joined_however_it_is_dated(audited, dated):
         ("diabetes", {"Diagnosis": "Diabetes", "Type": np.where(ILL, "Own", "Family history")}),
         ("diabetes", {"Kode ICPC": np.where(ILL, "T90", "L03")}),
         ("diabetes", {"SNOMED code": IDS + 100, "Code term": np.where(ILL, "Diabetes", "Gout")}),
+        (
+            "statin",
+            {"date": on(-900), "drug": "Lipitor", "status": np.where(ILL, "Active", "Stopped")},
+        ),
+        ("statin", {"drug": "Lipitor", "type": np.where(ILL, "Repeat", "Allergy")}),
         ("statin", {"Middel en dosis": np.where(ILL, "Simvastatin 20 mg", "Nystatin cream")}),
     ],
 )
