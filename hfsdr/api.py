@@ -10,7 +10,7 @@ from app.commands import score as score_command
 from app.commands import train as train_command
 from app.commands.model_options import warn_if_useless
 from hfsdr.frames import ROW_NUMBERS, ROW_PREFIX, FrameFile
-from hfsdr.keywords import choices_from
+from hfsdr.keywords import options_from
 from hfsdr_core.model.file import load_model, save_model
 from hfsdr_core.model.model import Model
 from hfsdr_core.progress import Progress
@@ -29,7 +29,7 @@ def train(
     **options: object,
 ) -> Model:
     """Run a study on a file, a saved study or a data frame, and return the recommended model."""
-    args = choices_from(train_command.configure, {"target": target, **options})
+    args = options_from(train_command.configure, {"target": target, **options})
     args.table, args.out = _source(table), None
     model, *_ = train_command.train(args, progress or Progress())
     train_command.print_warnings(model.card)
@@ -54,13 +54,14 @@ def score(
     **options: object,
 ) -> pd.DataFrame:
     """Return each row's risk, prediction, status, notes and review, under a frame's own index."""
-    args = choices_from(score_command.configure, options)
+    args = options_from(score_command.configure, options)
     args.table = (
         FrameFile.of(table, numbered=True) if isinstance(table, pd.DataFrame) else Path(table)
     )
-    with score_command.open_scorer(model, args, []) as scorer:
+    progress = progress or Progress()
+    with score_command.open_scorer(model, args, [], progress.quiet()) as scorer:
         frames, numbers = [], []
-        for scored in scorer.batches(progress or Progress()):
+        for scored in scorer.batches(progress):
             frames.append(_as_frame(scored))
             if isinstance(table, pd.DataFrame):  # by name, as joined columns come after it
                 numbers += scored.batch.columns[scorer.stream.names.index(ROW_NUMBERS)].to_pylist()
@@ -76,7 +77,6 @@ def _source(table: Where | pd.DataFrame) -> Path:
 
 
 def _as_frame(scored: ScoredBatch) -> pd.DataFrame:
-    """Return a batch's results."""
     scores = scored.scores
     texts = zip(("notes", *EQUATION_COLUMNS), (scored.notes, *scored.of_equation), strict=False)
     columns = {

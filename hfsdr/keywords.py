@@ -1,7 +1,10 @@
-"""A call's keywords as the choices that its command takes, so that each is described once."""
+"""Keywords as the options of a command, so that each is declared and checked in one place.
+
+No command line is built. Each keyword goes through its own option's type and choices.
+"""
 
 from argparse import Action, ArgumentParser, Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
@@ -9,33 +12,36 @@ from hfsdr_core.errors import InputError
 from hfsdr_core.language import tr
 
 
-def choices_from(
-    describe: Callable[[ArgumentParser], None], keywords: Mapping[str, object]
+def options_from(
+    configure: Callable[[ArgumentParser], None], keywords: Mapping[str, object]
 ) -> Namespace:
-    """Return every choice that `describe` declares: as a keyword gives it, or else its default."""
-    declared = ArgumentParser(add_help=False)
-    describe(declared)
+    """Return every option that `configure` declares: as a keyword gives it, or else its default."""
+    parser = ArgumentParser(add_help=False)
+    configure(parser)
+    # argparse has no public way to list a parser's options, or the defaults that stand alone.
     options = {
         spelling.lstrip("-").replace("-", "_"): option
-        for option in declared._actions
+        for option in parser._actions
         for spelling in option.option_strings
     }
-    choices = declared._defaults | {option.dest: option.default for option in options.values()}
-    for name, value in keywords.items():
+    values = parser._defaults | {option.dest: option.default for option in options.values()}
+    for name, given in keywords.items():
         if name not in options:
-            near = get_close_matches(name, options, 1)
-            raise InputError(
-                tr("There is no keyword {name:quoted}.", name=name),
-                tr("Did you mean {name}?", name=near[0])
-                if near
-                else tr("The keywords are the command's options, with _ in place of -."),
-            )
-        if value is not None and value is not False:
-            choices[options[name].dest] = _value(name, options[name], value)
-    return Namespace(**choices)
+            raise _unknown(name, options)
+        if given is not None and given is not False:
+            values[options[name].dest] = _value(name, options[name], given)
+    return Namespace(**values)
+
+
+def _unknown(name: str, known: Iterable[str]) -> InputError:
+    remedy = tr("The keywords are the command's options, with _ in place of -.")
+    if near := get_close_matches(name, known, 1):
+        remedy = tr("Did you mean {name}?", name=near[0])
+    return InputError(tr("There is no keyword {name:quoted}.", name=name), remedy)
 
 
 def _value(name: str, option: Action, given: object) -> Any:
+    """Return what the option would hold. A list repeats it if it can be, and else is joined."""
     if option.nargs == 0 and given is True:
         return option.const
     if isinstance(given, Mapping):

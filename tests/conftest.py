@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import tempfile
@@ -26,6 +27,11 @@ settings.load_profile("seeded")
 # the environment; NumPy's is loaded by now.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 threadpool_limits(1)
+
+
+def pytest_collection_finish():
+    """Spare every later collection the libraries and the tests themselves, as the product does."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -41,8 +41,9 @@ def patients(count, seed, numbering="hospital"):
 def table(*parts):
     columns = []
     for name in parts[0]:
-        cells = pc.dictionary_encode(pa.array(np.concatenate([p[name] for p in parts]).astype(str)))
-        columns.append(Column(name, cells.dictionary, cells.indices.to_numpy(), "."))
+        cells = pc.dictionary_encode(pa.array(np.concatenate([p[name] for p in parts])))
+        texts = pa.array(list(map(str, cells.dictionary.to_pylist())))
+        columns.append(Column(name, texts, cells.indices.to_numpy(), "."))
     return Table(Path("clinic.csv"), tuple(columns), Dialect(), "")
 
 
