@@ -1,7 +1,7 @@
 """Finding a model's inputs among a file's columns: by name, by meaning, or by their sources."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
@@ -22,18 +22,18 @@ from hfsdr_core.schema.derivation import (
 )
 from hfsdr_core.schema.diagnoses import item_meaning
 from hfsdr_core.schema.levels import is_yes_no, level_meanings, plain_name
-from hfsdr_core.schema.spelling import NO, YES, NameIndex
-from hfsdr_core.schema.terms import means, says, without
+from hfsdr_core.schema.spelling import NO, YES
+from hfsdr_core.schema.terms import means, says
 from hfsdr_core.schema.units import match_unit
 from hfsdr_core.schema.vocabulary import QUANTITIES, label_for, recognise, without_search_words
 from hfsdr_core.scoring.matching.from_lists import Listed, from_lists, group_for
+from hfsdr_core.scoring.matching.headers import Headers, only
 from hfsdr_core.scoring.matching.match import Match, template_heading, training_columns
 from hfsdr_core.scoring.review.facts import asked_for
 
 if TYPE_CHECKING:  # It brings in Arrow, which one typed patient does without.
     from hfsdr_core.scoring.matching.cell_clues import CellClues
 
-_BRACKET = re.compile(r"(.+?)\s*[(\[]([^(\[]*)[)\]]\s*")
 _MOST_CANDIDATES = 8  # the cells of each are read, and a wide file may have hundreds
 _PRESSURES = (Formula.SYSTOLIC, Formula.DIASTOLIC)
 # It covers many diseases, so one column of it is not another; an equation asks for any of them.
@@ -46,10 +46,6 @@ def _lists_diabetes(name: str) -> bool:
     own = header and not says("relative", header)
     named = re.fullmatch("E1[0-4]", item) or item_meaning(item.lower())[0] == "diabetes"
     return bool(own and named)
-
-
-def _only(places: Sequence[int]) -> int | None:
-    return places[0] if len(places) == 1 else None
 
 
 class ColumnFinder:
@@ -69,17 +65,16 @@ class ColumnFinder:
         grouping: Grouping | None = None,
     ) -> None:
         self.model, self.names = model, tuple(names)
-        self._header, self._units, self.cells = header, units, cells
-        self._index, self.grouping = NameIndex(names), grouping or Grouping()
+        self._units, self.cells, self.grouping = units, cells, grouping or Grouping()
         # Among past patients the latest reading is not the first, and a bare "CHD" is an outcome.
         self._is_today = bool(cells and not cells.past)
-        self._plain = tuple(map(without_search_words, names)) if self._is_today else self.names
+        plain = tuple(map(without_search_words, names)) if self._is_today else self.names
+        own = {each.name: each.quantity for each in model.measurements if each.quantity}
+        self._headers = Headers(self.names, header, plain, own)
         self._trained = set(training_columns(model))
-        self._named = {each: self._by_name(each, each.name) for each in model.measurements}
+        self._named = {each: self._headers.by_name(each, each.name) for each in model.measurements}
         self._found: dict[Measurement, Match] = {}
         self._taken = set(self._named.values())
-        # An input's own name need not be looked up in the vocabulary, which is slow to start.
-        self._own = {each.name: each.quantity for each in model.measurements if each.quantity}
 
     def matches(self) -> list[Match]:
         """Return a match for each input. Where two columns would do, it has none."""
@@ -136,7 +131,7 @@ class ColumnFinder:
     def candidates(self, measurement: Measurement) -> list[int]:
         """Return the columns that could hold an input, between which the user must choose."""
         if (at := self._named[measurement]) is not None:
-            twins = self._written.get(self._header[at], []) if self._header else []
+            twins = self._headers.twins(at)
             return [self.names.index(name) for name in twins] or [at]
         return [at for at in self._alike(measurement) if self._is_free(at)]
 
@@ -145,9 +140,18 @@ class ColumnFinder:
 
         The `paired` columns are known to hold both pressures.
         """
-        places, pair = self._readings[measurement.quantity or ""], self._derivation(measurement)
+        places, pair = (
+            self._headers.readings[measurement.quantity or ""],
+            self._derivation(measurement),
+        )
+        if self.cells and measurement.quantity == "diastolic":
+            names = enumerate(self._headers.plain)
+            named = (at for at, name in names if means("diastolic_if_numbers", name))
+            places = [*places, *(at for at in named if self.cells.codes(at) - {0, 1})]
         if self.cells and pair and pair.formula in _PRESSURES:
-            pairs = (at for at in self._readings["systolic"] if self.cells.are_raw(at, pair))
+            pairs = (
+                at for at in self._headers.readings["systolic"] if self.cells.are_raw(at, pair)
+            )
             places = [*places, *pairs, *paired]
         return [self.to_column(measurement, at) for at in dict.fromkeys(places)]
 
@@ -188,7 +192,7 @@ class ColumnFinder:
     def _lists(self, group: Derivation) -> list[Listed]:
         """Return the lists, of which those named as in training are of what they were then."""
         trained = zip(group.sources, group.subjects, strict=False)
-        places = {self._index.find(source.name): subject for source, subject in trained}
+        places = {self._headers.find(source.name): subject for source, subject in trained}
         lists = {
             at: (at, self.names[at], subject) for at, subject in places.items() if at is not None
         }
@@ -204,7 +208,11 @@ class ColumnFinder:
 
     def _search(self, measurement: Measurement) -> Match:
         is_input = measurement in self._named
-        at = self._named[measurement] if is_input else self._by_name(measurement, measurement.name)
+        at = (
+            self._named[measurement]
+            if is_input
+            else self._headers.by_name(measurement, measurement.name)
+        )
         if at is not None:
             return Match(None) if self._is_twin(at) else self.to_column(measurement, at)
         if len(kinds := self._kinds_of(measurement)) > 1:
@@ -227,34 +235,25 @@ class ColumnFinder:
             return match
         return derived if derived and derived.column is not None and not alike else Match(None)
 
-    def _by_name(self, measurement: Measurement, name: str) -> int | None:
-        at = self._index.find(name)
-        if at is None and measurement.levels and self._bracketed:
-            at = self._index.find(template_heading(replace(measurement, name=name)))
-        if at is None:
-            # "cholesterol (mmol/L)" is the cholesterol, in that unit.
-            bracketed = self._bracketed.get(NameIndex.loosest(name), ())
-            places = [at for at, remark in bracketed if match_unit(measurement, remark)]
-            at = _only(places)
-        return at
-
     def _alike(self, measurement: Measurement) -> list[int]:
         """Return the columns that have its label, or else whose header names its quantity."""
         if measurement.kind is Kind.DATE:
             return [at for at, name in enumerate(self.names) if says("birth", name)]
         labels = dict.fromkeys((measurement.shown, plain_name(measurement)))
-        places = [at for label in labels if (at := self._by_name(measurement, label)) is not None]
+        places = [
+            at for label in labels if (at := self._headers.by_name(measurement, label)) is not None
+        ]
         key = measurement.quantity
         if not places and key and key != _ANY_DISEASE and not self._has_rival(measurement):
             keys = SEXES if key in SEXES else (key,)
-            named = dict.fromkeys(at for each in keys for at in self._quantities[each])
+            named = dict.fromkeys(at for each in keys for at in self._headers.quantities[each])
             places = [at for at in named if self._may_be(measurement, at)]
         return [at for at in places[:_MOST_CANDIDATES] if self._codes_agree(measurement, at)]
 
     def _may_be(self, measurement: Measurement, at: int) -> bool:
         """Tell whether nothing in a header of the same quantity sets it apart."""
         quantity = QUANTITIES[measurement.quantity or ""]
-        named = {each.key: unit for each, unit in recognise(self._plain[at])}
+        named = {each.key: unit for each, unit in recognise(self._headers.plain[at])}
         if quantity.key not in named:
             return "sex" in named or bool(self._sex_words(measurement, at))
         unit = named[quantity.key]
@@ -300,7 +299,7 @@ class ColumnFinder:
 
     def _is_twin(self, at: int) -> bool:
         """Tell whether a header repeats. Position tells such apart only if it did in training."""
-        twins = self._written.get(self._header[at], []) if self._header else []
+        twins = self._headers.twins(at)
         return len(twins) > 1 and not self._trained.issuperset(twins)
 
     def _derivation(self, measurement: Measurement) -> Derivation | None:
@@ -322,16 +321,16 @@ class ColumnFinder:
         return Match.derived(derivation, sources)
 
     def _pressures(self, source: Measurement) -> int | None:
-        at = self._index.find(source.name)
+        at = self._headers.find(source.name)
         if self.cells is None:
             places = [at for at, name in enumerate(self.names) if means("both_pressures", name)]
-            return at if at is not None else _only(places)
+            return at if at is not None else only(places)
         places = self.cells.pressures
-        named = [at for at in places if at in self._quantities["systolic"]]
-        return at if at in places else _only(named or places)
+        named = [at for at in places if at in self._headers.quantities["systolic"]]
+        return at if at in places else only(named or places)
 
     def _visit(self, source: Measurement) -> Match:
-        at = self._index.find(source.name)
+        at = self._headers.find(source.name)
         if self.cells and (at is None or self.cells.start is not None):
             at = self.cells.visit
         return Match(None) if at is None else self.to_column(source, at)
@@ -340,14 +339,18 @@ class ColumnFinder:
         """Return the columns of a disease that an equation asks about, whichever its kind."""
         if not self.model.equation or measurement.name not in (_ANY_DISEASE, "diabetes"):
             return []
-        places = self._quantities[measurement.name]
+        places = self._headers.quantities[measurement.name]
         if measurement.name == "diabetes":
-            places = [*places, *self._quantities["type_1_diabetes"]]
+            places = [*places, *self._headers.quantities["type_1_diabetes"]]
             places = places or [at for at, name in enumerate(self.names) if _lists_diabetes(name)]
         else:
-            others = (each for each in enumerate(self._plain) if each[1] not in self._own)
+            others = (
+                each
+                for each in enumerate(self._headers.plain)
+                if each[1] not in self._headers.known
+            )
             named = [at for at, name in others if self._is_today and means("own_disease", name)]
-            places = [*places, *self._quantities["stroke"], *named]
+            places = [*places, *self._headers.quantities["stroke"], *named]
         return [at for at in dict.fromkeys(places) if self._codes_agree(measurement, at)]
 
     def _any_of(self, measurement: Measurement, places: Sequence[int]) -> Match:
@@ -364,47 +367,10 @@ class ColumnFinder:
         if name == measurement.name and measurement in self._named:
             return match_unit(measurement, stated)  # training has settled what this header means
         endings = re.split(r"[\s_(\[,]+", name.rstrip(" )]"))
-        spellings = [unit.name for _, unit in recognise(self._plain[at]) if unit]
+        spellings = [unit.name for _, unit in recognise(self._headers.plain[at]) if unit]
         spellings += [*(" ".join(endings[-n:]) for n in (3, 2, 1) if n < len(endings)), stated]
         return next(filter(None, (match_unit(measurement, text) for text in spellings)), None)
 
     @cached_property
-    def _bracketed(self) -> dict[str, list[tuple[int, str]]]:
-        found = defaultdict(list)
-        for at, name in enumerate(self.names):
-            if parts := _BRACKET.fullmatch(name):
-                found[NameIndex.loosest(parts[1])].append((at, parts[2]))
-        return found
-
-    @cached_property
-    def _quantities(self) -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for at, name in enumerate(self._plain):
-            keys = [self._own[name]] if name in self._own else [q.key for q, _ in recognise(name)]
-            for key in keys:
-                found[key].append(at)
-        return found
-
-    @cached_property
-    def _readings(self) -> dict[str, list[int]]:
-        found = defaultdict(list, {key: [*each] for key, each in self._quantities.items()})
-        for at, name in enumerate(self._plain):
-            if says("which_reading", spaced := re.sub(r"(?<=\D)(?=\d$)", " ", name)):
-                name = without(spaced, "which_reading")
-                for quantity, _ in recognise(name):
-                    found[quantity.key].append(at)
-            if means("diastolic_if_numbers", name) and self.cells and self.cells.codes(at) - {0, 1}:
-                found["diastolic"].append(at)
-        return found
-
-    @cached_property
     def _sought(self) -> Counter[str | None]:
         return Counter(each.quantity for each, at in self._named.items() if at is None)
-
-    @cached_property
-    def _written(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for name, written in zip(self.names, self._header, strict=True):
-            if written.strip():
-                found[written].append(name)
-        return found
