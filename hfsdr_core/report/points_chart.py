@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from hfsdr_core.scoring.typical import treatments
 
 # What one page holds.
 _COLUMNS, _LINES = 4, 36
-_MOST_POINTS = 119
+TOTALS_A_ROW, _ROWS_OF_TOTALS = 15, 8
 _MOST_INPUTS = 24
 _POINT_SIZES = np.geomspace(0.02, 0.6, 50)  # in log-odds
 _MOST_STEPS = 400  # between the round values at which a band may start
@@ -35,10 +36,21 @@ class Scale:
 
 
 @dataclass(frozen=True)
+class RiskTable:
+    """The risk for each total from 0, among patients who have the same treatment.
+
+    A treatment earns no points. They would mark who needed it, and be read as its harm.
+    """
+
+    heading: str  # empty for a model that takes no treatment
+    risks: tuple[str, ...]
+    first_flagged: int  # the least total whose risk reaches the threshold
+
+
+@dataclass(frozen=True)
 class PointsChart:
     columns: tuple[tuple[Scale, ...], ...]
-    risks: tuple[str, ...]  # for each total from 0
-    first_flagged: int  # the least total whose risk reaches the threshold
+    tables: tuple[RiskTable, ...]
     # The gaps to the model's own risk, as shares: the mean, the 95th centile, and a bound.
     usual_error: float
     high_error: float
@@ -65,19 +77,24 @@ class _Steps:
 
 def has_points_chart(model: Model) -> bool:
     """Return whether the model is additive, and has few enough inputs for a page."""
-    return len(model.card.inputs) <= _MOST_INPUTS and is_additive(model)
+    tables = math.prod(len(model.measurements[at].levels) for at in _strata(model))
+    fits = len(model.card.inputs) <= _MOST_INPUTS and tables <= _ROWS_OF_TOTALS
+    return fits and is_additive(model)
 
 
 def points_chart(model: Model) -> PointsChart:
     """Return the finest chart that fits on a page."""
     if has_points_chart(model):
         steps = [_steps(model, at) for at in range(len(model.card.inputs))]
+        strata = _strata(model)
+        tables = math.prod(len(steps[at].least) for at in strata)
         for size in _POINT_SIZES:
-            points = [each.points(size) for each in steps]
-            if sum(each.max() for each in points) > _MOST_POINTS:
+            points = {at: each.points(size) for at, each in enumerate(steps) if at not in strata}
+            totals = 1 + sum(each.max() for each in points.values())
+            if totals > TOTALS_A_ROW * (_ROWS_OF_TOTALS // tables):
                 continue
-            scales = [_scale(model, at, steps[at], own) for at, own in enumerate(points)]
-            if columns := _in_columns(scales):
+            scales = [_scale(model, at, steps[at], own) for at, own in points.items()]
+            if columns := _in_columns(scales, _LINES - 2 * tables * bool(strata)):
                 return _chart(model, steps, size, columns)
     if model.card.appraisal.interacting:
         raise InputError(
@@ -105,6 +122,32 @@ def error_words(chart: PointsChart) -> str:
     )
 
 
+def _strata(model: Model) -> list[int]:
+    """Return the treatments, by which the tables of risk differ."""
+    return [at for at in treatments(model) if model.measurements[at].levels]
+
+
+def _tables(
+    model: Model, points: list[Integers], risks: tuple[str, ...], first_flagged: int
+) -> tuple[RiskTable, ...]:
+    """Cut the risks of all totals into a table for each set of treatments."""
+    strata = _strata(model)
+    totals = 1 + sum(each.max() for at, each in enumerate(points) if at not in strata)
+    choices = [
+        [
+            (f"{model.measurements[at].shown}: {words}", int(own))
+            for words, own in zip(level_words(model.measurements[at]), points[at], strict=True)
+        ]
+        for at in strata
+    ]
+    tables = []
+    for chosen in product(*choices):
+        start = sum(own for _, own in chosen)
+        heading = "; ".join(words for words, _ in chosen)
+        tables.append(RiskTable(heading, risks[start : start + totals], first_flagged - start))
+    return tuple(tables)
+
+
 def _steps(model: Model, column: int) -> _Steps:
     needed = model.card.inputs[column]
     if needed.trained is None:
@@ -127,10 +170,7 @@ def _scale(model: Model, column: int, steps: _Steps, points: Integers) -> Scale:
     measurement = needed.measurement
     if measurement.levels:
         lines = zip(level_words(measurement), points.tolist(), needed.shares, strict=True)
-        heading = measurement.shown
-        if column in treatments(model):
-            heading = tr("{name} (points are for needing it, not taking it)", name=heading)
-        return Scale(heading, tuple((words, own) for words, own, share in lines if share))
+        return Scale(measurement.shown, tuple((words, own) for words, own, share in lines if share))
     starts = np.flatnonzero(np.diff(points, prepend=-1))
     edges = [with_minus(f"{edge:z.10g}") for edge in steps.edges[[*starts, -1]].round(9)]
     unit = in_everyday_unit(measurement, np.empty(0))[1]
@@ -143,7 +183,7 @@ def _scale(model: Model, column: int, steps: _Steps, points: Integers) -> Scale:
     )
 
 
-def _in_columns(scales: list[Scale]) -> tuple[tuple[Scale, ...], ...]:
+def _in_columns(scales: list[Scale], lines: int) -> tuple[tuple[Scale, ...], ...]:
     """Deal the scales into the page's columns, longest first; return none if they do not fit."""
     columns: list[list[Scale]] = [[] for _ in range(_COLUMNS)]
 
@@ -152,7 +192,7 @@ def _in_columns(scales: list[Scale]) -> tuple[tuple[Scale, ...], ...]:
 
     for scale in sorted(scales, key=lambda each: -len(each.lines)):
         min(columns, key=height).append(scale)
-    return () if max(map(height, columns)) > _LINES else tuple(map(tuple, columns))
+    return () if max(map(height, columns)) > lines else tuple(map(tuple, columns))
 
 
 def _chart(
@@ -180,17 +220,13 @@ def _chart(
     errors = np.abs(printed[totals] - model.risks(patients))
     log_odds = base + size * np.arange(len(exact))
     bounds = sigmoid(log_odds + over) - printed, printed - sigmoid(log_odds - under)
+    risks = tuple(
+        "< 0.1%" if true < 0.0005 else "> 99%" if true > 0.995 else f"{risk:.{int(risk < 0.0995)}%}"
+        for true, risk in zip(exact, printed, strict=True)
+    )
     return PointsChart(
         columns=columns,
-        risks=tuple(
-            "< 0.1%"
-            if true < 0.0005
-            else "> 99%"
-            if true > 0.995
-            else f"{risk:.{int(risk < 0.0995)}%}"
-            for true, risk in zip(exact, printed, strict=True)
-        ),
-        first_flagged=int(np.searchsorted(exact, model.card.threshold)),
+        tables=_tables(model, points, risks, int(np.searchsorted(exact, model.card.threshold))),
         usual_error=float(errors.mean()),
         high_error=float(np.quantile(errors, 0.95)),
         worst_error=float(np.max(bounds)),

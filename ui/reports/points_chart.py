@@ -2,7 +2,7 @@
 
 from hfsdr_core.evaluation.summary import chance_warning, threshold_text
 from hfsdr_core.model.model import Model
-from hfsdr_core.report.points_chart import error_words, points_chart
+from hfsdr_core.report.points_chart import TOTALS_A_ROW, error_words, points_chart
 from hfsdr_core.scoring.patient.wording import model_words, outcome_words, population_words
 from hfsdr_core.scoring.typical import takes_treatment
 from ui.reports.pages import Printout, fill_template
@@ -15,6 +15,7 @@ def chart_html(model: Model) -> str:
         "points_chart.html",
         model=model,
         chart=chart,
+        totals_a_row=TOTALS_A_ROW,
         outcome=outcome_words(model),
         population=population_words(model),
         threshold=threshold_text(model.card.threshold),

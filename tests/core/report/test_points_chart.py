@@ -38,7 +38,7 @@ def untidy(make_cohort, rows, seed, intercept):
     return replace(cohort, measurements=MEASUREMENTS, values=np.column_stack(values))
 
 
-def by_hand(chart, patient):
+def by_hand(chart, patient, table=0):
     """Return the chart's risk for a patient, or None if a value is off it."""
     age, crp, ward, balance = patient
     given = {"Age (years)": age / 365.25, "CRP": crp, "Ward": "ABC"[int(ward)], "Balance": balance}
@@ -54,7 +54,7 @@ def by_hand(chart, patient):
                 break
         else:
             return None
-    return float(re.search(r"[\d.]+", chart.risks[total])[0]) / 100
+    return float(re.search(r"[\d.]+", chart.tables[table].risks[total])[0]) / 100
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,24 @@ def test_the_chart_gives_the_apps_risk_within_its_stated_error(make_cohort, clas
     assert errors.mean() == pytest.approx(usual, abs=0.3)
     assert np.mean(errors < high) > 0.93
     assert errors.max() <= worst < 15
+
+
+def test_a_treatment_earns_no_points_and_chooses_the_table_of_risks(make_cohort):
+    statin = Measurement(
+        "statin", Kind.CATEGORY, "Statin", "statin", levels=(Level("no"), Level("yes"))
+    )
+
+    def treated(rows, seed):
+        cohort = untidy(make_cohort, rows, seed, -1)
+        cohort.values[:, 2] = cohort.values[:, 2] > 0
+        return replace(cohort, measurements=(*MEASUREMENTS[:2], statin, MEASUREMENTS[3]))
+
+    model = run_study(treated(900, 0), Settings(("all",), classifiers=("lr",), folds=3)).recommended
+    chart, others = points_chart(model), treated(300, 1).values
+    assert "Statin" not in [scale.heading for column in chart.columns for scale in column]
+    assert [table.heading for table in chart.tables] == ["Statin: no", "Statin: yes"]
+    charted = np.array([by_hand(chart, each, int(each[2])) for each in others], dtype=float)
+    assert np.nanmax(np.abs(charted - model.risks(others))) <= chart.worst_error < 0.1
 
 
 def test_trees_have_no_chart(make_cohort):
