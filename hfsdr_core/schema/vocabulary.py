@@ -9,6 +9,7 @@ from hfsdr_core.schema.terms import header_words, likely_phrases, pattern_of, wi
 QUANTITIES = {quantity.key: quantity for quantity in KNOWN}
 DEMOGRAPHIC = ("sex", "male", "female", "age")  # by which results are always given
 
+_LONGEST_NAME = 200  # without its remarks. The search takes the square of a text's length.
 _BRACKET = r"[(\[]([^)\]]*)[)\]]?"
 
 
@@ -62,6 +63,8 @@ def _is_remark(text: str) -> bool:
 
 
 def _named_by(name: str) -> tuple[tuple[Quantity, Unit | None], ...]:
+    if len(name) > _LONGEST_NAME:
+        return ()
     whole = re.sub(r"#\d+", "", _spelled_out(name))
     # What is left of the header without each unit that it might end in.
     stems = [

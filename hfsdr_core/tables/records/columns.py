@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hfsdr_core.arrays import Floats
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.formats import limits
 from hfsdr_core.language import marked, marked_plural
 from hfsdr_core.progress import Progress
@@ -27,8 +28,6 @@ from hfsdr_core.tables.records.renamed_tests import with_renamed
 from hfsdr_core.tables.records.scan import Scanned
 from hfsdr_core.tables.records.shape import Field, Shape, holds_numbers, names_an_ending
 from hfsdr_core.tables.steps_taken import JoinedColumn, JoinRecord
-
-_FEWEST_WITH_A_TEST = 5  # a rarer test could be no input, and its name might point to a patient
 
 RARE_TESTS = Topic(
     "join-rare-tests",
@@ -188,8 +187,10 @@ class JoinedColumns:
             trained = self._trained(test.name)
             unit, ties = trained.unit if trained else "", self._ties(None)
             self._add(readings.as_of(test, self._join.within_days, unit, ties))
-            spellings = {records.entries.all[each].words for each in test.entries} - {test.name, ""}
-            self._also[test.name] = () if test.quantity else tuple(sorted(spellings))[:10]
+            names = () if test.quantity else readings.common_names(test)
+            self._also[test.name] = tuple(each for each in names if each not in (test.name, ""))[
+                :10
+            ]
 
     def _as_stored(self, test: LabTest, records: Records) -> list[LabTest]:
         """Keep a test's names apart for a stored study, or for a model that took each alone."""
@@ -199,9 +200,10 @@ class JoinedColumns:
         return apart_by_name(test, records.entries.all, records.counts.tolist())
 
     def _common(self, tests: list[LabTest], readings: Readings, only_known: bool) -> list[LabTest]:
-        fewest = min(_FEWEST_WITH_A_TEST, self._scanned.found.sum() / 2)
+        # A rarer test could be no input, and its name might point to a patient.
+        fewest = min(SMALLEST_GROUP, self._scanned.found.sum() / 2)
         others = [] if only_known else [test for test in tests if not test.quantity]
-        rare = {test.name for test in others if readings.patients_with(test) < fewest}
+        rare = {test.name for test in others if readings.patients_with(test.entries) < fewest}
         if rare:
             self.findings.append(RARE_TESTS.ask(count=len(rare), table=self._other.title))
         return [test for test in tests if test.quantity or not (only_known or test.name in rare)]

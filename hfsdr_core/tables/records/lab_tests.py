@@ -179,7 +179,7 @@ def _plain(name: str) -> str:
     if not says("method_word", name):
         return name
     bare = re.sub(
-        r"[(\[]([^)\]]*)[)\]]", lambda part: part[0] * bool(without(part[1], "method_word")), name
+        r"[(\[]([^][()]*)[)\]]", lambda part: part[0] * bool(without(part[1], "method_word")), name
     )
     return (
         bare.strip() if recognise(bare.strip()) or recognise(name) else without(name, "method_word")

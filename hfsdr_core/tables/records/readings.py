@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hfsdr_core.arrays import Floats, Integers
+from hfsdr_core.evaluation.disclosure import SMALLEST_GROUP
 from hfsdr_core.language import marked, marked_plural
 from hfsdr_core.questions import Question, Severity, Step, Topic
 from hfsdr_core.schema.coding.coded_results import smoking_of_code
@@ -87,8 +88,15 @@ class Readings:
         parts = (self._order[self._ends[each] : self._ends[each + 1]] for each in entries)
         return np.concatenate([self._order[:0], *parts])
 
-    def patients_with(self, test: LabTest) -> int:
-        return len(pc.unique(self.records.facts.patients[self.rows_of(test.entries)]))
+    def patients_with(self, entries: Sequence[int]) -> int:
+        return len(pc.unique(self.records.facts.patients[self.rows_of(entries)]))
+
+    def common_names(self, test: LabTest) -> list[str]:
+        """Return those of a test's names that too many patients have to point to one of them."""
+        named: dict[str, list[int]] = {}
+        for each in test.entries:
+            named.setdefault(self._entries[each].words, []).append(each)
+        return sorted(name for name in named if self.patients_with(named[name]) >= SMALLEST_GROUP)
 
     def latest_times(self, test: LabTest) -> Integers:
         """Return when each patient's latest known result of a test was, or EARLIEST."""
