@@ -84,7 +84,7 @@ class Clock:
             other = "" if clocks is None else clocks
             clocks = pc.if_else(split, clock.view(pa.string()), other)
             cells = pc.if_else(split, day.view(pa.string()), cells)
-        times = self._dates(cells)
+        times = self._dates(cells).astype(float, copy=False)  # even if there are no rows
         if clocks is None:
             return times
         return times + np.where(times % DAY == 0, self._clocks(clocks), 0)
