@@ -40,7 +40,9 @@ def with_term(grouping: Grouping, name: str, term: Term, patients: int, is_in: b
     """Return the grouping with a term, which so many patients have, in a group or out of it."""
     item = term.code or term.words
     # A rare phrase may be about one patient, so it is kept as a correction, which can be sealed.
-    if name not in built_in_groups() and (term.code or may_be_stored(item, patients)):
+    if name not in built_in_groups() and (
+        Term.is_code_key(term.key) or may_be_stored(item, patients)
+    ):
         items = [each for each in grouping.own[name] if each not in (item, name)]
         grouping = grouping.with_group(name, [*items, item] if is_in else items or [name])
     found = membership(term, grouping)

@@ -48,12 +48,14 @@ def test_what_one_patient_has_reaches_no_model_or_study(hfsdr, tmp_path):
     results = pd.concat([practice["measurements"], urate])
     practice["measurements"] = results.assign(test_code=results.test_name.str[:3] + "9")
     practice["diagnoses"].iloc[0, 2] = "MARKER stroke"
+    practice["diagnoses"].iloc[1, 2] = "12.03.1987 fall"
     saved = tmp_path / "m.hfsdr", tmp_path / "s.hfsdr-study"
     options = "--target", "mi_or_stroke", "--within", "5y", "--include", "Urate"
     options += "--set", "folds=3", "--classifiers", "additive", "--regroup", "MARKER stroke=stroke"
+    options += "--regroup", "12.03.1987 fall=diabetes"
     folder = as_folder(practice, tmp_path)
     done = hfsdr("train", folder, *DATES, *options, "--out", saved[0], "--save-study", saved[1])
     assert done.code == 0, done.err
     with zipfile.ZipFile(saved[0]) as model:
         written = b"".join(map(model.read, model.namelist())) + saved[1].read_bytes()
-    assert b"Urate" in written and b"marker" not in written.lower()
+    assert b"Urate" in written and b"marker" not in written.lower() and b"12.03.1987" not in written

@@ -49,8 +49,8 @@ class Term:
 
     @staticmethod
     def is_code_key(key: str) -> bool:
-        """Tell whether a key is that of a code, which can point to no patient."""
-        return bool(re.fullmatch(r"(?=.*\d)[A-Z\d][^a-z\s]*( [A-Z]){0,2}", key))
+        """Tell whether a key is that of a code, which can point to no patient as a date can."""
+        return bool(re.fullmatch(r"(?!\d+\.\d+\.\d)(?=.*\d)[A-Z\d][^a-z\s]*( [A-Z]){0,2}", key))
 
 
 @dataclass(frozen=True)

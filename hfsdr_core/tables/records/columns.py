@@ -187,8 +187,8 @@ class JoinedColumns:
             trained = self._trained(test.name)
             unit, ties = trained.unit if trained else "", self._ties(None)
             self._add(readings.as_of(test, self._join.within_days, unit, ties))
-            names = () if test.quantity else readings.common_names(test)
-            self._also[test.name] = tuple(each for each in names if each not in (test.name, ""))[
+            common = () if test.quantity else readings.common_names(test)
+            self._also[test.name] = tuple(each for each in common if each not in (test.name, ""))[
                 :10
             ]
 
