@@ -54,7 +54,7 @@ def without_search_words(name: str) -> str:
     """Return a header of today's list without words such as `Latest` and `value`."""
     before, after = ("|".join(words(f"search_{side}")) for side in ("prefix", "suffix"))
     around = rf"^(({before.replace(' ', '[ _]')})[\W_]+)+|[ _:-]+({after})(?![^\W_])"
-    return re.sub(around, "", name, flags=re.IGNORECASE)
+    return name if len(name) > _LONGEST_NAME else re.sub(around, "", name, flags=re.IGNORECASE)
 
 
 def _is_remark(text: str) -> bool:
