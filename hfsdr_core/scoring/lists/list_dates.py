@@ -1,7 +1,6 @@
 """A list's dates: each row's date of prediction, and the readings that are too old to count."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,20 +10,15 @@ from hfsdr_core.arrays import Flags, Floats
 from hfsdr_core.schema.columns import Kind, Measurement
 from hfsdr_core.schema.date_order import DateOrder
 from hfsdr_core.schema.dates import today
-from hfsdr_core.schema.spelling import header_words
-from hfsdr_core.schema.terms import means, says, without
-from hfsdr_core.schema.vocabulary import QUANTITIES, recognise
+from hfsdr_core.schema.terms import says
 from hfsdr_core.scoring.matching.working_out import ColumnAt
 from hfsdr_core.tables.meaning.dates import date_order
+from hfsdr_core.tables.meaning.reading_dates import dates_beside, dates_named
 from hfsdr_core.tables.patients.start_date import is_dated
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.reading.stream import TableStream
 from hfsdr_core.tables.records.readings import AGELESS
-
-_LIPIDS = ("cholesterol", "hdl", "ldl", "triglycerides")
-# These are measured at one time, so the date of one stands for any that has none of its own.
-_TOGETHER = (("systolic", "diastolic"), _LIPIDS, ("weight", "bmi"), ("creatinine", "egfr"))
 
 
 class Calendar:
@@ -68,27 +62,14 @@ def reading_dates(
     stream: TableStream, readings: Mapping[int, Measurement], start: int | None
 ) -> dict[int, int]:
     """Return the column that dates each of these columns of readings, where there is one."""
-    ageing = {at: each for at, each in readings.items() if _ages(each)}
-    subjects = {
-        at: _subject(name)
+    ageing = {at: each.quantity or "" for at, each in readings.items() if _ages(each)}
+    dates = [
+        at
         for at, name in enumerate(stream.names)
         if at != start and at not in readings and not says("birth", name)
-        if says("date", name) or says("when_taken", name)
-    }
-    found = {}
-    for at, reading in ageing.items():
-        ranks = {
-            date: rank
-            for date, subject in subjects.items()
-            if (rank := _closeness(subject, stream.names[at], reading.quantity or ""))
-        }
-        dated = (date for date in sorted(ranks, key=ranks.__getitem__, reverse=True))
-        if (date := next((d for d in dated if is_dated(stream.column(d))), None)) is not None:
-            found[at] = date
-    bare = [at for at, subject in subjects.items() if not subject and is_dated(stream.column(at))]
-    # Where each is headed only "Date", they all stand on the same side of their readings.
-    step = max((-1, 1), key=lambda step: sum(at + step in ageing for at in bare))
-    return {at + step: at for at in bare if at + step in ageing} | found
+        if (says("date", name) or says("when_taken", name)) and is_dated(stream.column(at))
+    ]
+    return dates_beside(stream.names, ageing, dates) | dates_named(stream.names, ageing, dates)
 
 
 def current_readings(
@@ -115,28 +96,3 @@ def _ages(reading: Measurement) -> bool:
     """Tell whether it is a reading that goes out of date, as a diagnosis does not."""
     is_reading = reading.kind is Kind.NUMBER or reading.quantity == "smoking"
     return is_reading and reading.quantity not in (*AGELESS, "age")
-
-
-def _subject(header: str) -> str:
-    """Return what a header is the date of: `Labordatum` gives `labor`, and `Date (2)` nothing."""
-    words = re.sub(r"(?<=\w)datum\b", "", header_words(re.sub(r" \(\d+\)$", "", header)))
-    return words if _quantities(words) else without(words, "when_taken")
-
-
-def _quantities(subject: str) -> Sequence[str]:
-    if means("both_pressures", subject):
-        return _TOGETHER[0]
-    return _LIPIDS if means("lipids", subject) else [each.key for each, _ in recognise(subject)]
-
-
-def _closeness(subject: str, header: str, quantity: str) -> int:
-    """Rank a date: the reading's own, then that of one measured with it, then the laboratory's."""
-    if not subject:
-        return 0
-    named = _quantities(subject)
-    if quantity in named or subject == without(header, "when_taken"):
-        return 3
-    if any(quantity in family and set(family) & set(named) for family in _TOGETHER):
-        return 2
-    is_test = quantity in QUANTITIES and QUANTITIES[quantity].taken == "test"
-    return int(is_test and means("blood_tests", subject))

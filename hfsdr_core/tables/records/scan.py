@@ -11,11 +11,13 @@ import pyarrow.compute as pc
 from hfsdr_core.arrays import Flags, Floats, Integers
 from hfsdr_core.progress import Progress
 from hfsdr_core.schema.dates import today
+from hfsdr_core.schema.terms import says
 from hfsdr_core.tables.patients.identity import PatientIndex
 from hfsdr_core.tables.plan import Plan
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.histories import History, Sureness
 from hfsdr_core.tables.records.lab_tests import Form, possible_in
+from hfsdr_core.tables.records.mentions import Subject
 from hfsdr_core.tables.records.records import Facts, Records
 from hfsdr_core.tables.records.shape import Field, Shape
 from hfsdr_core.tables.records.source import Chunk, Source
@@ -23,6 +25,7 @@ from hfsdr_core.tables.records.statuses import Standing, standing_of
 from hfsdr_core.tables.records.times import DAY, EARLIEST, Clock, Moments, Remembered
 
 ISSUE_LASTS = 183 * DAY  # a drug counts as current for six months after it was issued
+_LONGEST_SUPPLY = 36_500  # days; a longer one could overflow a time
 _NOBODY, _BLANK = -1, -2
 _MOST_DIGITS = 18  # that a 64-bit number can always hold
 
@@ -87,9 +90,14 @@ class _Reader:
             Clock(head.column(name), head, plan) if name else None
             for name in (shape.date, shape.end)
         )
-        self.clocks = [clock for clock in (self._date, self._end) if clock]
+        own = dict.fromkeys(each.date for each in shape.fields if each.date)
+        self._own_dates = {name: Clock(head.column(name), head, plan) for name in own}
+        self.clocks = [each for each in (self._date, self._end, *self._own_dates.values()) if each]
         self._by_text, self._by_number = Remembered(self._find), Remembered(self._find, "int64")
-        self._statuses = {name: Remembered(partial(_standings, name)) for name in shape.statuses}
+        drugs = any(each.subject is Subject.DRUGS for each in shape.fields)
+        self._statuses = {
+            name: Remembered(partial(_standings, name, drugs)) for name in shape.statuses
+        }
         # Where no status is known to be a valid one, those that are not understood must be.
         self._trusted = trusted | {
             name
@@ -104,6 +112,7 @@ class _Reader:
     def names(self) -> list[str]:
         shape = self._shape
         names = [shape.key, *shape.statuses, *(name for each in self.clocks for name in each.names)]
+        names += filter(None, [shape.supply])
         for each in shape.fields:
             names += filter(None, (each.value, each.other_value, *each.about.values()))
         return list(dict.fromkeys(names))
@@ -125,14 +134,15 @@ class _Reader:
         standings = self._standings(chunk, len(patients))
         times = self._date.read(chunk) if self._date else np.zeros(len(patients))
         readings = [each for each in self._shape.fields if each.subject is None]
+        dates = {None: times, **{name: own.read(chunk) for name, own in self._own_dates.items()}}
         if len(readings) == len(self._shape.fields):
-            scanned.unplaced += int(np.isnan(times).sum())
-        usable = (standings < Standing.UNKNOWN) & (times <= self._moments.latest[patients])
-        rows = np.flatnonzero(usable)
+            scanned.unplaced += int(np.isnan(list(dates.values())).all(axis=0).sum())
+        valid, latest = standings < Standing.UNKNOWN, self._moments.latest[patients]
+        rows = {name: np.flatnonzero(valid & (own <= latest)) for name, own in dates.items()}
         for each in self._shape.fields:
             progress.check()
             if each in readings:
-                self._take_readings(each, chunk, rows, patients, times)
+                self._take_readings(each, chunk, rows[each.date], patients, dates[each.date])
             else:
                 self._take_mentions(each, chunk, standings, patients, times)
 
@@ -145,6 +155,10 @@ class _Reader:
         values = records.column.with_cells(cells)
         if values.blank.any():
             rows = rows[~values.blank[values.codes[rows]]]
+        if own.specimen and not own.is_long:
+            specimens = self._head.column(own.specimen).with_cells(chunk[own.specimen])
+            others = [says("other_specimen", text) for text in specimens.texts.to_pylist()]
+            rows = rows[~np.array(others, bool)[specimens.codes[rows]]]
         codes, entries = values.codes[rows], self._entries(own, chunk, rows)
         ranges, numbers = self._ranges[own], values.numbers[codes]
         named = (
@@ -169,12 +183,15 @@ class _Reader:
     ) -> None:
         until = times + ISSUE_LASTS
         ends = self._end.read(chunk) + DAY - 1 if self._end else np.full(len(times), np.nan)
-        if self._end:  # a drug without an end goes on, unless its status says that it does not
-            until = np.fmax(
-                until, np.where(np.isnan(ends) & (standings < Standing.ENDED), np.inf, ends)
-            )
+        goes_on = np.isnan(ends) & (standings < Standing.ENDED)
+        if name := self._shape.supply:
+            days = self._head.column(name).with_cells(chunk[name]).readings
+            until = np.fmax(until, times + np.clip(days, 0, _LONGEST_SUPPLY) * DAY - 1)
+            goes_on &= ~(days > 0)
+        if self._end:  # a drug without an end goes on, unless its status or supply says otherwise
+            until = np.fmax(until, np.where(goes_on, np.inf, ends))
         until[(standings == Standing.ONGOING) & np.isnan(ends)] = np.inf
-        yesterday = np.minimum(np.nan_to_num(until), today() * DAY - 1)
+        yesterday = np.minimum(np.nan_to_num(until), (today() if self._date else 0) * DAY - 1)
         until = np.where(
             standings == Standing.STOPPED, np.where(np.isnan(ends), yesterday, ends), until
         )
@@ -222,8 +239,8 @@ class _Reader:
         return np.where(column.blank, _BLANK, self._patients.find(column)).astype(np.intp)
 
 
-def _standings(header: str, texts: pa.StringArray) -> Integers:
-    return np.array([standing_of(header, text) for text in texts.to_pylist()], np.int32)
+def _standings(header: str, of_drugs: bool, texts: pa.StringArray) -> Integers:
+    return np.array([standing_of(header, text, of_drugs) for text in texts.to_pylist()], np.int32)
 
 
 def _among(chunk: Chunk, rows: Flags) -> Chunk:

@@ -9,7 +9,7 @@ import numpy as np
 from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Answer, Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.coding.coded_results import quantity_of_test
-from hfsdr_core.schema.terms import meaning, means, says
+from hfsdr_core.schema.terms import means, says
 from hfsdr_core.schema.vocabulary import recognise
 from hfsdr_core.tables.meaning.dates import holds_dates
 from hfsdr_core.tables.patients.start_date import is_dated
@@ -18,7 +18,14 @@ from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.answers import join_answer
 from hfsdr_core.tables.records.mentions import Subject, holds_answers, subject_named, subject_of
-from hfsdr_core.tables.records.statuses import holds_statuses, rules_records_out
+from hfsdr_core.tables.records.statuses import holds_statuses, is_active_flag, rules_records_out
+from hfsdr_core.tables.records.wide_tables import (
+    dates_for_the_rest,
+    holds_specimens,
+    is_of_blood,
+    own_dates,
+    specimens_in,
+)
 from hfsdr_core.tables.roles import distinct, fill_role
 
 DATE_OPTION, VALUE_OPTION = "--join-date", "--join-value"
@@ -62,6 +69,7 @@ class Field:
     system: str | None = None
     unit: str | None = None
     specimen: str | None = None
+    date: str | None = None  # of a reading that has its own
 
     @property
     def about(self) -> dict[str, str]:
@@ -84,6 +92,7 @@ class Shape:
     fields: tuple[Field, ...]
     end: str | None = None  # of a drug
     statuses: tuple[str, ...] = ()
+    supply: str | None = None  # the days that a drug was issued for
 
 
 def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool) -> Shape:
@@ -97,8 +106,13 @@ def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool)
     rest = [column for column in rest if column not in dates]
     repeats = key.different < key.filled
     date = other.column(join.date) if join.date else None
+    likely, own = _dates_of_records(dates, repeats), {}
+    if join.date != "" and not outcome and not join.whole_history:
+        readings = [c for c in rest if holds_numbers(c) or recognise(c.name)]
+        own = own_dates(other, [c for c in readings if not subject_named(c.name)], likely)
+    likely = dates_for_the_rest(likely, own, [c for c in rest if not _holds_units(c)])
     if join.date is None and not outcome and rest:
-        date = _date_of_records(other, dates, rest, join, plan, repeats)
+        date = _date_of_records(other, likely, rest, join, plan)
     rest = [column for column in rest if column is not date]
     named, dated = tuple(column.name for column in statuses), date.name if date else None
     if not outcome and (long := _long(other, key, date, rest, join, plan)):
@@ -112,13 +126,17 @@ def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool)
     named += _voiding(rest, lists) if lists else tuple(voiding)
     ends = [c for c in (*dates, *rest) if c is not date and says("record_end", c.name)]
     end = next((c.name for c in ends if lists and date and (c in dates or not c.filled)), None)
-    taken = {key.name, dated, end, *named}
+    supply = next((c.name for c in rest if lists and date and means("days_supply", c.name)), None)
+    taken = {key.name, dated, end, supply, *named, *own.values()}
     taken |= {name for each in lists for name in each.about.values()}
     wide = _wide([column for column in other.columns if column.name not in taken])
+    wide = [replace(each, date=own.get(each.name)) for each in wide]
+    if not join.whole_history and not outcome:
+        wide = _with_specimen(other, wide)
     if lists and not join.whole_history:
         # Beside a drug, a dose or a cost says nothing of the patient.
         wide = [each for each in wide if recognise(each.name)]
-    return Shape(key.name, dated, (*wide, *lists), end, named)
+    return Shape(key.name, dated, (*wide, *lists), end, named, supply)
 
 
 def holds_numbers(column: Column) -> bool:
@@ -137,39 +155,43 @@ def _voiding(rest: Sequence[Column], fields: Sequence[Field]) -> tuple[str, ...]
         name for each in fields for name in (each.value, each.other_value, *each.about.values())
     }
     long = fields[0].is_long
-    spare = (c for c in rest if c.name not in taken and (long or not recognise(c.name)))
-    return tuple(column.name for column in spare if rules_records_out(column, long))
+    spare = [column for column in rest if column.name not in taken]
+    drugs = any(each.subject is Subject.DRUGS for each in fields)
+    voiding = (c for c in spare if (long or not recognise(c.name)) and rules_records_out(c, long))
+    return tuple(c.name for c in (*voiding, *filter(is_active_flag, spare if drugs else ())))
 
 
 def _names_date(column: Column) -> bool:
     return says("date", column.name) or means("date_of_record", column.name)
 
 
-def _date_of_records(
-    other: Table,
-    dates: Sequence[Column],
-    rest: Sequence[Column],
-    join: Join,
-    plan: Plan,
-    repeats: bool,
-) -> Column | None:
-    """Return the date of each row's record. A birth or an outcome is a value like any other."""
+def _may_date_records(column: Column) -> bool:
+    return not any(
+        says(term, column.name) for term in ("birth", "record_end", "export_date", "next")
+    )
 
-    def may_be(column: Column) -> bool:
-        never = ("birth", "record_end", "export_date", "next")
-        return not any(says(term, column.name) for term in never)
+
+def _dates_of_records(dates: Sequence[Column], repeats: bool) -> list[Column]:
+    """Return the dates that may be the records'. A birth or outcome is a value like any other."""
+    possible = list(filter(_may_date_records, dates))
+    plain = [date for date in possible if not names_an_ending(date.name)]
+    return plain or (possible if repeats else [])
+
+
+def _date_of_records(
+    other: Table, dates: Sequence[Column], rest: Sequence[Column], join: Join, plan: Plan
+) -> Column | None:
+    """Return the date of each row's record, or ask which of the `dates` it is."""
 
     def answer(column: Column | None) -> Answer:
         name = column.name if column else ""
         words = tr("Use {name:quoted}", name=name) if column else tr("They have no date")
         return join_answer(words, plan, join, DATE_OPTION, name, date=name)
 
-    dates = list(filter(may_be, dates))
-    plain = [date for date in dates if not names_an_ending(date.name)]
-    dates = plain or (dates if repeats else [])
-    dates = [date for date in dates if says("record_date", date.name)] or dates
     for column in rest if not dates else ():
-        unread = _names_date(column) and may_be(column) and not names_an_ending(column.name)
+        unread = (
+            _names_date(column) and _may_date_records(column) and not names_an_ending(column.name)
+        )
         if unread and column.filled and not says("span", column.name):
             cell = column.text(int(np.argmin(column.blank)))
             question = UNREAD_DATES.ask(column.name, [answer(None)], table=other.title, cell=cell)
@@ -183,7 +205,7 @@ def _long(
     """Return the field of a table in which each row names a test and holds its result."""
     units = [column for column in rest if _holds_units(column)]
     system = next((c for c in rest if means("code_system", c.name)), None)
-    specimen = next((c for c in rest if c.different < 99 and _holds_specimens(c)), None)
+    specimen = next((c for c in rest if holds_specimens(c)), None)
     rest = [column for column in rest if column not in (*units, system, specimen)]
     named = [c for c in rest if says("record_value", c.name) and not says("no_result", c.name)]
     named = [column for column in named if not recognise(column.name)]
@@ -339,10 +361,19 @@ def _wide(columns: Sequence[Column]) -> list[Field]:
     ]
 
 
-def _holds_specimens(column: Column) -> bool:
-    texts = (column.text(at) for at in np.flatnonzero(~column.blank).tolist())
-    kinds = {meaning(text, ("blood", "other_specimen")) for text in texts if len(text) > 1}
-    return means("record_specimen", column.name) or kinds >= {"blood", "other_specimen"}
+def _with_specimen(other: Table, wide: list[Field]) -> list[Field]:
+    """Give the tests of blood the column that says what each row's specimen was."""
+    columns = (other.column(each.name) for each in wide)
+    specimen = next((c for c in columns if holds_specimens(c) and specimens_in(c)), None)
+    if specimen is None:
+        return wide
+    return [
+        replace(each, specimen=specimen.name)
+        if is_of_blood(other.column(each.name), specimen)
+        else each
+        for each in wide
+        if each.name != specimen.name
+    ]
 
 
 def _holds_units(column: Column) -> bool:

@@ -48,6 +48,10 @@ def rules_records_out(column: Column, of_results: bool) -> bool:
     return worst >= (Standing.VOID if of_results else Standing.SUSPECTED)
 
 
+def is_active_flag(column: Column) -> bool:
+    return means("active_flag", column.name) and holds_answers(column)
+
+
 def holds_statuses(column: Column) -> bool:
     """Tell whether a column says of each record if it counts. A smoking status does not."""
     name = column.name
@@ -62,13 +66,15 @@ def holds_statuses(column: Column) -> bool:
     return Standing.VOID in standings
 
 
-def standing_of(header: str, text: str) -> Standing:
+def standing_of(header: str, text: str, of_drugs: bool = False) -> Standing:
     """Return what one cell of a column of statuses says."""
     key = category_key(text)
     if is_blank(text):
         return Standing.UNSTATED
     if means("void_flag", header):  # a tick, or when, why or by whom it was voided
         return Standing.UNSTATED if key in ("0", *NO) else Standing.VOID
+    if of_drugs and means("active_flag", header) and key in ("0", "1", *NO, *YES):
+        return Standing.STOPPED if key in ("0", *NO) else Standing.ONGOING
     if meaning(header, ("valid_flag", "active_flag")) and key in ("0", "1", *NO, *YES):
         return Standing.VOID if key in ("0", *NO) else Standing.VALID
     worded = _TERMS.get(meaning(text, _TERMS) or "", Standing.UNKNOWN)

@@ -184,3 +184,48 @@ def test_what_only_the_dead_have_says_who_died(audited, header):
     table = PEOPLE.assign(fu_days=DAYS, mi=ILL, **{header: np.where(dead, 50 + IDS % 40, np.nan)})
     timing = audited(table, target="mi", within="2y").outcome.timing
     assert (timing.time, timing.competing) == ("fu_days", header)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "stated"),
+    [
+        ("Weight measured date", "LDL date", None),
+        ("Fecha peso", "Fecha LDL", "Fecha peso"),
+        ("Date", "Date (2)", None),
+        ("Visit date", "Date of lipids", None),
+    ],
+)
+def test_each_column_of_a_wide_table_goes_by_its_own_date(tmp_path, first, second, stated):
+    other = {"patient": IDS, "Weight": 80, first: on(-20), "LDL": 3.1}
+    pd.DataFrame(other | {second: on(np.where(ILL, 20, -9))}).to_csv(
+        tmp_path / "b.csv", index=False
+    )
+    PEOPLE.to_csv(tmp_path / "a.csv", index=False)
+    plan = Plan(joins=(Join(str(tmp_path / "b.csv"), date=stated),), start="2015-01-01")
+    prepared = prepare(read_table(tmp_path / "a.csv"), plan)
+    assert cells(prepared, "LDL") == list(np.where(ILL, "", "3.1"))
+    assert set(cells(prepared, "Weight")) == {"80"}
+
+
+def test_a_wide_table_gives_no_result_in_urine_for_one_in_blood(audited):
+    rows = pd.DataFrame({"patient": IDS})
+    blood = rows.assign(date=on(-20), Specimen="Serum", Potassium=4.2, Creatinine=80)
+    urine = rows.assign(date=on(-3), Specimen="Urine", Potassium=4.9, Creatinine=95, ACR=2.5)
+    prepared = audited(PEOPLE, pd.concat([blood, urine]), prepare)
+    found = [set(cells(prepared, name)) for name in ("Potassium", "Creatinine", "ACR")]
+    assert found == [{"4.2"}, {"80"}, {"2.5"}]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"date": on(-300), "Days supply": np.where(ILL, 365, 28)},
+        {"date": on(-300), "end": "", "Duración (días)": np.where(ILL, 365, 28)},
+        {"date": on(-900), "Active": np.where(ILL, "Y", "N")},
+        {"Aktiv": np.where(ILL, "ja", "nein")},
+    ],
+)
+def test_a_drug_is_current_by_its_supply_or_its_flag(audited, columns):
+    rows = pd.DataFrame({"patient": IDS, **columns})
+    other = pd.concat([rows.assign(drug="Simvastatin"), rows.assign(drug="Ibuprofen")])
+    assert cells(audited(PEOPLE, other, prepare), "statin") == list(np.where(ILL, "yes", "no"))
