@@ -19,6 +19,7 @@ from hfsdr_core.tables.reading.column import Column
 from hfsdr_core.tables.records.answers import join_answer
 from hfsdr_core.tables.records.mentions import Subject, holds_answers, subject_named, subject_of
 from hfsdr_core.tables.records.statuses import holds_statuses, is_active_flag, rules_records_out
+from hfsdr_core.tables.records.times import clock_beside
 from hfsdr_core.tables.records.wide_tables import (
     dates_for_the_rest,
     holds_specimens,
@@ -113,7 +114,8 @@ def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool)
     likely = dates_for_the_rest(likely, own, [c for c in rest if not _holds_units(c)])
     if join.date is None and not outcome and rest:
         date = _date_of_records(other, likely, rest, join, plan)
-    rest = [column for column in rest if column is not date]
+    clocks = {clock_beside(each, other) for each in dates} if date else set()
+    rest = [column for column in rest if column is not date and column.name not in clocks]
     named, dated = tuple(column.name for column in statuses), date.name if date else None
     if not outcome and (long := _long(other, key, date, rest, join, plan)):
         named += _voiding(rest, [long])
@@ -127,7 +129,7 @@ def find_shape(other: Table, key: Column, join: Join, plan: Plan, outcome: bool)
     ends = [c for c in (*dates, *rest) if c is not date and says("record_end", c.name)]
     end = next((c.name for c in ends if lists and date and (c in dates or not c.filled)), None)
     supply = next((c.name for c in rest if lists and date and means("days_supply", c.name)), None)
-    taken = {key.name, dated, end, supply, *named, *own.values()}
+    taken = {key.name, dated, end, supply, *named, *own.values(), *clocks}
     taken |= {name for each in lists for name in each.about.values()}
     wide = _wide([column for column in other.columns if column.name not in taken])
     wide = [replace(each, date=own.get(each.name)) for each in wide]

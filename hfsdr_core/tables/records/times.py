@@ -24,6 +24,7 @@ _SPAN = 1 << 36
 EARLIEST = -_SPAN // 2
 _DATE_AND_CLOCK = r"^\d[\d./-]{8}\d[T ]\d\d?:\d\d"
 _CLOCK_ALONE = r"^\s*\d\d?[:h]\d\d"
+_PACKED_CLOCK = r"^([01]\d|2[0-3])[0-5]\d([0-5]\d)?$"
 _MOST_REMEMBERED = 5_000_000
 
 
@@ -58,7 +59,7 @@ class Clock:
     """Reads a column of dates chunk by chunk, with the time of day if it has one."""
 
     def __init__(self, column: Column, table: Table, plan: Plan) -> None:
-        self.name, self.beside = column.name, _clock_beside(column, table)
+        self.name, self.beside = column.name, clock_beside(column, table)
         self._parts = _month_and_day(table) if means("years", column.name) else ()
         self.order = date_order(column, plan, table.columns)[0]
         self._column, self._plan = column, Plan().choosing(column.name, date_order=self.order)
@@ -160,11 +161,29 @@ class Moments:
 
 
 def _read_clocks(texts: pa.StringArray) -> Floats:
-    dated = pc.binary_join_element_wise("2000-01-02", texts, " ")
+    padded = _padded(texts)
+    spelled = pc.replace_substring_regex(padded, r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3")
+    spelled = pc.replace_substring_regex(spelled, r"^(\d\d)(\d\d)$", r"\1:\2")
+    clocks = pc.if_else(matches(padded, _PACKED_CLOCK), spelled, texts)
+    dated = pc.binary_join_element_wise("2000-01-02", clocks, " ")
     return np.round(DAY * np.nan_to_num(read_dates(dated).times))
 
 
-def _clock_beside(date: Column, table: Table) -> str | None:
+def _padded(texts: pa.StringArray) -> pa.StringArray:
+    """Give times such as 815 and 81500 the leading zeros that a spreadsheet drops."""
+    bare = pc.replace_substring_regex(texts, r"^\s*(\d+)(\.0)?\s*$", r"\1")
+    bare = pc.replace_substring_regex(bare, r"^(\d{5})$", r"0\1")
+    return pc.if_else(pc.ascii_is_decimal(bare), pc.ascii_lpad(bare, 4, "0"), bare)
+
+
+def _holds_packed_clocks(column: Column) -> bool:
+    """Tell whether cells are times such as 0815. Many lengths of time would end in 60 to 99."""
+    clocks = matches(_padded(column.texts), _PACKED_CLOCK)
+    nearly_all = column.counts[clocks].sum() >= 0.95 * column.filled
+    return bool(nearly_all and (column.numbers[clocks] >= 100).any())
+
+
+def clock_beside(date: Column, table: Table) -> str | None:
     """Return the column with the time of day of a date: `Sample time` beside `Sample date`."""
     subject = without(date.name, "date", "filler")
     found = [
@@ -172,6 +191,6 @@ def _clock_beside(date: Column, table: Table) -> str | None:
         for column in table.columns
         if says("clock", column.name) and column.name != date.name
         if without(column.name, "clock", "filler") in ("", subject)
-        if matches(column.texts[:100], _CLOCK_ALONE).any()
+        if matches(column.texts[:100], _CLOCK_ALONE).any() or _holds_packed_clocks(column)
     ]
     return found[0] if len(found) == 1 else None
