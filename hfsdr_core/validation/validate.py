@@ -27,10 +27,13 @@ from hfsdr_core.model.provenance import Gap, Recalibrated
 from hfsdr_core.model.wording import gaps_words
 from hfsdr_core.progress import Progress
 from hfsdr_core.questions import Question, Severity, Topic, still_open
+from hfsdr_core.schema.spelling import find_name
+from hfsdr_core.scoring.lists.open_list import trained_flow
 from hfsdr_core.scoring.matching.match import Match
 from hfsdr_core.tables.cohort import Cohort
 from hfsdr_core.tables.outcome.timed_outcome import TimedOutcome
-from hfsdr_core.tables.plan import Plan
+from hfsdr_core.tables.patients.conditions import rows_meeting
+from hfsdr_core.tables.plan import Condition, Plan
 from hfsdr_core.tables.reader import Table
 from hfsdr_core.tables.source import Source
 from hfsdr_core.validation.independence import (
@@ -69,6 +72,14 @@ OTHER_EVENTS = _caution(
     "validation-other-events",
     marked("The equation gives the risk of {events}."),
     marked("If {column:quoted} counts other events, its risks cannot be the right size."),
+)
+OTHER_PATIENTS = _caution(
+    "validation-other-patients",
+    marked(
+        "The model was made only from patients for whom “{condition}”. This table was not "
+        "narrowed in that way, so it may hold patients whom the model is not for."
+    ),
+    marked("Choose its patients by the same condition."),
 )
 LEFT_OUT = Topic(
     "validation-left-out",
@@ -162,7 +173,12 @@ def validate(
     evidence = replace(evidence, design=replace(evidence.design, independence=known))
     moved = shifts(card, inputs)
     findings = still_open(
-        [*_cautions(model, cohort, evidence, moved), *read.findings], plan.accepted
+        [
+            *_unmet_conditions(model, table, plan),
+            *_cautions(model, cohort, evidence, moved),
+            *read.findings,
+        ],
+        plan.accepted,
     )
     return Validation(
         model=model,
@@ -275,6 +291,22 @@ def _gaps(moved: Sequence[Shift]) -> tuple[Gap, ...]:
         for shift in moved
         if shift.change not in (ShiftKind.SHIFTED, ShiftKind.SIMILAR, ShiftKind.MEASURED)
     )
+
+
+def _unmet_conditions(model: Model, table: Table, plan: Plan) -> Iterator[Question]:
+    """Name the conditions of training that these patients are not known to meet."""
+    for step in trained_flow(model).narrowings:
+        if step.condition and not _all_meet(step.condition, table, plan):
+            yield OTHER_PATIENTS.ask(step.condition.column, condition=step.words)
+
+
+def _all_meet(condition: Condition, table: Table, plan: Plan) -> bool:
+    if not condition.values or find_name(condition.column, table.names) is None:
+        return False
+    try:
+        return bool(rows_meeting(condition, table, plan)[0].all())
+    except InputError:  # This table's cells cannot be compared with the value.
+        return False
 
 
 def _cautions(

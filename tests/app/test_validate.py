@@ -219,3 +219,17 @@ def test_cleveland_in_the_other_hospitals(
     card = load_model(new).card
     assert card.evidence.predicted == pytest.approx(events / rows, abs=0.02)
     assert "lacked" in cautions(card)[-1]
+
+
+def test_a_condition_of_training_that_the_patients_do_not_meet_is_named(hfsdr, validate, tmp_path):
+    def table(seed):
+        return clinic(seed, rows=300).assign(earlier=np.resize(["no", "no", "yes"], 300))
+
+    table(0).to_csv(tmp_path / "own.csv", index=False)
+    own, where = tmp_path / "own.hfsdr", ("--where", "earlier!=yes")
+    quick = ("--selector", "none", "--classifiers", "lr")
+    hfsdr("train", tmp_path / "own.csv", "--target", "ill", "--out", own, *where, *quick)
+    caution = "only from patients for whom “earlier is not yes”"
+    assert caution in str(validate(table(1), model=own).json)
+    assert caution in str(validate(table(1).drop(columns="earlier"), model=own).json)
+    assert caution not in str(validate(table(1), *where, model=own).json)
