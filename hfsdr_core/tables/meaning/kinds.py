@@ -9,7 +9,7 @@ from hfsdr_core.formats.text_arrays import holds_any, matches
 from hfsdr_core.schema.columns import Kind
 from hfsdr_core.schema.durations import time_unit_in
 from hfsdr_core.schema.spelling import LIMIT
-from hfsdr_core.schema.terms import says, without, words
+from hfsdr_core.schema.terms import means, says, without, words
 from hfsdr_core.schema.vocabulary import find_unit, recognise
 from hfsdr_core.tables.meaning.dates import holds_dates
 from hfsdr_core.tables.meaning.missing_codes import missing_codes
@@ -26,6 +26,8 @@ _PART_OF_A_DATE = (
     r"(?i)^\s*(\d\d?:\d\d[\d:.,]* ?([ap]m)?"
     rf"|({'|'.join(words(f'month_{n}')[0][:3] for n in range(1, 13))})[- /]?\d\d)\s*$"
 )
+_ANY_MONTH = r"^\s*\pL\S{2,3}[- /]\d\d(\d\d)?\s*$"  # in a language that is not known: lut-96
+_TWO_PARTS = r"^\s*\d+[.,]\d{1,3}\s*$"  # a centre or a household, and a number within it
 _MARKED_NUMBER = r"^[ (\[~]*\d+([.,]\d+)?[ )\]?-]*$"  # such as (7.4) or 7.4-, which is not read
 _CODE = r"^\s*[\pL#]*[-\w/.]*\d[-\w/.]*\s*$|^\S+@\S+$"
 _NAME = r"^\s*\p{Lu}[\pL'’.-]*(,? \pL[\pL'’.-]*)?,? \p{Lu}[\pL'’.-]*\s*$"
@@ -49,9 +51,13 @@ def _guess(column: Column) -> Kind:
     spelled = not column.all_plain and holds_any(column.texts, "012")
     if spelled and (holds_dates(column) or _share(column, _PART_OF_A_DATE) > 0.7):
         return Kind.DATE
-    # Whatever the header says, fractions number nobody.
-    fractions = column.all_plain and (column.numbers % 1 > 0).mean() > 0.5
-    if many and not fractions and says("identifier", column.name):
+    if (
+        not column.all_plain
+        and _is_headed_as_date(column.name)
+        and _share(column, _ANY_MONTH) > 0.7
+    ):
+        return Kind.DATE
+    if many and says("identifier", column.name) and not _measures(column):
         return Kind.IDENTIFIER
     if _is_numeric(column):
         return _numeric_kind(column, many)
@@ -63,6 +69,18 @@ def _guess(column: Column) -> Kind:
     if holds_two_pressures(column):
         return Kind.TEXT
     return Kind.IDENTIFIER if _share(column, f"{_CODE}|{_NAME}") > 0.9 else Kind.TEXT
+
+
+def _is_headed_as_date(header: str) -> bool:
+    return says("date", header) or says("run_in_date", header)
+
+
+def _measures(column: Column) -> bool:
+    """Tell whether fractions are readings, as under `LV ID`, and not numbers such as 1.10."""
+    if not (column.all_plain and (column.numbers % 1 > 0).mean() > 0.5):
+        return False
+    never_twice = column.counts[~column.blank].max() == 1 and _share(column, _TWO_PARTS) == 1
+    return not (never_twice or means("patient", column.name) or means("record_number", column.name))
 
 
 def usable_kind(column: Column) -> Kind:

@@ -10,7 +10,7 @@ from hfsdr_core.language import marked, tr
 from hfsdr_core.questions import Answer, Question, Severity, Step, Topic, Unanswered
 from hfsdr_core.schema.outcome import Outcome, Timing
 from hfsdr_core.schema.spelling import category_key
-from hfsdr_core.schema.terms import means, says, without
+from hfsdr_core.schema.terms import meaning, means, says, without
 from hfsdr_core.tables.answers import plan_answer
 from hfsdr_core.tables.meaning.dates import column_dates
 from hfsdr_core.tables.outcome.follow_up_columns import outcome_stop
@@ -90,7 +90,9 @@ def find_deaths(
             # A column of the event's own deaths says nothing of those who were spared it.
             if (deaths.died & (events == 0)).any():
                 found[column] = deaths
-        elif _is_understood(column) and 2 <= column.different <= 4 and not _is_a_time(column):
+        elif _holds_initials(column) or (
+            _is_understood(column) and 2 <= column.different <= 4 and not _is_a_time(column)
+        ):
             unread.append(column)
     sure = [c for c in found if _is_understood(c) or not names_death(c.name)]
     if unread and not sure and not names_death(target.name):
@@ -130,6 +132,16 @@ def _is_understood(column: Column) -> bool:
     name = column.name
     named = any(says(term, name) for term in _OF_A_DEATH)
     return named and not without(name, *_OF_A_DEATH, "about_a_death")
+
+
+def _holds_initials(column: Column) -> bool:
+    """Tell whether a status may be A for alive and D for dead, though D may be discharged too."""
+    if not (2 <= column.different <= 4 and says("record_status", column.name)):
+        return False
+    if without(column.name, "record_status", "person", "about_a_death", "follow_up", "filler"):
+        return False
+    sides = ("alive_initial", "dead_initial")
+    return {meaning(value, sides) for value in values_of(column)} >= set(sides)
 
 
 def _is_a_time(column: Column) -> bool:

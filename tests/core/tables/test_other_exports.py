@@ -229,3 +229,34 @@ def test_a_drug_is_current_by_its_supply_or_its_flag(audited, columns):
     rows = pd.DataFrame({"patient": IDS, **columns})
     other = pd.concat([rows.assign(drug="Simvastatin"), rows.assign(drug="Ibuprofen")])
     assert cells(audited(PEOPLE, other, prepare), "statin") == list(np.where(ILL, "yes", "no"))
+
+
+@pytest.mark.parametrize(
+    "times", [("0815", "1200", "1900"), ("815", "1200", "1900"), ("81500", "120000", "190000")]
+)
+def test_a_later_result_of_the_same_day_is_told_by_a_time_without_a_colon(tmp_path, times):
+    early, visit, late = times
+    (tmp_path / "a.csv").write_text(f"patient,Visit date,Visit time\n1,2020-06-01,{visit}\n")
+    rows = f"patient,Datum,Uhrzeit,Kalium\n1,2020-06-01,{early},4.2\n1,2020-06-01,{late},5\n"
+    (tmp_path / "b.csv").write_text(rows)
+    prepared = prepare(read_table(tmp_path / "a.csv"), Plan(joins=(Join(str(tmp_path / "b.csv")),)))
+    assert cells(prepared, "Kalium") == ["4.2"] and "Uhrzeit" not in prepared.table.names
+
+
+@pytest.mark.parametrize(("header", "dead", "alive"), [("status", "D", "A"), ("Estado", "M", "V")])
+def test_a_status_in_initials_is_asked_about(audited, header, dead, alive):
+    table = PEOPLE.assign(fu_days=DAYS, mi=ILL, **{header: np.where(IDS % 4 == 1, dead, alive)})
+    assert audited(table, target="mi", within="2y").findings[0].code == "which-value-is-death"
+    stated = audited(table, target="mi", within="2y", competing=header, competing_values=(dead,))
+    assert stated.outcome.timing.competing == header
+
+
+def test_numbers_of_patients_and_places_are_no_measurements(audited):
+    numbers = [f"{1 + n // 30}.{1 + n % 30}" for n in range(ROWS)]
+    places = dict.fromkeys(("Area", "Barrio", "Gemeinde"), 2801 + IDS % 17)
+    months = np.array(["lut-96", "gru-93", "sie-94"])[IDS % 3]
+    others = {"RDATE": months, "DEAD4": 1 * (IDS % 9 == 0), "LV ID": 4.01 + IDS % 19 / 10}
+    table = PEOPLE.assign(patient=numbers, cvd=ILL, **places, **others, **{"Burn area": IDS % 43})
+    inputs = {c.name: c.kind for c in audited(table, target="cvd").columns if c.role is Role.INPUT}
+    numeric = dict.fromkeys(("age", "sbp", "LV ID", "Burn area"), "number")
+    assert inputs == numeric | dict.fromkeys(places, "category")
