@@ -134,7 +134,8 @@ class _Reader:
         standings = self._standings(chunk, len(patients))
         times = self._date.read(chunk) if self._date else np.zeros(len(patients))
         readings = [each for each in self._shape.fields if each.subject is None]
-        dates = {None: times, **{name: own.read(chunk) for name, own in self._own_dates.items()}}
+        dates: dict[str | None, Floats] = {None: times}
+        dates.update((name, own.read(chunk)) for name, own in self._own_dates.items())
         if len(readings) == len(self._shape.fields):
             scanned.unplaced += int(np.isnan(list(dates.values())).all(axis=0).sum())
         valid, latest = standings < Standing.UNKNOWN, self._moments.latest[patients]
