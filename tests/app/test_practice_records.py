@@ -49,7 +49,7 @@ def test_a_study_replays_and_its_model_scores_and_validates_any_later_export(hfs
     model, study = tmp_path / "m.hfsdr", tmp_path / "s.hfsdr-study"
     own = (
         "--group",
-        "cvd=I21,stroke",
+        "cvd=mi,stroke",
         "--group",
         "lungs=J40-J47,asthma",
         "--include",

@@ -98,7 +98,7 @@ class Grouping:
             found = replace(
                 found, groups=found.groups - set(self.own), doubtful=found.doubtful - set(self.own)
             )
-            found |= self._by_own_codes(term) | _by_words(term.words, self._own_words)
+            found |= self._by_own_codes(term, known.groups) | _by_words(term.words, self._own_words)
         # A group may list a later one, so go round until nothing is added.
         before = None
         while (found := _with_wholes(found)) != before:
@@ -128,7 +128,8 @@ class Grouping:
         }
         return {system: codes for system, codes in listings.items() if codes}
 
-    def _by_own_codes(self, term: Term) -> Membership:
+    def _by_own_codes(self, term: Term, built_in: frozenset[str]) -> Membership:
+        """Return the own groups that list a term's code, given the built-in ones that it is in."""
         found = Membership()
         code, certainty = plain_code(term.code, term.system or System.OTHER)
         if not code or certainty in ("A", "V"):
@@ -137,7 +138,10 @@ class Grouping:
             codes = [item for item in items if _is_code(item)]
             if any(_covers(item, code, term.system) for item in codes):
                 found |= Membership(frozenset([name]), past=certainty == "Z")
-            elif len(codes) == len(items) and _in_another_system(codes, term.system):
+            elif _in_another_system(codes, term.system) and (
+                # Unless words or groups can tell, any code may be one of these. So may its like.
+                len(codes) == len(items) or built_in & _groups_of(codes)
+            ):
                 found |= Membership(doubtful=frozenset([name]))
         return found
 
@@ -196,10 +200,26 @@ def _covers(item: str, code: str, system: System | None) -> bool:
     return code.upper().startswith(start)
 
 
+def _groups_of(codes: Sequence[str]) -> set[str]:
+    """Return the built-in groups that list any of these codes, in any system that it fits."""
+    return {
+        group
+        for code in map(_first_code, codes)
+        for system in _OF_DIAGNOSES
+        if system.fits(code)
+        for group in built_in_marks(plain_code(code, system)[0], system)
+    }
+
+
+def _first_code(item: str) -> str:
+    return re.split(r"[-–]", item)[0].rstrip("* ")
+
+
 def _in_another_system(codes: Sequence[str], system: System | None) -> bool:
     """Tell whether a group's codes are all for diagnoses in other systems than a record's."""
     if system is None or system not in _OF_DIAGNOSES:
         return False
-    firsts = [re.split(r"[-–]", code)[0].rstrip("* ") for code in codes]
-    systems = {each for each in _OF_DIAGNOSES for code in firsts if each.fits(code)}
+    systems = {
+        each for each in _OF_DIAGNOSES for code in map(_first_code, codes) if each.fits(code)
+    }
     return bool(systems) and system not in systems and system is not System.READ

@@ -134,6 +134,9 @@ def test_own_groups_take_codes_ranges_words_and_groups():
         assert "any" not in classify(item, grouping=grouping).groups
     assert "mi" not in classify("I22.0", grouping=grouping).groups
     assert "mi" in classify("41071", grouping=grouping).doubtful  # I21 says nothing of ICD-9
+    mixed = Grouping({"event": ["I21", "stroke"]})
+    assert "event" in classify("401314000", grouping=mixed).doubtful  # an infarct, in SNOMED CT
+    assert not classify("195967001", grouping=mixed).doubtful  # asthma
     wider = Grouping({"diabetes": ["diabetes", "sugar sickness"]})
     assert all(
         "diabetes" in classify(each, grouping=wider).groups for each in ("E11", "Sugar sickness")
