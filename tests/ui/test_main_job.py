@@ -42,15 +42,15 @@ def results(train, window, settle):
 @pytest.fixture
 def held(monkeypatch):
     """Keeps a study in its search until it is cancelled or let go."""
-    entered, release, search = threading.Event(), threading.Event(), run.search
+    entered, release, search = threading.Event(), threading.Event(), run.find_winner
 
     def waiting(cv, progress):
         entered.set()
         while not release.wait(0.005):
             progress.check()
-        search(cv, progress)
+        return search(cv, progress)
 
-    monkeypatch.setattr(run, "search", waiting)
+    monkeypatch.setattr(run, "find_winner", waiting)
     return entered, release
 
 
