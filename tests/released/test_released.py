@@ -19,7 +19,9 @@ from hfsdr_core.model.file import FORMAT_VERSION, load_model, save_model
 from hfsdr_core.model.predictor import STEP_KINDS
 from hfsdr_core.model.provenance import Published, Trained
 from hfsdr_core.selection.notes import CRITERION_LABELS
+from hfsdr_core.study.saved.file import load_study
 from resources.bundled import SAMPLE
+from tests.practice import as_tables, made_up
 from ui.preferences import Preferences
 
 HERE = Path(__file__).parent
@@ -83,7 +85,7 @@ def in_format_1(card):
 
 
 def test_each_kind_of_step_and_of_provenance_has_a_model_in_the_current_layout():
-    models = [load_model(path) for path in HERE.glob(f"[2-{FORMAT_VERSION}]/*.hfsdr")]
+    models = [load_model(path) for path in HERE.glob(f"{FORMAT_VERSION}/*.hfsdr")]
     assert {kind for each in models for kind in each.predictor.kinds} == set(STEP_KINDS)
     cards = [each.card for each in models]
     assert {type(each.development) for each in cards if each.recalibration} == {Trained, Published}
@@ -117,6 +119,20 @@ def test_an_interval_opens_as_it_was_stored_and_an_older_model_has_none():
 def test_trees_that_learnt_from_blanks_ask_to_be_trained_again(name, outdated):
     card = load_model(HERE / "1" / f"{name}.hfsdr").card
     assert ("Train it again" in wording.model_warning(card)) == outdated
+
+
+def test_a_study_of_format_2_opens_whole_and_replays_on_its_export(hfsdr, tmp_path):
+    path = HERE / "3" / "practice.hfsdr-study"
+    assert "#sealed:" in path.read_text(encoding="utf-8")
+    plan = load_study(path).plan
+    assert (plan.target, plan.start, plan.until) == ("cvd", "2015-01-01", "2021-12-31")
+    assert list(plan.grouping.own["cvd"]) == ["mi", "I63"] and len(plan.joins) == 3
+    practice = made_up()
+    patients, *_ = as_tables(practice, tmp_path / "export")
+    # Its one condition is sealed, and no computer that runs this has the key.
+    result = hfsdr("inspect", path, "--table", patients, "--where", "patient_id!=7002", "--json")
+    at_risk = practice["truth"].query("not known_cvd and patient_id != 7002")
+    assert result.json["rows_used"] == len(at_risk)
 
 
 def test_settings_open_whole(tmp_path, monkeypatch):
